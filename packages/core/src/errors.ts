@@ -1,0 +1,20 @@
+import { getSystemErrorMap } from 'node:util';
+
+/** A failure that the user can mend. Its message is complete without a stack trace. */
+export abstract class CuguardError extends Error {}
+
+/** Bad usage or input. */
+export class InputError extends CuguardError {
+  override name = 'InputError';
+}
+
+/** A tool is missing, or it failed. */
+export class ToolError extends CuguardError {
+  override name = 'ToolError';
+}
+
+/** The operating system's words for a failed call, such as "permission denied". Undefined for any other error. */
+export function describeSystemError(error: unknown): string | undefined {
+  const errno = (error as NodeJS.ErrnoException | undefined)?.errno;
+  return errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, renameSync, rmSync, rmdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { InputError, describeSystemError } from './errors.ts';
+
+/** A file that a command wants to exist. Its path is relative to the plan's root. */
+export interface OutputFile {
+  path: string;
+  content: string;
+}
+
+export type FileChange =
+  | ({ action: 'create' | 'update' } & OutputFile)
+  | { action: 'remove'; path: string }
+  | { action: 'conflict'; path: string; reason: string };
+
+/** What a command would do to the disk. Files that are already right are not in it. */
+export interface Plan {
+  root: string;
+  changes: FileChange[];
+}
+
+export function requireNoConflicts({ root, changes }: Plan): void {
+  const lines = changes.flatMap((change) =>
+    change.action === 'conflict' ? [`  ${path.join(root, change.path)} ${change.reason}`] : [],
+  );
+  if (lines.length === 0) return;
+  throw new InputError(
+    ['these files would be lost, so nothing was written:', ...lines, 'Move or delete them, and run again.'].join('\n'),
+  );
+}
+
+/** Creates a folder and its missing parents, and adds those it made to `created`, outermost first. */
+function makeFolder(folder: string, created: string[]): void {
+  if (existsSync(folder)) return;
+  makeFolder(path.dirname(folder), created);
+  mkdirSync(folder);
+  created.push(folder);
+}
+
+/**
+ * Carries out a plan. Every new content is written beside its destination before the first file is replaced, so a full
+ * disk or a missing permission leaves things as they were, and no reader ever sees half a file.
+ */
+export function applyPlan(plan: Plan): void {
+  requireNoConflicts(plan);
+  const folders: string[] = [];
+  const staged: { temporary: string; destination: string }[] = [];
+  let current = plan.root;
+  try {
+    for (const change of plan.changes) {
+      if (change.action !== 'create' && change.action !== 'update') continue;
+      current = path.resolve(plan.root, change.path);
+      makeFolder(path.dirname(current), folders);
+      const temporary = path.join(path.dirname(current), `.cuguard-${randomUUID()}.tmp`);
+      staged.push({ temporary, destination: current });
+      writeFileSync(temporary, change.content, { flag: 'wx' });
+    }
+  } catch (error) {
+    for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);
+    for (const folder of folders.reverse()) rmdirSync(folder);
+    const cause = describeSystemError(error);
+    throw cause ? new InputError(`cannot write ${current}: ${cause}. Nothing was changed.`) : error;
+  }
+  for (const { temporary, destination } of staged) renameSync(temporary, destination);
+  for (const change of plan.changes) if (change.action === 'remove') rmSync(path.join(plan.root, change.path));
+}

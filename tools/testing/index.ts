@@ -1,0 +1,74 @@
+// What the tests of several packages share.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { findProgram, listFiles, packageRoot } from '@cuguard/core';
+import { afterAll, expect } from 'vitest';
+
+const scratchRoot = realpathSync(mkdtempSync(path.join(tmpdir(), 'cuguard-test-')));
+afterAll(() => rmSync(scratchRoot, { recursive: true, force: true }));
+
+/** A new folder outside the checkout, holding the given files. */
+export function scratch(files = {}) {
+  const folder = mkdtempSync(`${scratchRoot}/`);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
+  }
+  return folder;
+}
+
+export function contentsOf(folder) {
+  return Object.fromEntries(listFiles(folder).map((file) => [file, readFileSync(path.join(folder, file), 'utf8')]));
+}
+
+export function run(program, args, { env, ...options } = {}) {
+  const result = spawnSync(program, args, { encoding: 'utf8', env: { ...process.env, ...env }, ...options });
+  if (result.error) throw result.error;
+  const { stdout, stderr } = result;
+  return { exit: result.signal ?? result.status, stdout, stderr, output: stdout + stderr };
+}
+
+export function succeed(program, args, options) {
+  const result = run(program, args, options);
+  expect(result.exit, `${program} ${args.join(' ')}\n${result.output}`).toBe(0);
+  return result;
+}
+
+export function cuguard(args, options) {
+  return run(process.execPath, [path.join(packageRoot, 'dist/cuguard.js'), ...args], options);
+}
+
+/** An environment whose PATH has only the named programs. */
+export function onlyPrograms(...names) {
+  const folder = scratch();
+  for (const name of names) {
+    const program = findProgram(name);
+    // A script, because a compiler behind a link looks for its own files beside the link.
+    if (name === 'nvcc') writeFileSync(path.join(folder, name), `#!/bin/sh\nexec '${program}' "$@"\n`, { mode: 0o755 });
+    else symlinkSync(program, path.join(folder, name));
+  }
+  return { PATH: folder, CUDACXX: '', CUDA_PATH: '', CUDAHOSTCXX: '' };
+}
+
+let probed;
+
+/** Why there is no usable GPU, or '' if there is one. It asks plain CUDA, so that no bug of ours can skip a test. */
+export function whyNoGpu() {
+  if (probed === undefined) {
+    const probe = path.join(scratch(), 'gpu_probe');
+    succeed('nvcc', ['-x', 'c++', path.join(packageRoot, 'examples/support/gpu_probe.cu'), '-o', probe]);
+    const { exit, stdout } = run(probe, []);
+    probed = exit === 0 ? '' : stdout.trim();
+  }
+  return probed;
+}
+
+/** Skips the test, with the reason, if there is no GPU. With CUGUARD_REQUIRE_GPU=1, fails it instead. */
+export function needGpu(context) {
+  const reason = whyNoGpu();
+  if (reason && process.env.CUGUARD_REQUIRE_GPU === '1')
+    throw new Error(`CUGUARD_REQUIRE_GPU=1, but there is ${reason}`);
+  if (reason) context.skip(reason);
+}

@@ -1,0 +1,21 @@
+import { readdirSync } from 'node:fs';
+import { defineConfig } from 'vitest/config';
+
+// A project's set-up may run before the root's, so one that needs the bundle names it again.
+const BUNDLE = 'tools/testing/setup.ts';
+
+// Most tests run a compiler, so the limits only catch hangs.
+const project = (name, folder, more) => ({
+  test: { name, include: [`${folder}/test/*.test.ts`], testTimeout: 300_000, hookTimeout: 300_000, ...more },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: BUNDLE,
+    projects: [
+      ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
+      project('tools', 'tools'),
+      project('examples', 'examples', { globalSetup: [BUNDLE, 'examples/test/build.ts'] }),
+    ],
+  },
+});
