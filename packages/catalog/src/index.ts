@@ -1,0 +1,2 @@
+export { type Catalog, type Status, readCatalog } from './catalog.ts';
+export { type Toolkit, findToolkit, requireHostCompiler } from './toolkit.ts';

@@ -1,0 +1,54 @@
+import { devNull } from 'node:os';
+import path from 'node:path';
+import { ToolError, captureOutput, findProgram } from '@cuguard/core';
+
+export interface Toolkit {
+  /** It may be a wrapper script, so its path says nothing about where the headers are. */
+  nvcc: string;
+}
+
+function requireNvcc(candidate: string, problem: string): Toolkit {
+  const nvcc = findProgram(candidate);
+  if (!nvcc) throw new ToolError(problem);
+  return { nvcc };
+}
+
+/** The toolkit in `folder`, or else the one that CMake would use: CUDACXX, then PATH, then CUDA_PATH. */
+export function findToolkit(folder?: string): Toolkit {
+  if (folder !== undefined) {
+    return requireNvcc(path.resolve(folder, 'bin/nvcc'), `${folder} is not a CUDA toolkit: it has no bin/nvcc`);
+  }
+  const { CUDACXX, CUDA_PATH } = process.env;
+  if (CUDACXX) {
+    const withoutFlags = CUDACXX.replace(/\s+-.*/, '');
+    return requireNvcc(findProgram(CUDACXX) ?? withoutFlags, `CUDACXX names ${CUDACXX}, which is not a program`);
+  }
+  const nvcc = findProgram('nvcc') ?? (CUDA_PATH ? findProgram(path.resolve(CUDA_PATH, 'bin/nvcc')) : undefined);
+  if (nvcc) return { nvcc };
+  const usual = findProgram('/usr/local/cuda/bin/nvcc');
+  throw new ToolError(
+    'the CUDA compiler nvcc is not on PATH. ' +
+      (usual
+        ? `There is one in ${path.dirname(usual)}: add that folder to PATH.`
+        : 'Install the CUDA toolkit (12.0 or later), or set CUDACXX to the path of nvcc.'),
+  );
+}
+
+function runNvcc({ nvcc }: Toolkit, args: string[], purpose: string): string {
+  const host = process.env.CUDAHOSTCXX;
+  return captureOutput({ program: nvcc, args: [...(host ? ['-ccbin', host] : []), ...args, devNull] }, purpose);
+}
+
+/** A toolkit header as the compiler sees it in C, with its comments and macro definitions kept. */
+export function preprocessHeader(toolkit: Toolkit, header: string): string {
+  return runNvcc(
+    toolkit,
+    ['-E', '-x', 'c', '-Xcompiler', '-P,-C,-dD', '-include', header],
+    `read ${header}, for which it needs the runtime's headers and a host compiler such as g++`,
+  );
+}
+
+/** Fails unless nvcc finds a host C++ compiler that it supports. */
+export function requireHostCompiler(toolkit: Toolkit): void {
+  runNvcc(toolkit, ['-E', '-x', 'cu'], 'use a host C++ compiler. Install g++, or name a compiler in CUDAHOSTCXX');
+}

@@ -1,0 +1,1 @@
+export { type Enumerator, readEnum } from './enums.ts';
