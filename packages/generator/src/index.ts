@@ -1,0 +1,2 @@
+export { renderHeaders } from './headers.ts';
+export { planHeaders } from './plan.ts';

@@ -1,0 +1,13 @@
+// Status checks for host C++. Needs the CUDA runtime's headers, but not nvcc.
+#pragma once
+
+#include "detail/check.hpp"
+#include "detail/error.hpp"
+
+/// Evaluates a CUDA call once, and throws cuguard::error unless it succeeded. NDEBUG changes nothing.
+#define CUGUARD_CHECK(...) ::cuguard::detail::check((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+
+/// Like CUGUARD_CHECK, but lets one status or cuguard::any_of(several) pass, and returns the call's status.
+/// An allowed status is not left pending. A status that means the context is lost always throws.
+#define CUGUARD_CHECK_ALLOW(allowed, ...) \
+  ::cuguard::detail::check_allowing((allowed), (__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)

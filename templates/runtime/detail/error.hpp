@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+#include "source_location.hpp"
+#include "status.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+namespace detail {
+class report;
+
+// Facts are stored as "name=value", each followed by this character.
+constexpr char fact_end = '\x1e';
+}  // namespace detail
+
+/// What went wrong, as far as the evidence proves. Later versions may add kinds.
+enum class error_kind {
+  failed_call,     ///< the checked call itself failed
+  pending_error,   ///< an earlier call failed, and nothing checked it
+  refused_launch,  ///< a kernel never started
+  bad_argument,    ///< cuguard refused the request before it reached CUDA
+  out_of_bounds,   ///< a guard caught a bad index
+  device_fault,    ///< GPU work failed, and no guard recorded why
+  no_driver,       ///< no NVIDIA driver could be loaded
+  old_driver,      ///< the driver is older than this program needs
+};
+
+/// A failure. what() is the whole report.
+class error : public std::runtime_error {
+ public:
+  error_kind kind() const noexcept { return kind_; }
+  const cuguard::status& status() const noexcept { return status_; }
+
+  /// Where the failure was noticed. A kernel's fault comes from elsewhere: see the facts "file" and "line".
+  source_location location() const noexcept { return location_; }
+
+  /// One value from the report, such as "kernel" or "limit". Empty if the report has none of that name.
+  std::string fact(const char* name) const {
+    const std::size_t length = std::strlen(name);
+    const char* entry = facts_.what();
+    while (const char* end = std::strchr(entry, detail::fact_end)) {
+      if (std::strncmp(entry, name, length) == 0 && entry[length] == '=') {
+        return std::string(entry + length + 1, static_cast<std::size_t>(end - entry) - length - 1);
+      }
+      entry = end + 1;
+    }
+    return {};
+  }
+
+ private:
+  friend class detail::report;
+
+  error(const char* message, const char* facts, error_kind kind, cuguard::status status, source_location location)
+      : std::runtime_error(message), facts_(facts), kind_(kind), status_(status), location_(location) {}
+
+  std::runtime_error facts_;  // used as a string whose copy cannot throw
+  error_kind kind_;
+  cuguard::status status_;
+  source_location location_;
+};
+
+/// A failure that took the CUDA context with it. Only a new process can use the GPU again.
+class fatal_error : public error {
+  friend class detail::report;
+
+  explicit fatal_error(const error& cause) noexcept : error(cause) {}
+};
+
+CUGUARD_DETAIL_END

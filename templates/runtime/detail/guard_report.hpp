@@ -1,0 +1,86 @@
+// Reads what a guard recorded, and puts it into words.
+#pragma once
+
+#include <cstring>
+
+#include "guard_memory.hpp"
+#include "kernel_name.hpp"
+#include "os.hpp"
+#include "report.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// The guard memory of this executable or shared library, once it has any.
+CUGUARD_DETAIL_LOCAL guard_memory* own_guard_memory = nullptr;
+
+CUGUARD_DETAIL_COLD bool holds_fault(const void* memory) noexcept {
+  return __atomic_load_n(&static_cast<const guard_memory*>(memory)->record.state, __ATOMIC_ACQUIRE) == written;
+}
+
+CUGUARD_DETAIL_COLD guard_memory* find_guard_fault() noexcept {
+  guard_memory* own = __atomic_load_n(&own_guard_memory, __ATOMIC_ACQUIRE);
+  if (own && holds_fault(own)) return own;
+  return static_cast<guard_memory*>(os::find_named_memory(guard_memory_name, holds_fault));
+}
+
+CUGUARD_DETAIL_COLD void describe_index(report& out, bool negative, unsigned long long magnitude,
+                                        unsigned long long size) noexcept {
+  out.kind = error_kind::out_of_bounds;
+  out.line("index %s%llu, size %llu", negative ? "-" : "", magnitude, size);
+  out.fact("index", "%s%llu", negative ? "-" : "", magnitude);
+  out.fact("size", "%llu", size);
+}
+
+CUGUARD_DETAIL_COLD void add_position(report& out, const char* name, uint3 at) noexcept {
+  out.rest().add(", %s (%u,%u,%u)", name, at.x, at.y, at.z);
+  out.fact(name, "%u,%u,%u", at.x, at.y, at.z);
+}
+
+CUGUARD_DETAIL_COLD void add_shape(report& out, const char* name, uint3 shape) noexcept {
+  out.rest().add(shape.z != 1   ? ", %s %ux%ux%u"
+                 : shape.y != 1 ? ", %s %ux%u"
+                                : ", %s %u",
+                 name, shape.x, shape.y, shape.z);
+}
+
+CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& site,
+                                              const fault_record& fault) noexcept {
+  out.place("launched", site.where);
+  add_shape(out, "grid", fault.grid_shape);
+  add_shape(out, "block", fault.block_shape);
+  // A launch does not pay to ask for its device, so that is known only where there is no choice.
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) == cudaSuccess && devices == 1) out.rest().add(", device 0");
+  out.rest().add(" (confirmed)");
+  out.fact("launch_file", "%s", site.where.file);
+  out.fact("launch_line", "%d", site.where.line);
+}
+
+CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory) noexcept {
+  __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
+  const fault_record& fault = memory.record;
+  const launch_site& site = memory.sites[fault.site % launch_site_count];
+  const bool site_is_known = memory.name_kernel && site.state == written;
+
+  text kernel;
+  if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
+  if (site_is_known && site.chevrons) add_name_before_chevrons(site.chevrons, kernel);
+  if (kernel.empty()) {
+    out.line("out-of-bounds access in device function %s", fault.function);
+  } else {
+    out.line("out-of-bounds access in kernel %s", kernel.c_str());
+    out.fact("kernel", "%s", kernel.c_str());
+  }
+  describe_index(out, fault.index_is_negative != 0, fault.index_magnitude, fault.size);
+  out.place("at", {fault.file, fault.line});
+  add_position(out, "block", fault.block);
+  add_position(out, "thread", fault.thread);
+  out.fact("function", "%s", fault.function);
+  out.fact("file", "%s", fault.file);
+  out.fact("line", "%d", fault.line);
+  if (site_is_known) describe_launch_site(out, site, fault);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,111 @@
+// Sets up the guard memory on first use, and hands out the tokens that views carry to the device.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "guard_report.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// The token for an unknown launch. It is 0 until the record is pinned, and stays 0 where that is impossible.
+CUGUARD_DETAIL_LOCAL guard_token base_token = 0;
+CUGUARD_DETAIL_LOCAL bool pinning_was_tried = false;
+
+// Set while CUGUARD_LAUNCH evaluates its arguments, so that the views made there know their launch.
+CUGUARD_DETAIL_LOCAL thread_local guard_token chevron_token = 0;
+
+// Runs at exit, or when this shared library is unloaded: the last chance for a fault that no check has met.
+CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
+  guard_memory& memory = *own_guard_memory;
+  if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
+    report out(error_kind::out_of_bounds, cudaErrorLaunchFailure, {});
+    describe_guard_fault(out, memory);
+    out.line("noticed   at exit; no check ran after this kernel");
+    out.log();
+  }
+  memory.name_kernel = nullptr;
+}
+
+CUGUARD_DETAIL_COLD guard_memory* map_guard_memory() noexcept {
+  auto* memory = static_cast<guard_memory*>(os::map_named_memory(guard_memory_name, sizeof(guard_memory)));
+  if (!memory) return nullptr;
+  memory->name_kernel = add_kernel_name;
+  __atomic_store_n(&own_guard_memory, memory, __ATOMIC_RELEASE);
+  (void)std::atexit(close_guard_memory);
+  return memory;
+}
+
+CUGUARD_DETAIL_LOCAL guard_token device_address(const void* host) noexcept {
+  cudaPointerAttributes attributes{};
+  const bool pinned =
+      cudaPointerGetAttributes(&attributes, host) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
+  return pinned ? reinterpret_cast<guard_token>(attributes.devicePointer) : 0;
+}
+
+// Makes the record writable by kernels, unless it is already. cudaDeviceReset undoes that, so each allocation asks
+// again.
+CUGUARD_DETAIL_COLD guard_token pin_guard_memory() noexcept {
+  static guard_memory* const memory = map_guard_memory();
+  const cudaError_t pending = cudaPeekAtLastError();
+  guard_token token = memory ? device_address(memory) : 0;
+  if (memory && !token) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // or a capture in progress would be invalidated
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    (void)cudaHostRegister(memory, sizeof(fault_record), cudaHostRegisterMapped | cudaHostRegisterPortable);
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    token = device_address(memory);  // also right if another thread got there first
+  }
+  // Guards still work without the record, by printing, so a failure here is not the program's error.
+  if (pending == cudaSuccess) (void)cudaGetLastError();
+  __atomic_store_n(&base_token, token, __ATOMIC_RELEASE);
+  __atomic_store_n(&pinning_was_tried, true, __ATOMIC_RELEASE);
+  return token;
+}
+
+// The number of a launch site, which is entered on first sight. 0 if its part of the table is full.
+CUGUARD_DETAIL_LOCAL unsigned site_number(launch_site* sites, const void* kernel, const char* chevrons,
+                                          source_location where) noexcept {
+  constexpr unsigned probes = 32;
+  const std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel ? kernel : chevrons) +
+                            reinterpret_cast<std::uintptr_t>(where.file) * 31 +
+                            (static_cast<std::uint64_t>(where.line) << 24);
+  const auto start = static_cast<unsigned>(key * 0x9e3779b97f4a7c15ull >> 52);
+  for (unsigned probe = 0; probe < probes; ++probe) {
+    const unsigned number = (start + probe * (probe + 1) / 2) % launch_site_count;
+    if (number == 0) continue;
+    launch_site& site = sites[number];
+    unsigned state = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE);
+    if (state == vacant &&
+        __atomic_compare_exchange_n(&site.state, &state, being_written, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+      site.kernel = kernel;
+      site.chevrons = chevrons;
+      site.where = where;
+      __atomic_store_n(&site.state, written, __ATOMIC_RELEASE);
+      return number;
+    }
+    // A site that another thread is still writing is passed over. At worst it is then entered twice.
+    if (state == written && site.kernel == kernel && site.chevrons == chevrons && site.where.file == where.file &&
+        site.where.line == where.line) {
+      return number;
+    }
+  }
+  return 0;
+}
+
+CUGUARD_DETAIL_LOCAL guard_token launch_token(const void* kernel, const char* chevrons,
+                                              source_location where) noexcept {
+  if (!__atomic_load_n(&pinning_was_tried, __ATOMIC_ACQUIRE)) pin_guard_memory();
+  const guard_token base = __atomic_load_n(&base_token, __ATOMIC_ACQUIRE);
+  return base ? base | site_number(own_guard_memory->sites, kernel, chevrons, where) : 0;
+}
+
+// The token for a view that the host is making, given its buffer's token if it has one. Makes no CUDA call.
+CUGUARD_DETAIL_LOCAL guard_token view_token(guard_token of_buffer) noexcept {
+  if (chevron_token) return chevron_token;
+  return of_buffer ? of_buffer : __atomic_load_n(&base_token, __ATOMIC_ACQUIRE);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "config.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// The type that arithmetic would give a value: this lets small integers and plain enumerations in, and keeps floats
+// out.
+template <class Value>
+using promoted = decltype(+std::declval<const Value&>());
+
+template <class Value>
+using if_integer = std::enable_if_t<std::is_integral_v<promoted<Value>> && sizeof(promoted<Value>) <= 8, int>;
+
+// Any integer as the caller passed it, neither wrapped nor narrowed. A negative one has `bits` above every real size.
+struct integer {
+  template <class Value, if_integer<Value> = 0>
+  CUGUARD_DETAIL_HOST_DEVICE constexpr integer(Value value) noexcept
+      : bits(static_cast<unsigned long long>(+value)), is_signed(std::is_signed_v<promoted<Value>>) {}
+
+  CUGUARD_DETAIL_HOST_DEVICE constexpr bool negative() const noexcept { return is_signed && bits >> 63 != 0; }
+  CUGUARD_DETAIL_HOST_DEVICE constexpr unsigned long long magnitude() const noexcept {
+    return negative() ? 0 - bits : bits;
+  }
+  CUGUARD_DETAIL_HOST_DEVICE constexpr const char* sign() const noexcept { return negative() ? "-" : ""; }
+
+  unsigned long long bits;
+  bool is_signed;
+};
+
+// The parameter of operator[], which can have no default arguments of its own. Converting to it captures the caller.
+struct located_index {
+  template <class Value, if_integer<Value> = 0>
+  CUGUARD_DETAIL_HOST_DEVICE constexpr located_index(Value index, const char* caller_file = __builtin_FILE(),
+                                                     int caller_line = __builtin_LINE(),
+                                                     const char* caller = __builtin_FUNCTION()) noexcept
+      : value(index), file(caller_file), line(caller_line), function(caller) {}
+
+  integer value;
+  const char* file;
+  int line;
+  const char* function;
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <type_traits>
+
+#include "dimensions.hpp"
+#include "stream_ref.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+namespace detail {
+
+// A launch as it was asked for, before anything is narrowed to the types that CUDA takes.
+struct launch_request {
+  extents grid{{1, 1, 1}};
+  extents block{{256, 1, 1}};
+  integer shared_bytes = 0;
+  integer count = 0;  // of over(), from which `grid` follows
+  bool has_count = false;
+  cudaStream_t stream = nullptr;
+  source_location where;
+};
+
+template <class Wanted, class... Parts>
+constexpr int count_of = (0 + ... + int{std::is_same_v<Wanted, Parts>});
+
+CUGUARD_DETAIL_LOCAL const launch_request& request_of(const launch_config& config) noexcept;
+
+}  // namespace detail
+
+/// A grid and a block, or over(); then shared_bytes and a stream if wanted. Each is known by its type, in any order.
+class launch_config {
+ public:
+  template <class... Parts, class Default = detail::default_stream>
+  launch_config(const Parts&... parts) {
+    constexpr int grids = detail::count_of<grid, Parts...>;
+    constexpr int overs = detail::count_of<over, Parts...>;
+    constexpr int blocks = detail::count_of<block, Parts...>;
+    constexpr int shared = detail::count_of<shared_bytes, Parts...>;
+    constexpr int streams = (0 + ... + int{detail::is_stream<Parts>});
+    constexpr bool all_typed = grids + overs + blocks + shared + streams == sizeof...(Parts);
+    static_assert(all_typed, "say what each number is: {cuguard::grid(blocks), cuguard::block(threads)}");
+    static_assert(!all_typed || grids + overs == 1, "a launch needs one cuguard::grid or one cuguard::over");
+    static_assert(!all_typed || grids != 1 || blocks > 0, "a launch with a cuguard::grid needs a cuguard::block");
+    static_assert(blocks <= 1 && shared <= 1 && streams <= 1, "a launch takes each part of its configuration once");
+
+    if constexpr (all_typed) (take(parts), ...);
+    if (!request_.stream) request_.stream = Default::get();
+    if constexpr (overs == 1) {
+      const unsigned long long count = request_.count.bits;
+      const unsigned long long threads = request_.block.axis[0].bits;
+      if (!request_.count.negative() && threads != 0) request_.grid.axis[0] = count / threads + (count % threads != 0);
+    }
+  }
+
+ private:
+  friend const detail::launch_request& detail::request_of(const launch_config&) noexcept;
+
+  void take(const grid& part) noexcept {
+    request_.grid = part.extents_;
+    request_.where = part.where_;
+  }
+  void take(const over& part) noexcept {
+    request_.count = part.count_;
+    request_.has_count = true;
+    request_.where = part.where_;
+  }
+  void take(const block& part) noexcept { request_.block = part.extents_; }
+  void take(const shared_bytes& part) noexcept { request_.shared_bytes = part.bytes_; }
+  void take(cudaStream_t part) noexcept { request_.stream = part; }
+
+  detail::launch_request request_;
+};
+
+CUGUARD_DETAIL_LOCAL const detail::launch_request& detail::request_of(const launch_config& config) noexcept {
+  return config.request_;
+}
+
+CUGUARD_DETAIL_END

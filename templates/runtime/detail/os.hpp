@@ -1,0 +1,54 @@
+// Everything that depends on the operating system. This is the Linux version.
+// It avoids <unistd.h>, whose short global names (read, link, pause) would collide with users' kernels.
+#pragma once
+
+#include <cxxabi.h>
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "text.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail::os {
+
+// Maps zeroed memory for the life of the process, under a name that find_named_memory can search for. Null on failure.
+CUGUARD_DETAIL_COLD void* map_named_memory(const char* name, std::size_t bytes) noexcept {
+  const int descriptor = ::memfd_create(name, MFD_CLOEXEC);
+  std::FILE* file = descriptor < 0 ? nullptr : ::fdopen(descriptor, "w+");
+  if (!file) return nullptr;
+  const bool sized = std::fseek(file, static_cast<long>(bytes) - 1, SEEK_SET) == 0 && std::fputc(0, file) == 0 &&
+                     std::fflush(file) == 0;
+  void* memory = sized ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
+  std::fclose(file);
+  return memory == MAP_FAILED ? nullptr : memory;
+}
+
+// The first memory of that name, mapped by any part of this process, that `wanted` accepts. Null if there is none.
+CUGUARD_DETAIL_COLD void* find_named_memory(const char* name, bool (*wanted)(const void*)) noexcept {
+  std::FILE* maps = std::fopen("/proc/self/maps", "re");
+  if (!maps) return nullptr;
+  void* found = nullptr;
+  char line[512];
+  char path[64];
+  while (!found && std::fgets(line, sizeof line, maps)) {
+    void* start = nullptr;
+    unsigned long offset = 0;
+    const bool parsed = std::sscanf(line, "%p-%*s rw-s %lx %*s %*s /memfd:%63s", &start, &offset, path) == 3;
+    if (parsed && offset == 0 && std::strcmp(path, name) == 0 && wanted(start)) found = start;
+  }
+  std::fclose(maps);
+  return found;
+}
+
+CUGUARD_DETAIL_COLD void demangle(const char* symbol, text& readable) noexcept {
+  // An extern "C" name such as "f" would otherwise be read as a type.
+  char* result = std::strncmp(symbol, "_Z", 2) == 0 ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr;
+  readable.add("%s", result ? result : symbol);
+  std::free(result);
+}
+
+}  // namespace detail::os
+CUGUARD_DETAIL_END

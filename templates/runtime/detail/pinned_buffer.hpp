@@ -1,0 +1,44 @@
+#pragma once
+
+#include "buffer.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+namespace detail {
+struct pinned_memory {
+  using handle = void*;
+  static constexpr const char* allocate_call = "cudaMallocHost";
+  static constexpr const char* release_call = "cudaFreeHost";
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle* memory, std::size_t bytes) noexcept {
+    return cudaMallocHost(memory, bytes);
+  }
+  CUGUARD_DETAIL_LOCAL static cudaError_t release(handle memory) noexcept { return cudaFreeHost(memory); }
+};
+}  // namespace detail
+
+/// Owns an array in page-locked host memory, which both host and kernels can index. Move-only; a moved-from buffer is
+/// empty. Further members are in buffer.hpp.
+template <class T>
+class pinned_buffer : public detail::buffer<T, detail::pinned_memory> {
+ public:
+  pinned_buffer() noexcept = default;
+  explicit pinned_buffer(detail::integer count, source_location where = source_location::current())
+      : detail::buffer<T, detail::pinned_memory>(count, where) {}
+
+  /// Throws on a bad index.
+  T& operator[](detail::located_index index) { return this->data()[checked(index)]; }
+  const T& operator[](detail::located_index index) const { return this->data()[checked(index)]; }
+
+  T* begin() noexcept { return this->data(); }
+  T* end() noexcept { return this->data() + this->size(); }
+  const T* begin() const noexcept { return this->data(); }
+  const T* end() const noexcept { return this->data() + this->size(); }
+
+ private:
+  unsigned long long checked(const detail::located_index& index) const {
+    if (index.value.bits >= this->size()) detail::raise_bad_index(index, this->size());
+    return index.value.bits;
+  }
+};
+
+CUGUARD_DETAIL_END

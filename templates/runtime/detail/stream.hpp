@@ -1,0 +1,52 @@
+#pragma once
+
+#include "check.hpp"
+#include "owner.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+namespace detail {
+struct stream_resource {
+  using handle = cudaStream_t;
+  static constexpr const char* release_call = "cudaStreamDestroy";
+  CUGUARD_DETAIL_LOCAL static cudaError_t release(handle stream) noexcept { return cudaStreamDestroy(stream); }
+};
+}  // namespace detail
+
+/// Owns a stream on the current device. Move-only; a moved-from stream holds null.
+class stream {
+ public:
+  /// A stream that is ordered with the legacy default stream, as one from cudaStreamCreate is.
+  stream(source_location where = source_location::current()) : stream(cudaStreamDefault, 0, where) {}
+
+  /// `flags` and `priority` are those of cudaStreamCreateWithPriority.
+  explicit stream(unsigned flags, int priority = 0, source_location where = source_location::current()) {
+    cudaStream_t created = nullptr;
+    detail::check(cudaStreamCreateWithPriority(&created, flags, priority), "cudaStreamCreateWithPriority", where);
+    owner_ = {created, where};
+  }
+
+  /// Waits for the work queued so far, and throws if any of it failed.
+  void synchronize(source_location where = source_location::current()) const {
+    detail::check(cudaStreamSynchronize(get()), "cudaStreamSynchronize", where);
+  }
+
+  /// Whether the work queued so far has finished. Does not wait.
+  [[nodiscard]] bool ready(source_location where = source_location::current()) const {
+    return detail::check_allowing(cudaErrorNotReady, cudaStreamQuery(get()), "cudaStreamQuery", where) == cudaSuccess;
+  }
+
+  /// Holds back work queued from now on until `event` has happened. The host does not wait.
+  void wait(cudaEvent_t event, source_location where = source_location::current()) const {
+    detail::check(cudaStreamWaitEvent(get(), event, 0), "cudaStreamWaitEvent", where);
+  }
+
+  cudaStream_t get() const noexcept { return owner_.get(); }
+  operator cudaStream_t() const& noexcept { return get(); }
+  operator cudaStream_t() const&& = delete;  // the handle would outlive the stream
+
+ private:
+  detail::owner<detail::stream_resource> owner_;
+};
+
+CUGUARD_DETAIL_END
