@@ -1,0 +1,1 @@
+export const ExitCode = { fine: 0, drift: 1, badInput: 2, toolFailed: 3 } as const;

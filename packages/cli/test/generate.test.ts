@@ -1,0 +1,69 @@
+import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { findProgram, packageVersion } from '@cuguard/core';
+import { contentsOf, cuguard, onlyPrograms, scratch } from '@cuguard/tools/testing';
+import { expect, test } from 'vitest';
+
+const generate = (cwd, ...args) => cuguard(['generate', ...args], { cwd });
+
+function generated() {
+  const cwd = scratch();
+  expect(generate(cwd).exit).toBe(0);
+  return { cwd, header: path.join(cwd, 'include/cuguard/check.hpp') };
+}
+
+test('writes the same bytes in any folder, and a second run rewrites nothing', () => {
+  const { cwd, header } = generated();
+  expect(generate(cwd, '--out', "an odd/föl'der").exit).toBe(0);
+  const files = contentsOf(path.join(cwd, 'include'));
+  expect(contentsOf(path.join(cwd, "an odd/föl'der"))).toEqual(files);
+  expect(Object.keys(files)).toEqual(expect.arrayContaining(['cuguard/check.hpp', 'cuguard/cuguard.cuh']));
+
+  const { ino, mtimeMs } = statSync(header);
+  expect(generate(cwd)).toMatchObject({ exit: 0, stdout: expect.stringContaining('up to date') });
+  expect(statSync(header)).toMatchObject({ ino, mtimeMs });
+});
+
+test('--check and --dry-run name the drift and write nothing; only --check fails', () => {
+  const { cwd, header } = generated();
+  expect(generate(cwd, '--check').exit).toBe(0);
+  rmSync(header);
+  const before = contentsOf(cwd);
+  const stdout = expect.stringContaining('create   include/cuguard/check.hpp\n');
+  expect(generate(cwd, '--check')).toMatchObject({ exit: 1, stdout });
+  expect(generate(cwd, '--dry-run')).toMatchObject({ exit: 0, stdout });
+  expect(contentsOf(cwd)).toEqual(before);
+});
+
+test('an edited header is never overwritten', () => {
+  const { cwd, header } = generated();
+  appendFileSync(header, '// mine\n');
+  const before = contentsOf(cwd);
+  expect(generate(cwd)).toMatchObject({ exit: 2, stderr: expect.stringContaining('check.hpp was edited') });
+  expect(generate(cwd, '--check').exit).toBe(1);
+  expect(contentsOf(cwd)).toEqual(before);
+});
+
+test('CUDACXX is found off PATH, and may carry flags', () => {
+  const env = { ...onlyPrograms('gcc', 'g++'), CUDACXX: `${findProgram('nvcc')} -allow-unsupported-compiler` };
+  expect(cuguard(['generate'], { cwd: scratch(), env })).toMatchObject({ exit: 0, stderr: '' });
+});
+
+test.for([
+  [['generate', '--out', 'file'], 2, 'not a directory'],
+  [['generate', '--out', ''], 2, '--out needs the name of a folder'],
+  [['generate', '--toolkit', 'nowhere'], 3, 'nowhere is not a CUDA toolkit'],
+  [['generate', '--outt', 'x'], 2, "unknown option '--outt'"],
+  [['generat'], 2, 'Did you mean generate?'],
+  [[], 2, 'Usage: cuguard'],
+])('%j fails with the cause, and no stack trace', ([args, exit, message]) => {
+  const cwd = scratch({ file: '' });
+  const result = cuguard(args, { cwd });
+  expect(result).toMatchObject({ exit, stderr: expect.stringContaining(message) });
+  expect(result.stderr).not.toMatch(/^\s+at /m);
+  expect(readdirSync(cwd)).toEqual(['file']);
+});
+
+test("--version gives the package's", () => {
+  expect(cuguard(['--version'])).toMatchObject({ exit: 0, stdout: `${packageVersion()}\n` });
+});

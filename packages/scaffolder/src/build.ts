@@ -1,0 +1,29 @@
+import { type Command, ToolError, captureOutput, findProgram } from '@cuguard/core';
+import { projectName } from './destination.ts';
+
+/** A scaffolded program exits with this where it finds no GPU. CTest reads it as "skipped". */
+export const NO_GPU_EXIT_CODE = 77;
+
+const OLDEST_CMAKE = '3.24';
+
+/** Fails unless the tools that build a project, other than its compilers, are installed. */
+export function requireBuildTools(): void {
+  const cmake = findProgram('cmake');
+  if (!cmake) throw new ToolError(`cmake is not on PATH. Install CMake ${OLDEST_CMAKE} or later.`);
+  const version = /\d+\.\d+/.exec(captureOutput({ program: cmake, args: ['--version'] }, 'give its version'))?.[0];
+  if (version && version.localeCompare(OLDEST_CMAKE, 'en', { numeric: true }) < 0) {
+    throw new ToolError(`${cmake} is version ${version}. Install CMake ${OLDEST_CMAKE} or later.`);
+  }
+  if (!process.env.CMAKE_GENERATOR && !findProgram('make')) {
+    throw new ToolError('make is not on PATH. Install it, or install Ninja and set CMAKE_GENERATOR=Ninja.');
+  }
+}
+
+/** The commands that take a scaffolded project from source to a result, as its README gives them. */
+export function buildSteps(folder: string): Record<'configure' | 'build' | 'run', Command> {
+  return {
+    configure: { program: 'cmake', args: ['--preset', 'default'], cwd: folder },
+    build: { program: 'cmake', args: ['--build', '--preset', 'default'], cwd: folder },
+    run: { program: `build/default/bin/${projectName(folder)}`, args: [], cwd: folder },
+  };
+}
