@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check.hpp"
+#include "detail/chevron_launch.hpp"
 #include "detail/device_buffer.hpp"
 #include "detail/event.hpp"
 #include "detail/grid_stride.cuh"
@@ -12,5 +13,6 @@
 #include "detail/stream.hpp"
 
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.
-#define CUGUARD_LAUNCH(...) \
-  ((void)::cuguard::detail::chevron_launch(#__VA_ARGS__, CUGUARD_DETAIL_HERE), (void)(__VA_ARGS__))
+#define CUGUARD_LAUNCH(...)                                                                         \
+  ((void)::cuguard::detail::chevron_launch(#__VA_ARGS__, CUGUARD_DETAIL_HERE), (void)(__VA_ARGS__), \
+   ::cuguard::detail::check_chevrons(#__VA_ARGS__, CUGUARD_DETAIL_HERE))

@@ -93,17 +93,36 @@ test("a program's own short global names do not collide with what the headers in
   expect(host('#include <cuguard/cuguard.cuh>\nint read, link, pause, sync, grid, span, error;')).toMatchObject(CLEAN);
 });
 
-test('a loop bounded by its own view keeps no guard, and a shifted index keeps one', () => {
-  const kernel = (index) => `#include <cuguard/cuguard.cuh>
-    __global__ void twice(cuguard::span<float> x) { for (auto i : cuguard::grid_stride(x.size())) x[${index}] *= 2; }`;
-  const [bounded, shifted] = ['i', 'i + 1'].map((index) => {
+describe('device code', () => {
+  function ptxOf(source) {
     const ptx = path.join(scratch(), 'unit.ptx');
-    expect(nvcc(kernel(index), '-ptx', '-o', ptx)).toMatchObject(CLEAN);
+    expect(nvcc(`#include <cuguard/cuguard.cuh>\n${source}`, '-ptx', '-o', ptx)).toMatchObject(CLEAN);
     return readFileSync(ptx, 'utf8');
+  }
+
+  test('a loop bounded by its own view keeps no guard, and a shifted index keeps one', () => {
+    const kernel = (index) => `__global__ void twice(cuguard::span<float> x) {
+      for (auto i : cuguard::grid_stride(x.size())) x[${index}] *= 2; }`;
+    const bounded = ptxOf(kernel('i'));
+    expect(bounded).toContain('st.global');
+    expect(bounded).not.toContain('call');
+    expect(ptxOf(kernel('i + 1'))).toContain('trap;');
   });
-  expect(bounded).toContain('st.global');
-  expect(bounded).not.toContain('call');
-  expect(shifted).toContain('trap;');
+
+  test("each guard holds its caller's file and line, whatever the type of the index", () => {
+    const types = ['int', 'unsigned', 'long', 'size_t', 'long long', 'unsigned long long', 'short', 'char', 'colour'];
+    const ptx = ptxOf(`enum colour { red };
+      template <class T> __device__ void set(cuguard::span<T> x, const T* at) {
+      #line 7000 "user.cu"
+      ${types.map((type, i) => `x[static_cast<${type}>(at[${i}])] = 1;`).join('\n')} }
+      __global__ void kernel(cuguard::span<long> x, const long* at) { set(x, at); }`);
+    const strings = [...ptx.matchAll(/\$str\S* = \{(.*?)\}/g)].map(([, bytes]) =>
+      Buffer.from(bytes.split(',')).toString(),
+    );
+    expect(strings.join()).toContain('user.cu');
+    expect(strings.join()).not.toContain('.hpp');
+    for (const i of types.keys()) expect(ptx).toContain(`, ${7000 + i};`);
+  });
 });
 
 describe('code in the docs', () => {

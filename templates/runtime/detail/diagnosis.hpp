@@ -72,6 +72,7 @@ CUGUARD_DETAIL_COLD bool describe_outside_cause(report& out, const char* call, b
   if (describe_driver_problem(out, call)) return true;
   if (out.entry.code != cudaErrorNoDevice && out.entry.code != cudaErrorStubLibrary) return false;
   // Every call returns these two, so even one that is found pending need not come from an earlier call.
+  out.kind = error_kind::no_device;
   out.line("no usable GPU was found");
   describe_sighting(out, call, false);
   out.line("%s", out.entry.advice);

@@ -26,6 +26,7 @@ enum class error_kind {
   device_fault,    ///< GPU work failed, and no guard recorded why
   no_driver,       ///< no NVIDIA driver could be loaded
   old_driver,      ///< the driver is older than this program needs
+  no_device,       ///< the driver shows no GPU, or is only the toolkit's stub
 };
 
 /// A failure. what() is the whole report.

@@ -18,6 +18,7 @@ CUGUARD_DETAIL_LOCAL thread_local guard_token chevron_token = 0;
 
 // Runs at exit, or when this shared library is unloaded: the last chance for a fault that no check has met.
 CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
+  if (!own_guard_memory) return;
   guard_memory& memory = *own_guard_memory;
   if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
     report out(error_kind::out_of_bounds, cudaErrorLaunchFailure, {});
@@ -28,13 +29,18 @@ CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
   memory.name_kernel = nullptr;
 }
 
-CUGUARD_DETAIL_COLD guard_memory* map_guard_memory() noexcept {
+CUGUARD_DETAIL_COLD void disown_guard_memory() noexcept {
+  own_guard_memory = nullptr;
+  base_token = 0;
+}
+
+CUGUARD_DETAIL_COLD void map_guard_memory() noexcept {
   auto* memory = static_cast<guard_memory*>(os::map_named_memory(guard_memory_name, sizeof(guard_memory)));
-  if (!memory) return nullptr;
+  if (!memory) return;
   memory->name_kernel = add_kernel_name;
   __atomic_store_n(&own_guard_memory, memory, __ATOMIC_RELEASE);
   (void)std::atexit(close_guard_memory);
-  return memory;
+  os::run_in_forked_children(disown_guard_memory);
 }
 
 CUGUARD_DETAIL_LOCAL guard_token device_address(const void* host) noexcept {
@@ -47,7 +53,8 @@ CUGUARD_DETAIL_LOCAL guard_token device_address(const void* host) noexcept {
 // Makes the record writable by kernels, unless it is already. cudaDeviceReset undoes that, so each allocation asks
 // again.
 CUGUARD_DETAIL_COLD guard_token pin_guard_memory() noexcept {
-  static guard_memory* const memory = map_guard_memory();
+  [[maybe_unused]] static const bool tried_once = (map_guard_memory(), true);
+  guard_memory* const memory = own_guard_memory;
   const cudaError_t pending = cudaPeekAtLastError();
   guard_token token = memory ? device_address(memory) : 0;
   if (memory && !token) {

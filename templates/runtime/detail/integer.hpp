@@ -33,12 +33,20 @@ struct integer {
 };
 
 // The parameter of operator[], which can have no default arguments of its own. Converting to it captures the caller.
+// The constructors must not be a template: up to 13.0 at least, nvcc then gives a line of this header in device code.
 struct located_index {
-  template <class Value, if_integer<Value> = 0>
-  CUGUARD_DETAIL_HOST_DEVICE constexpr located_index(Value index, const char* caller_file = __builtin_FILE(),
-                                                     int caller_line = __builtin_LINE(),
-                                                     const char* caller = __builtin_FUNCTION()) noexcept
+#define CUGUARD_DETAIL_CONVERT_FROM(Integer)                                                          \
+  CUGUARD_DETAIL_HOST_DEVICE located_index(Integer index, const char* caller_file = __builtin_FILE(), \
+                                           int caller_line = __builtin_LINE(),                        \
+                                           const char* caller = __builtin_FUNCTION()) noexcept        \
       : value(index), file(caller_file), line(caller_line), function(caller) {}
+  CUGUARD_DETAIL_CONVERT_FROM(int)
+  CUGUARD_DETAIL_CONVERT_FROM(unsigned)
+  CUGUARD_DETAIL_CONVERT_FROM(long)
+  CUGUARD_DETAIL_CONVERT_FROM(unsigned long)
+  CUGUARD_DETAIL_CONVERT_FROM(long long)
+  CUGUARD_DETAIL_CONVERT_FROM(unsigned long long)
+#undef CUGUARD_DETAIL_CONVERT_FROM
 
   integer value;
   const char* file;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "diagnosis.hpp"
 #include "launch_config.hpp"
 #include "launch_limits.hpp"
+#include "pending_error.hpp"
 #include "span.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -25,9 +25,7 @@ CUGUARD_DETAIL_COLD void add_extents(report& out, const char* name, const extent
 
 [[noreturn]] CUGUARD_DETAIL_COLD void raise_pending_before(const void* kernel, cudaError_t code,
                                                            source_location where) {
-  report out(error_kind::pending_error, code, where);
-  describe_pending_error(out, name_launch(kernel).c_str());
-  out.raise();
+  raise_pending_error(code, name_launch(kernel).c_str(), where);
 }
 
 // `code` is cudaSuccess if the launch never reached CUDA, because a number would have changed on the way.

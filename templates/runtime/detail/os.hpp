@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cxxabi.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstdio>
@@ -41,6 +42,11 @@ CUGUARD_DETAIL_COLD void* find_named_memory(const char* name, bool (*wanted)(con
   }
   std::fclose(maps);
   return found;
+}
+
+// A forked child shares named memory with its parent, and has to be told to leave it alone.
+CUGUARD_DETAIL_COLD void run_in_forked_children(void (*action)()) noexcept {
+  (void)::pthread_atfork(nullptr, nullptr, action);
 }
 
 CUGUARD_DETAIL_COLD void demangle(const char* symbol, text& readable) noexcept {

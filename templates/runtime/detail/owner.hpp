@@ -16,8 +16,6 @@ CUGUARD_DETAIL_COLD void log_failed_release(cudaError_t code, cudaError_t overwr
   if (code == cudaErrorCudartUnloading) return;
   settle(code);
 
-  text release;
-  release.add("%s, in the destructor of the object made here,", call);
   if (overwritten != cudaSuccess && overwritten != code) {
     report earlier(error_kind::pending_error, overwritten, created);
     describe_pending_error(earlier, "the destructor of the object made here");
@@ -27,10 +25,10 @@ CUGUARD_DETAIL_COLD void log_failed_release(cudaError_t code, cudaError_t overwr
   report out(error_kind::failed_call, code, created);
   if (out.entry.fatal && __atomic_exchange_n(&loss_was_logged, true, __ATOMIC_RELAXED)) return;
   if (out.entry.fatal && __atomic_load_n(&loss_was_reported, __ATOMIC_RELAXED)) {
-    out.line("clean-up failed too, because the context is lost; further such failures are not logged");
-    describe_sighting(out, release.c_str(), false);
+    out.line("clean-up after a fatal error: %s returned %s (%d) for the object made at %s:%d (logged once)", call,
+             out.entry.name, out.entry.code, created.file, created.line);
   } else {
-    describe_failed_call(out, release.c_str());
+    describe_failed_call(out, text().add("%s, in the destructor of the object made here,", call).c_str());
   }
   out.log();
 }

@@ -1,0 +1,29 @@
+// The runtime keeps each thread's last error until someone asks. It is all that a chevron launch leaves behind.
+#pragma once
+
+#include "diagnosis.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+[[noreturn]] CUGUARD_DETAIL_COLD void raise_pending_error(cudaError_t code, const char* next, source_location where) {
+  report out(error_kind::pending_error, code, where);
+  describe_pending_error(out, next);
+  out.raise();
+}
+
+// Makes sure that an error found after `next` can only be its own.
+CUGUARD_DETAIL_LOCAL void require_nothing_pending(const char* next, source_location where) {
+  const cudaError_t pending = cudaGetLastError();
+  if (pending != cudaSuccess) raise_pending_error(pending, next, where);
+}
+
+// Ends the report of a launch whose configuration cuguard could not see.
+CUGUARD_DETAIL_COLD void describe_unseen_refusal(report& out) noexcept {
+  out.place("at", out.where);
+  out.line("status    %s (%d), from cudaGetLastError", out.entry.name, out.entry.code);
+  out.line("%s", out.entry.advice);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END
