@@ -1,0 +1,2 @@
+add_program(ndebug guarded.cu)
+target_compile_definitions(${target} PRIVATE NDEBUG)

@@ -1,0 +1,59 @@
+// A call fails unchecked, and the next launch, which is healthy, finds its error.
+#include <cuguard/cuguard.cuh>
+
+#include "guarded_scenario.hpp"
+
+__global__ void innocent() {}
+
+static void allocate_unchecked(std::size_t bytes) {
+  void* memory = nullptr;
+  (void)cudaMalloc(&memory, bytes);
+}
+
+static void launch() {
+  cuguard::launch(innocent, {cuguard::over(1)});  // @launch
+}
+
+static void chevrons() {
+  CUGUARD_LAUNCH(innocent<<<1, 1>>>());  // @chevrons
+}
+
+static void scope() {
+  cuguard::launch_scope scope;  // @scope
+  innocent<<<1, 1>>>();
+}
+
+template <void (*Launch)()>
+static void after_failure() {
+  allocate_unchecked(std::size_t{1} << 50);
+  const cuguard::error failure = error_from(Launch);
+  EXPECT(failure.kind() == cuguard::error_kind::pending_error && failure.status() == cudaErrorMemoryAllocation);
+  std::puts(failure.what());
+  Launch();  // it has been reported, and is pending no more
+}
+
+// Neither allocating nor reporting some other status may swallow the pending error.
+static void survives() {
+  allocate_unchecked(std::size_t{1} << 50);
+  cuguard::device_buffer<int> first_buffer(1);
+  error_from([] { CUGUARD_CHECK(cudaErrorInvalidValue); });
+  CUGUARD_CHECK_ALLOW(cudaErrorNotReady, cudaErrorNotReady);
+  EXPECT(error_from(launch).status() == cudaErrorMemoryAllocation);
+}
+
+static void healthy() {
+  allocate_unchecked(16);
+  launch();
+  chevrons();
+  scope();
+  CUGUARD_CHECK(cudaDeviceSynchronize());
+}
+
+int main(int argc, char** argv) {
+  return run_guarded(argc, argv,
+                     {{"launch", after_failure<launch>},
+                      {"chevrons", after_failure<chevrons>},
+                      {"scope", after_failure<scope>},
+                      {"survives", survives},
+                      {"healthy", healthy}});
+}

@@ -1,0 +1,61 @@
+// Runs every entry of every cases.json, each in a process of its own. README.md gives the format.
+import { readFileSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { contentsOf, needGpu, run, succeed, whyNoGpu } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+
+const faults = path.resolve(import.meta.dirname, '../faults');
+const build = path.resolve(import.meta.dirname, '../build');
+const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));
+
+function placeOf(folder, marker) {
+  const places = Object.entries(contentsOf(folder)).flatMap(([file, text]) =>
+    text
+      .split('\n')
+      .flatMap((line, index) => (line.endsWith(`// @${marker}`) ? [`${folder}/${file}:${index + 1}`] : [])),
+  );
+  expect(places, `lines marked @${marker}`).toHaveLength(1);
+  return places[0];
+}
+
+function matcherFor(folder, line) {
+  const literal = line.replace(/\{([a-z_]+)\}/g, (_, marker) => placeOf(folder, marker));
+  const pattern = literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('…', '.*');
+  return literal.includes('…') ? expect.stringMatching(new RegExp(`^${pattern}$`)) : literal;
+}
+
+describe.for(readdirSync(faults))('%s', (example) => {
+  const built = path.join(build, 'faults', example);
+  const matchers = (lines = []) => [...lines.map((line) => matcherFor(path.join(faults, example), line)), ''];
+
+  for (const { title, gpu = true, driver, exit = 0, stdout, stderr, ...entry } of casesOf(example)) {
+    test(title, (context) => {
+      if (gpu) needGpu(context);
+      const [program, scenario] = entry.run;
+      const env = driver ? { LD_LIBRARY_PATH: path.join(built, driver) } : {};
+      const result = run(path.join(built, program), [scenario], { cwd: built, env, timeout: 60_000 });
+      expect({ exit: result.exit, stdout: result.stdout.split('\n'), stderr: result.stderr.split('\n') }).toEqual({
+        exit,
+        stdout: matchers(stdout),
+        stderr: matchers(stderr),
+      });
+    });
+  }
+});
+
+test('plain CTest runs the same cases, and skips the same ones', () => {
+  const cases = readdirSync(faults).flatMap(casesOf);
+  const { stdout } = succeed('ctest', ['--test-dir', build, '--output-on-failure', '--parallel', '4']);
+  const skipped = whyNoGpu() ? cases.filter(({ gpu = true }) => gpu).length : 0;
+  expect(stdout.match(/ Passed /g)).toHaveLength(cases.length - skipped);
+  expect(stdout.match(/\*\*\*Skipped/g) ?? []).toHaveLength(skipped);
+});
+
+// A library that exported one of these could have it replaced by a copy that calls another cudart.
+test('a shared library keeps to itself the functions that depend on its own cudart', () => {
+  const library = path.join(build, 'faults/k1-across-libraries/liblinked.so');
+  const bound =
+    /::(launch<|submit\(|settle\(|add_kernel_name\(|require_nothing_pending\(|check_chevrons\(|chevron_launch::|base_token)/;
+  expect(succeed('nm', ['-C', library]).stdout).toMatch(bound);
+  expect(succeed('nm', ['-C', '--dynamic', library]).stdout).not.toMatch(bound);
+});
