@@ -1,0 +1,51 @@
+// Installs cuguard outside the checkout, in each way that a user can, and builds a project with it.
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { packageRoot } from '@cuguard/core';
+import { scratch, succeed } from '@cuguard/tools/testing';
+import { expect, test } from 'vitest';
+
+const NPM_FLAGS = ['--no-audit', '--no-fund', '--prefer-offline'];
+
+// What `npm run` puts in the environment would lead the inner npm back to this checkout.
+const env = Object.fromEntries(
+  Object.keys(process.env)
+    .filter((name) => /^npm_(package|lifecycle|config_(local_prefix|workspace))/.test(name))
+    .map((name) => [name, undefined]),
+);
+
+/** A git repository with the working tree's files, and nothing built or installed. */
+function freshClone() {
+  const cwd = scratch();
+  const listed = succeed('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: packageRoot });
+  for (const file of listed.stdout.split('\0').filter((name) => name && existsSync(path.join(packageRoot, name)))) {
+    cpSync(path.join(packageRoot, file), path.join(cwd, file));
+  }
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Copy']]) succeed('git', args, { cwd });
+  return cwd;
+}
+
+function expectProjectBuilds(command) {
+  const cwd = scratch();
+  succeed(command, ['new', 'app'], { cwd });
+  const project = { cwd: path.join(cwd, 'app'), env: { CUDAARCHS: '75' } };
+  succeed('cmake', ['--preset', 'default'], project);
+  succeed('cmake', ['--build', '--preset', 'default'], project);
+  expect(readdirSync(project.cwd)).toContain('.gitignore');
+  expect(readdirSync(path.join(project.cwd, 'build/default/bin'))).toEqual(['app']);
+}
+
+test('from `npm pack` in a fresh clone, installed globally', () => {
+  const [clone, prefix] = [freshClone(), scratch()];
+  succeed('npm', ['pack', '--pack-destination', prefix], { cwd: clone, env });
+  const [tarball] = readdirSync(prefix);
+  succeed('npm', ['install', '--global', '--prefix', prefix, `./${tarball}`, ...NPM_FLAGS], { cwd: prefix, env });
+  expectProjectBuilds(path.join(prefix, 'bin/cuguard'));
+});
+
+test("from a git URL, as a project's dependency", () => {
+  const cwd = scratch({ 'package.json': '{}' });
+  succeed('npm', ['install', `git+file://${freshClone()}`, ...NPM_FLAGS], { cwd, env });
+  expectProjectBuilds(path.join(cwd, 'node_modules/.bin/cuguard'));
+});
