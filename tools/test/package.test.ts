@@ -40,7 +40,10 @@ test('from `npm pack` in a fresh clone, installed globally', () => {
   const [clone, prefix] = [freshClone(), scratch()];
   succeed('npm', ['pack', '--pack-destination', prefix], { cwd: clone, env });
   const [tarball] = readdirSync(prefix);
-  succeed('npm', ['install', '--global', '--prefix', prefix, `./${tarball}`, ...NPM_FLAGS], { cwd: prefix, env });
+  succeed('npm', ['install', '--global', '--ignore-scripts', '--prefix', prefix, `./${tarball}`, ...NPM_FLAGS], {
+    cwd: prefix,
+    env,
+  });
   expectProjectBuilds(path.join(prefix, 'bin/cuguard'));
 });
 

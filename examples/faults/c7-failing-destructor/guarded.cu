@@ -21,6 +21,18 @@ static void after_fault(bool wild, bool synchronize) {
   if (synchronize) stream.synchronize();  // @synchronize
 }
 
+// Checks its own release by throwing, as thrust::device_vector does.
+struct foreign_owner {
+  ~foreign_owner() noexcept(false) {
+    if (cudaFree(nullptr) != cudaSuccess) throw std::runtime_error("free failed");
+  }
+};
+
+static void beside_foreign_owner(bool wild) {
+  foreign_owner foreign;
+  after_fault(wild, true);
+}
+
 static void with_error_pending() {
   {
     cuguard::device_buffer<int> buffer(8);  // @overwrites
@@ -36,6 +48,7 @@ int main(int argc, char** argv) {
                       {"unwinding-twin", [] { unwinding(false); }},
                       {"after-fault", [] { after_fault(true, true); }},
                       {"first-to-notice", [] { after_fault(true, false); }},
+                      {"foreign", [] { beside_foreign_owner(true); }},
                       {"pending", with_error_pending},
-                      {"healthy", [] { after_fault(false, true); }}});
+                      {"healthy", [] { beside_foreign_owner(false); }}});
 }

@@ -1,5 +1,6 @@
 // The launch's shape is beyond a limit, so the kernel never runs.
 #include <cuguard/cuguard.cuh>
+#include <functional>
 
 #include "guarded_scenario.hpp"
 
@@ -29,6 +30,30 @@ static void chevrons() {
   CUGUARD_LAUNCH(count_threads<<<4, 2048>>>(nullptr));  // @chevrons
 }
 
+static void wrong_function() {
+  cuguard::launch(axis, {grid(1), block(1)});  // @host_function
+}
+
+static void unchecked(int threads) {
+  cuguard::stream stream;
+  cuguard::event done;
+  cuguard::device_buffer<unsigned> count(1);
+  unsigned result[1];
+  const auto launch = [&] { count_threads<<<1, threads, 0, stream>>>(count.data()); };
+  const auto waits = {std::function<void()>([&] { stream.synchronize(); }),
+                      std::function<void()>([&] { done.synchronize(); }),
+                      std::function<void()>([&] { count.copy_to(result); })};
+  for (const auto& wait : waits) {
+    launch();
+    done.record(stream);
+    if (threads <= 1024) {
+      wait();
+    } else {
+      EXPECT(error_from(wait).kind() == cuguard::error_kind::pending_error);
+    }
+  }
+}
+
 // Prints only the line with the cause. Each refusal must also leave nothing pending for the next.
 template <class Launch>
 static void print_cause(Launch launch) {
@@ -50,6 +75,7 @@ static void other_limits() {
            {grid(wraps_to_one), block(1)},
            {grid(1, 70000), block(1)},
            {cuguard::over(-5)},
+           {cuguard::over(64), block(16, 16)},
            {cuguard::over(1), cuguard::shared_bytes(65536)},
        }) {
     print_cause([&] { threads_run(config); });
@@ -64,6 +90,7 @@ static void healthy() {
   EXPECT(threads_run({cuguard::over(257)}) == 512);
   EXPECT(threads_run({cuguard::over(64), block(32)}) == 64);
   EXPECT(threads_run({cuguard::over(0)}) == 0);
+  unchecked(1024);
 }
 
 int main(int argc, char** argv) {
@@ -71,6 +98,8 @@ int main(int argc, char** argv) {
                      {{"axis", axis},
                       {"volume", volume},
                       {"chevrons", chevrons},
+                      {"host-function", wrong_function},
+                      {"unchecked", [] { unchecked(2048); }},
                       {"other-limits", other_limits},
                       {"healthy", healthy}});
 }

@@ -77,7 +77,7 @@ export const RUNTIME_ADVICE: ReadonlyMap<string, string> = new Map(
     cudaErrorNotReady:
       'The work has not finished, which is no failure. Let it pass with CUGUARD_CHECK_ALLOW(cudaErrorNotReady, call).',
     cudaErrorIllegalAddress:
-      'A kernel used a bad address: an overrun, a host or freed pointer, or a stack overflow. Index through cuguard::span to get the line.',
+      'A kernel used a bad address: an overrun, a host or freed pointer, or a stack overflow. A cuguard::span finds the line of an overrun, but trusts its pointer.',
     cudaErrorLaunchOutOfResources:
       'The block needs more than the device has, most often registers. Use a smaller block, or add __launch_bounds__.',
     cudaErrorLaunchTimeout:

@@ -8,6 +8,7 @@
 
 #include "check.hpp"
 #include "owner.hpp"
+#include "pending_error.hpp"
 #include "span.hpp"
 #include "stream_ref.hpp"
 
@@ -105,13 +106,13 @@ class buffer {
   template <class Range, class Default = default_stream>
   void copy_from(const Range& source, source_location where = source_location::current()) {
     queue_copy(*this, source, Default::get(), where);
-    check(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
+    check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
   }
 
   template <class Range, class Default = default_stream>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
     queue_copy(destination, *this, Default::get(), where);
-    check(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
+    check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
   }
 
   /// Queues the copy on `stream`. Both sides must live until it has run.

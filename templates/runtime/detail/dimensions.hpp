@@ -54,7 +54,7 @@ class block {
 };
 
 /// In place of a grid: enough blocks for `count` threads along x. Blocks have 256 threads unless a block is given.
-/// A count of 0 launches nothing.
+/// The block must be one-dimensional. A count of 0 launches nothing.
 class over {
  public:
   explicit constexpr over(detail::integer count, source_location where = source_location::current()) noexcept

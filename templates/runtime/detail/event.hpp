@@ -2,6 +2,7 @@
 
 #include "check.hpp"
 #include "owner.hpp"
+#include "pending_error.hpp"
 #include "stream_ref.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -32,9 +33,9 @@ class event {
     detail::check(cudaEventRecord(get(), stream.handle), "cudaEventRecord", where);
   }
 
-  /// Waits until the event has happened, and throws if the work before it failed.
+  /// Waits until the event has happened, and throws if the work before it failed or an error is pending.
   void synchronize(source_location where = source_location::current()) const {
-    detail::check(cudaEventSynchronize(get()), "cudaEventSynchronize", where);
+    detail::check_wait(cudaEventSynchronize(get()), "cudaEventSynchronize", where);
   }
 
   /// Whether the event has happened. Does not wait.

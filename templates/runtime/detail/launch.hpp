@@ -28,7 +28,10 @@ CUGUARD_DETAIL_COLD void add_extents(report& out, const char* name, const extent
   raise_pending_error(code, name_launch(kernel).c_str(), where);
 }
 
-// `code` is cudaSuccess if the launch never reached CUDA, because a number would have changed on the way.
+constexpr const char* not_a_kernel =
+    "The runtime knows no such kernel. Pass a __global__ function, from the library that defines it.";
+
+// `code` is cudaSuccess if cuguard refused the launch itself.
 [[noreturn]] CUGUARD_DETAIL_COLD void raise_refused_launch(const void* kernel, const launch_request& request,
                                                            cudaError_t code) {
   settle(code);
@@ -39,21 +42,24 @@ CUGUARD_DETAIL_COLD void add_extents(report& out, const char* name, const extent
   add_kernel_name(kernel, name);
   if (!name.empty()) out.fact("kernel", "%s", name.c_str());
   out.line("%s was refused", name_launch(kernel).c_str());
-  const bool explained = describe_broken_limit(out, request, query_limits(kernel));
+  const launch_limits limits = query_limits(kernel);
+  const bool explained = describe_broken_limit(out, request, limits);
   out.place("at", request.where);
   if (!request.count.negative()) add_extents(out, "grid", request.grid);
   add_extents(out, "block", request.block);
   out.line("status    %s (%d), from %s", out.entry.name, out.entry.code,
            code == cudaSuccess ? "cuguard, before any launch" : "cudaLaunchKernel");
-  if (!explained) out.line("%s", out.entry.advice);
+  if (!explained) out.line("%s", limits.is_no_kernel ? not_a_kernel : out.entry.advice);
   out.raise();
 }
 
-// Whether every number survives narrowing to 32 bits. CUDA judges the rest.
-CUGUARD_DETAIL_LOCAL bool fits_cuda_types(const launch_request& request) noexcept {
+// CUDA judges the rest. It could not notice a number that was narrowed to 32 bits, or that a block with more than one
+// row repeats the work of over().
+CUGUARD_DETAIL_LOCAL bool is_well_formed(const launch_request& request) noexcept {
   unsigned long long all = request.shared_bytes.bits;
   for (int axis = 0; axis < 3; ++axis) all |= request.grid.axis[axis].bits | request.block.axis[axis].bits;
-  return all >> 32 == 0 && !request.count.negative();
+  const bool one_row = request.block.axis[1].bits == 1 && request.block.axis[2].bits == 1;
+  return all >> 32 == 0 && (!request.has_count || (one_row && !request.count.negative()));
 }
 
 CUGUARD_DETAIL_LOCAL dim3 narrow(const extents& shape) noexcept {
@@ -62,7 +68,7 @@ CUGUARD_DETAIL_LOCAL dim3 narrow(const extents& shape) noexcept {
 }
 
 CUGUARD_DETAIL_LOCAL void submit(const void* kernel, const launch_request& request, void** arguments) {
-  if (!fits_cuda_types(request)) raise_refused_launch(kernel, request, cudaSuccess);
+  if (!is_well_formed(request)) raise_refused_launch(kernel, request, cudaSuccess);
   const cudaError_t code = cudaLaunchKernel(kernel, narrow(request.grid), narrow(request.block), arguments,
                                             static_cast<std::size_t>(request.shared_bytes.bits), request.stream);
   if (code != cudaSuccess) raise_refused_launch(kernel, request, code);

@@ -14,6 +14,7 @@ struct launch_limits {
   int block_threads;
   int kernel_threads;
   int kernel_shared_bytes;
+  bool is_no_kernel;
 };
 
 CUGUARD_DETAIL_COLD launch_limits query_limits(const void* kernel) noexcept {
@@ -29,7 +30,9 @@ CUGUARD_DETAIL_COLD launch_limits query_limits(const void* kernel) noexcept {
     (void)cudaDeviceGetAttribute(&limits.block_threads, cudaDevAttrMaxThreadsPerBlock, device);
   }
   cudaFuncAttributes attributes{};
-  if (cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess) {
+  const cudaError_t found = cudaFuncGetAttributes(&attributes, kernel);
+  limits.is_no_kernel = found == cudaErrorInvalidResourceHandle || found == cudaErrorInvalidDeviceFunction;
+  if (found == cudaSuccess) {
     limits.kernel_threads = attributes.maxThreadsPerBlock;
     limits.kernel_shared_bytes = attributes.maxDynamicSharedSizeBytes;
   }
@@ -62,7 +65,11 @@ CUGUARD_DETAIL_COLD bool describe_broken_limit(report& out, const launch_request
   if (describe_range(out, "the count given to over()", request.count, 0, 0, "")) return true;
   unsigned long long threads = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    if (describe_range(out, block_names[axis], request.block.axis[axis], 1, limits.block[axis], "device")) return true;
+    const bool one_only = request.has_count && axis > 0;
+    if (describe_range(out, block_names[axis], request.block.axis[axis], 1, one_only ? 1 : limits.block[axis],
+                       one_only ? "over() launch" : "device")) {
+      return true;
+    }
     if (describe_range(out, grid_names[axis], request.grid.axis[axis], 1, limits.grid[axis], "device")) return true;
     threads *= request.block.axis[axis].bits;
   }

@@ -49,6 +49,8 @@ CUGUARD_DETAIL_COLD void run_in_forked_children(void (*action)()) noexcept {
   (void)::pthread_atfork(nullptr, nullptr, action);
 }
 
+CUGUARD_DETAIL_LOCAL bool is_handling_exception() noexcept { return abi::__cxa_current_exception_type() != nullptr; }
+
 CUGUARD_DETAIL_COLD void demangle(const char* symbol, text& readable) noexcept {
   // An extern "C" name such as "f" would otherwise be read as a type.
   char* result = std::strncmp(symbol, "_Z", 2) == 0 ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr;

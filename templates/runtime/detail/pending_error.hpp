@@ -1,7 +1,7 @@
 // The runtime keeps each thread's last error until someone asks. It is all that a chevron launch leaves behind.
 #pragma once
 
-#include "diagnosis.hpp"
+#include "check.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -16,6 +16,12 @@ namespace detail {
 CUGUARD_DETAIL_LOCAL void require_nothing_pending(const char* next, source_location where) {
   const cudaError_t pending = cudaGetLastError();
   if (pending != cudaSuccess) raise_pending_error(pending, next, where);
+}
+
+// A wait says that results are ready, which is untrue if a launch before it was refused. CUDA's own waits miss that.
+CUGUARD_DETAIL_LOCAL void check_wait(cudaError_t code, const char* call, source_location where) {
+  check(code, call, where);
+  require_nothing_pending(call, where);
 }
 
 // Ends the report of a launch whose configuration cuguard could not see.

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "error.hpp"
+#include "last_words.hpp"
 #include "text.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -43,8 +44,9 @@ class report {
 
   [[noreturn]] CUGUARD_DETAIL_COLD void raise() const {
     const error failure(message_.c_str(), facts_.c_str(), kind, {"runtime", entry.code, entry.name}, where);
-    if (entry.fatal) throw fatal_error(failure);
-    throw failure;
+    if (!entry.fatal) throw failure;
+    keep_last_words(message_.c_str());
+    throw fatal_error(failure);
   }
 
   CUGUARD_DETAIL_COLD void log() const noexcept { std::fprintf(stderr, "%s\n", message_.c_str()); }

@@ -2,6 +2,7 @@
 
 #include "check.hpp"
 #include "owner.hpp"
+#include "pending_error.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -26,9 +27,9 @@ class stream {
     owner_ = {created, where};
   }
 
-  /// Waits for the work queued so far, and throws if any of it failed.
+  /// Waits for the work queued so far, and throws if any of it failed or an error is pending.
   void synchronize(source_location where = source_location::current()) const {
-    detail::check(cudaStreamSynchronize(get()), "cudaStreamSynchronize", where);
+    detail::check_wait(cudaStreamSynchronize(get()), "cudaStreamSynchronize", where);
   }
 
   /// Whether the work queued so far has finished. Does not wait.

@@ -12,6 +12,8 @@ namespace detail {
 // Formatted text that needs no heap, so that a destructor can report when memory has run out. Excess is cut off.
 class text {
  public:
+  static constexpr std::size_t capacity = 4096;
+
   text() noexcept { characters_[0] = '\0'; }
 
   CUGUARD_DETAIL_PRINTF(2, 3) CUGUARD_DETAIL_COLD text& add(const char* format, ...) noexcept {
@@ -32,8 +34,6 @@ class text {
   bool empty() const noexcept { return length_ == 0; }
 
  private:
-  static constexpr std::size_t capacity = 4096;
-
   char characters_[capacity];
   std::size_t length_ = 0;
 };

@@ -22,7 +22,7 @@ export async function generateCommand(options: GenerateOptions): Promise<number>
     console.log(`${subject} is up to date.`);
   } else if (options.check) {
     printPlan(plan);
-    console.log(`${subject} is out of date in ${countFiles(plan)}. Run again without --check.`);
+    console.log(`${subject} differs in ${countFiles(plan)} from what cuguard generates.`);
     return ExitCode.drift;
   } else if (options.dryRun) {
     requireNoConflicts(plan);

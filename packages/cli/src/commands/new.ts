@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { type Command, ToolError, applyPlan, runCommand } from '@cuguard/core';
 import { NO_GPU_EXIT_CODE, buildSteps, planProject, requireBuildTools } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
@@ -30,7 +29,7 @@ export async function newCommand(folder: string, options: NewOptions): Promise<n
 
   const steps = buildSteps(folder);
   if (!options.run) {
-    const enter = { program: 'cd', args: [path.isAbsolute(folder) ? folder : `./${path.normalize(folder)}`] };
+    const enter = { program: 'cd', args: [folder.replace(/^-/, './-')] };
     console.log(['\nTo build and run it:', ...[enter, ...Object.values(steps)].map(shellLine)].join('\n  '));
     return ExitCode.fine;
   }
