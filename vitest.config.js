@@ -12,6 +12,7 @@ const project = (name, folder, more) => ({
 export default defineConfig({
   test: {
     globalSetup: BUNDLE,
+    reporters: 'verbose', // the default one hides why a test was skipped
     projects: [
       ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
       project('tools', 'tools'),
