@@ -24,7 +24,9 @@ export function contentsOf(folder) {
 }
 
 export function run(program, args, { env, ...options } = {}) {
-  const result = spawnSync(program, args, { encoding: 'utf8', env: { ...process.env, ...env }, ...options });
+  // nx sets FORCE_COLOR, and Node prints a warning if that meets a user's NO_COLOR.
+  const inherited = { ...process.env, FORCE_COLOR: undefined };
+  const result = spawnSync(program, args, { encoding: 'utf8', env: { ...inherited, ...env }, ...options });
   if (result.error) throw result.error;
   const { stdout, stderr } = result;
   return { exit: result.signal ?? result.status, stdout, stderr, output: stdout + stderr };
