@@ -1,5 +1,6 @@
 import { InputError } from '@cuguard/core';
 import type { Node } from 'web-tree-sitter';
+import { blankAllButCode } from './blanking.ts';
 import { withSyntaxTree } from './parser.ts';
 
 export interface Enumerator {
@@ -9,7 +10,12 @@ export interface Enumerator {
   comment: string;
 }
 
-/** NaN for anything but an integer literal, an earlier enumerator, or either with a sign or in parentheses. */
+const OPERATORS: Record<string, (left: number, right: number) => number> = {
+  '+': (left, right) => left + right,
+  '*': (left, right) => left * right,
+};
+
+/** NaN for anything but integer literals and earlier enumerators, with signs, sums, products and parentheses. */
 function evaluate(node: Node | null, earlier: Enumerator[]): number {
   switch (node?.type) {
     case 'number_literal': {
@@ -22,6 +28,10 @@ function evaluate(node: Node | null, earlier: Enumerator[]): number {
       return evaluate(node.firstNamedChild, earlier);
     case 'unary_expression':
       return node.firstChild?.text === '-' ? -evaluate(node.lastNamedChild, earlier) : NaN;
+    case 'binary_expression': {
+      const operator = OPERATORS[node.childForFieldName('operator')?.text ?? ''];
+      return operator?.(evaluate(node.firstNamedChild, earlier), evaluate(node.lastNamedChild, earlier)) ?? NaN;
+    }
     default:
       return NaN;
   }
@@ -56,12 +66,22 @@ function readBody(enumName: string, body: Node): Enumerator[] {
   return enumerators.map((each) => ({ ...each, comment: each.comment.replace(/\s+/g, ' ').trim() }));
 }
 
-/** The enumerators of `enum name`, from preprocessed source. Undefined if the source does not define it. */
+function namesOf(specifier: Node): (string | undefined)[] {
+  const typedef = specifier.parent?.type === 'type_definition' ? specifier.parent : undefined;
+  return [specifier.childForFieldName('name')?.text, typedef?.childForFieldName('declarator')?.text];
+}
+
+/** The enumerators of the enum with this tag or typedef name, from preprocessed source. Undefined if there is none. */
 export function readEnum(source: string, name: string): Promise<Enumerator[] | undefined> {
-  return withSyntaxTree(source, (root) => {
+  // Parsing a whole header for one enum would double the time that it takes to read.
+  const enums = [...blankAllButCode(source).matchAll(/\b(?:typedef\s+)?enum\b[^;{}]{0,500}\{[^{}]*\}[^;{}]{0,500};/g)];
+  const likely = enums
+    .filter(([text]) => text.includes(name))
+    .map(({ 0: text, index }) => source.slice(index, index + text.length));
+  return withSyntaxTree(likely.join('\n'), (root) => {
     for (const node of root.descendantsOfType('enum_specifier')) {
       const body = node.childForFieldName('body');
-      if (body && node.childForFieldName('name')?.text === name) return readBody(name, body);
+      if (body && namesOf(node).includes(name)) return readBody(name, body);
     }
     return undefined;
   });
