@@ -18,3 +18,12 @@ export function describeSystemError(error: unknown): string | undefined {
   const errno = (error as NodeJS.ErrnoException | undefined)?.errno;
   return errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
 }
+
+/** Undefined if the error is a bug of ours, for which the stack trace is wanted. */
+export function asCuguardError(error: unknown): CuguardError | undefined {
+  if (error instanceof CuguardError) return error;
+  const cause = describeSystemError(error);
+  return cause
+    ? new InputError(`cannot use ${(error as NodeJS.ErrnoException).path ?? 'the current folder'}: ${cause}`)
+    : undefined;
+}

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, rmdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { describeFile } from './describe-file.ts';
 import { InputError, describeSystemError } from './errors.ts';
 
 /** A file that a command wants to exist. Its path is relative to the plan's root. */
@@ -22,7 +23,7 @@ export interface Plan {
 
 export function requireNoConflicts({ root, changes }: Plan): void {
   const lines = changes.flatMap((change) =>
-    change.action === 'conflict' ? [`  ${path.join(root, change.path)} ${change.reason}`] : [],
+    change.action === 'conflict' ? [`  ${describeFile(path.join(root, change.path))} ${change.reason}`] : [],
   );
   if (lines.length === 0) return;
   throw new InputError(

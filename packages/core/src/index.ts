@@ -1,6 +1,11 @@
-export { CuguardError, InputError, ToolError, describeSystemError } from './errors.ts';
+export { readConfigFile } from './config-file.ts';
+export { describeFile } from './describe-file.ts';
+export { CuguardError, InputError, ToolError, asCuguardError, describeSystemError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
 export { listFiles } from './list-files.ts';
-export { packageRoot, packageVersion, templatePath } from './package-root.ts';
+export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
+export { readText } from './read-text.ts';
 export { renderFolder } from './render.ts';
+export { isBeingReplaced, replaceFolder } from './replace-folder.ts';
+export { type Settings, checkSettings, settingsJsonSchema } from './settings.ts';

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { listFiles } from './list-files.ts';
 
 // This module runs from packages/core/src in the checkout, and from dist once bundled.
 function findRoot(folder: string): string {
@@ -16,4 +17,15 @@ export function packageVersion(): string {
 
 export function templatePath(...parts: string[]): string {
   return path.join(packageRoot, 'templates', ...parts);
+}
+
+/** The files that decide what cuguard generates. One of them changes whenever cuguard is upgraded or rebuilt. */
+export function ownFiles(): string[] {
+  const folders = ['dist', 'templates/runtime', 'templates/generated', 'packages/catalog/snapshot'].map((folder) =>
+    path.join(packageRoot, folder),
+  );
+  const files = folders
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => listFiles(folder).map((file) => path.join(folder, file)));
+  return [path.join(packageRoot, 'package.json'), ...files.filter((file) => !/\.(wasm|LICENSE)$/.test(file))];
 }

@@ -8,6 +8,8 @@ export interface Command {
   program: string;
   args: string[];
   cwd?: string;
+  /** Its standard input, where its output is captured. */
+  input?: string;
 }
 
 /** The absolute path of an executable, given its path or a name to look up on PATH. */
@@ -18,7 +20,8 @@ export function findProgram(name: string): string | undefined {
 
 function spawn({ program, args, cwd }: Command, options: SpawnSyncOptions): SpawnSyncReturns<string> {
   const result = spawnSync(program, args, { ...options, cwd, encoding: 'utf8' });
-  if (result.error) {
+  // A program that fails before it has read its input breaks the pipe, and its own words say more.
+  if (result.error && (result.error as NodeJS.ErrnoException).code !== 'EPIPE') {
     throw new ToolError(`cannot run ${program}: ${describeSystemError(result.error) ?? result.error.message}`);
   }
   return result;
@@ -26,7 +29,7 @@ function spawn({ program, args, cwd }: Command, options: SpawnSyncOptions): Spaw
 
 /** Runs a command for its standard output. `purpose` completes the sentence "PROGRAM could not ...". */
 export function captureOutput(command: Command, purpose: string): string {
-  const result = spawn(command, { stdio: ['ignore', 'pipe', 'pipe'], maxBuffer: 256 * 1024 * 1024 });
+  const result = spawn(command, { input: command.input ?? '', maxBuffer: 256 * 1024 * 1024 });
   if (result.status === 0) return result.stdout;
   const said = result.stderr.trim() || `It ended with ${result.signal ?? `exit code ${result.status}`}.`;
   const shown = said.split('\n').slice(0, 20).join('\n  ');

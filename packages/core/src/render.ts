@@ -13,10 +13,14 @@ function cppString(text: string): string {
   return `"${escaped}"`;
 }
 
+const compiled = new Map<string, Handlebars.TemplateDelegate>();
+
 function render(template: string, data: object): string {
   // Loaded here, so that commands which render nothing do not wait for it.
   const handlebars = createRequire(import.meta.url)('handlebars') as typeof Handlebars;
-  return handlebars.compile(template, { strict: true, noEscape: true })(data, { helpers: { cppString } });
+  const run = compiled.get(template) ?? handlebars.compile(template, { strict: true, noEscape: true });
+  compiled.set(template, run);
+  return run(data, { helpers: { cppString } });
 }
 
 /** The files of a template folder. Those named *.hbs are rendered and lose that ending; the rest are copied. */

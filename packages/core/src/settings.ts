@@ -1,0 +1,81 @@
+// The settings of `generate`, whether they come from cuguard.json, from flags or from a caller.
+import * as z from 'zod/mini';
+import { InputError } from './errors.ts';
+
+export const CONFIG_VERSION = 1;
+const POLICIES = ['throw', 'abort', 'handler'] as const;
+
+// These cannot name a namespace, or would collide with one that every CUDA program has.
+const RESERVED = new Set(
+  `abi alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const consteval constexpr
+  constinit continue cub cuda decltype default delete detail do double else enum explicit export extern false float for
+  friend goto half if index inline int linux log long main mutable namespace new noexcept not nullptr nv operator or
+  private protected public random register requires return short signed sizeof static std struct switch system template
+  this throw thrust time true try typedef typeid typename union unix unsigned using virtual void volatile while xor
+  and_eq not_eq or_eq xor_eq char8_t char16_t char32_t wchar_t co_await co_return co_yield const_cast dynamic_cast
+  reinterpret_cast static_cast static_assert thread_local`.split(/\s+/),
+);
+
+const oneOf = <const Value extends string>(values: readonly Value[]) =>
+  z.enum(values, { error: ({ input }) => `must be one of ${values.join(', ')}, and ${JSON.stringify(input)} is not` });
+const name = (what: string) =>
+  z.string(`must be the name of a ${what}`).check(z.regex(/^[^\0]+$/, `needs the name of a ${what}`));
+const listOf = <Item extends z.ZodMiniType>(item: Item) => z.array(item, 'must be a list, in square brackets');
+const setting = <Type extends z.ZodMiniType>(type: Type, description: string) =>
+  z.optional(type).check(z.describe(description));
+
+function settingsSchema(libraries: readonly string[]) {
+  const prefix = z.string('must be a string').check(
+    z.regex(
+      /^(?!.{65})[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*$/,
+      'must be up to 64 letters, digits and single underscores, starting with a letter',
+    ),
+    z.refine((value) => !RESERVED.has(value), 'is a name that C++ or CUDA already uses'),
+  );
+  return z.strictObject(
+    {
+      $schema: setting(z.string('must be a string'), 'Where editors find this schema.'),
+      version: setting(
+        z.literal(CONFIG_VERSION, `must be ${CONFIG_VERSION}; a higher one needs a newer cuguard`),
+        'The version of this format.',
+      ),
+      out: setting(name('folder'), 'The include folder. By default "include".'),
+      libraries: setting(listOf(oneOf(libraries)), 'The libraries that get a header in api/. By default all.'),
+      kernels: setting(listOf(name('file')), 'Files or glob patterns whose kernels get launchers.'),
+      includeDirs: setting(listOf(name('folder')), "Where to look for the headers that the kernels' files include."),
+      toolkit: setting(name('folder'), 'A CUDA toolkit whose headers to read in place of the snapshot.'),
+      prefix: setting(prefix, 'Replaces "cuguard" in the namespace, the macros and the folder.'),
+      onFailure: setting(oneOf(POLICIES), 'What a failed check does. By default "throw".'),
+    },
+    'must be an object, in braces',
+  );
+}
+
+export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+
+export function settingsJsonSchema(libraries: readonly string[]): object {
+  return {
+    title: 'cuguard.json',
+    ...z.toJSONSchema(settingsSchema(libraries), { target: 'draft-7' }),
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
+}
+
+/** `place` puts the path to a value into words for the user, such as "--prefix". */
+export function checkSettings(
+  value: unknown,
+  libraries: readonly string[],
+  place: (path: (string | number)[]) => string,
+): Settings {
+  const schema = settingsSchema(libraries);
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const known = Object.keys(schema.shape).filter((key) => key !== '$schema');
+  const lines = result.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `${place([key])} is not a setting. These are: ${known.join(', ')}`)
+      : [`${place(issue.path as (string | number)[])} ${issue.message}`],
+  );
+  throw new InputError(lines.slice(0, 10).join('\n  '));
+}
