@@ -7,21 +7,25 @@ choose_cuda_architectures(FALLBACK 75) # one is enough to prove that it all comp
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
 # No build type's flags: each program says whether it wants NDEBUG.
-set(CMAKE_CUDA_FLAGS_RELEASE "")
-add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+foreach(language C CXX CUDA)
+  set(CMAKE_${language}_FLAGS_RELEASE "")
+endforeach()
+add_compile_options("$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings;-Xcompiler=-Wall$<COMMA>-Wextra$<COMMA>-Werror,-Wall;-Wextra;-Werror>")
 
 set(CUGUARD_INCLUDE_DIR "" CACHE PATH "Output of `cuguard generate` to test; by default, this checkout generates its own")
 set(headers "${CUGUARD_INCLUDE_DIR}")
 if(NOT headers)
   set(headers "${PROJECT_BINARY_DIR}/include")
   find_program(NODE node REQUIRED)
-  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ../templates/runtime/* ../templates/generated/* ../packages/catalog/src/*)
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ../templates/runtime/* ../templates/generated/* ../packages/catalog/s*/*
+                                             ../packages/generator/src/* faults/*/kernels.*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
-  execute_process(COMMAND "${CMAKE_COMMAND}" -E env "CUDACXX=${CMAKE_CUDA_COMPILER}"
-                          "${NODE}" "${PROJECT_SOURCE_DIR}/../dist/cuguard.js" generate --out "${headers}"
-                  COMMAND_ERROR_IS_FATAL ANY)
+  set(generate "${NODE}" "${PROJECT_SOURCE_DIR}/../dist/cuguard.js" generate --out "${headers}")
+  execute_process(COMMAND ${generate} --kernels "${PROJECT_SOURCE_DIR}/faults/launchers/kernels.cu" COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${generate} --prefix acme --libraries runtime COMMAND_ERROR_IS_FATAL ANY)
 endif()
 include_directories("${headers}" support)
+include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 add_executable(gpu_probe support/gpu_probe.cu)
 
@@ -30,13 +34,34 @@ add_executable(gpu_probe support/gpu_probe.cu)
 function(add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "UNOPTIMISED" "" "")
   set(target "${example}.${name}")
-  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND "faults/${example}/" REGEX "\\.cu$")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND "faults/${example}/" REGEX "\\.(cu|cpp|c)$")
   add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "faults/${example}")
   if(NOT arg_UNOPTIMISED)
     target_compile_options(${target} PRIVATE -O2)
   endif()
   set(target ${target} PARENT_SCOPE)
+endfunction()
+
+# Builds a program like add_program, linked with a library that not every toolkit has. Where that is missing, it leaves
+# the reason in NAME.missing instead, and the program's cases are skipped.
+function(add_program_with name source header library)
+  set(roots ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+  find_path(header_folder ${header} HINTS ${roots} NO_CACHE)
+  find_library(library_file ${library} HINTS ${roots} NO_CACHE)
+  set(note "${PROJECT_BINARY_DIR}/faults/${example}/${name}.missing")
+  if(header_folder AND library_file)
+    file(REMOVE "${note}")
+    add_program(${name} ${source})
+    target_include_directories(${target} SYSTEM PRIVATE "${header_folder}")
+    target_link_libraries(${target} PRIVATE "${library_file}")
+    # A path to the toolkit's stubs would be searched before the real driver.
+    if(library_file MATCHES "/stubs/")
+      set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON)
+    endif()
+  else()
+    file(WRITE "${note}" "${header} or lib${library} is not installed")
+  endif()
 endfunction()
 
 enable_testing()

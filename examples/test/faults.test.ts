@@ -1,12 +1,17 @@
 // Runs every entry of every cases.json, each in a process of its own. README.md gives the format.
-import { readFileSync, readdirSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { contentsOf, needGpu, run, succeed, whyNoGpu } from '@cuguard/tools/testing';
+import { contentsOf, needGpu, run, skipOrFail, succeed, whyNoGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 
 const faults = path.resolve(import.meta.dirname, '../faults');
 const build = path.resolve(import.meta.dirname, '../build');
 const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));
+
+function whyNotBuilt(example, program) {
+  const note = path.join(build, 'faults', example, `${program}.missing`);
+  return existsSync(note) ? readFileSync(note, 'utf8') : '';
+}
 
 function placeOf(folder, marker) {
   const places = Object.entries(contentsOf(folder)).flatMap(([file, text]) =>
@@ -32,6 +37,7 @@ describe.for(readdirSync(faults))('%s', (example) => {
     test(title, (context) => {
       if (gpu) needGpu(context);
       const [program, scenario] = entry.run;
+      skipOrFail(context, whyNotBuilt(example, program));
       const env = driver ? { LD_LIBRARY_PATH: path.join(built, driver) } : {};
       const result = run(path.join(built, program), [scenario], { cwd: built, env, timeout: 60_000 });
       expect({ exit: result.exit, stdout: result.stdout.split('\n'), stderr: result.stderr.split('\n') }).toEqual({
@@ -44,9 +50,11 @@ describe.for(readdirSync(faults))('%s', (example) => {
 });
 
 test('plain CTest runs the same cases, and skips the same ones', () => {
-  const cases = readdirSync(faults).flatMap(casesOf);
+  const cases = readdirSync(faults).flatMap((example) => casesOf(example).map((entry) => ({ example, ...entry })));
   const { stdout } = succeed('ctest', ['--test-dir', build, '--output-on-failure', '--parallel', '4']);
-  const skipped = whyNoGpu() ? cases.filter(({ gpu = true }) => gpu).length : 0;
+  const skipped = cases.filter(
+    ({ example, run, gpu = true }) => (gpu && whyNoGpu()) || whyNotBuilt(example, run[0]),
+  ).length;
   expect(stdout.match(/ Passed /g)).toHaveLength(cases.length - skipped);
   expect(stdout.match(/\*\*\*Skipped/g) ?? []).toHaveLength(skipped);
 });
@@ -55,7 +63,7 @@ test('plain CTest runs the same cases, and skips the same ones', () => {
 test('a shared library keeps to itself the functions that depend on its own cudart', () => {
   const library = path.join(build, 'faults/k1-across-libraries/liblinked.so');
   const bound =
-    /::(launch<|submit\(|settle\(|add_kernel_name\(|require_nothing_pending\(|check_chevrons\(|chevron_launch::|base_token)/;
+    /::(launch[<[]|submit(_with)?<|settle\(|add_kernel_name\(|require_nothing_pending|check_chevrons|chevron_launch::|base_token)/;
   expect(succeed('nm', ['-C', library]).stdout).toMatch(bound);
   expect(succeed('nm', ['-C', '--dynamic', library]).stdout).not.toMatch(bound);
 });

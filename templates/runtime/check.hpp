@@ -4,10 +4,14 @@
 #include "detail/check.hpp"
 #include "detail/error.hpp"
 
-/// Evaluates a CUDA call once, and throws cuguard::error unless it succeeded. NDEBUG changes nothing.
+/// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
+/// nothing.
 #define CUGUARD_CHECK(...) ::cuguard::detail::check((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 /// Like CUGUARD_CHECK, but lets one status or cuguard::any_of(several) pass, and returns the call's status.
-/// An allowed status is not left pending. A status that means the context is lost always throws.
+/// An allowed status is not left pending. A status that means the context is lost always fails.
 #define CUGUARD_CHECK_ALLOW(allowed, ...) \
   ::cuguard::detail::check_allowing((allowed), (__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+
+/// Evaluates a CUDA call once, and gives a cuguard::result, whatever the policy.
+#define CUGUARD_TRY(...) ::cuguard::detail::attempt((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)

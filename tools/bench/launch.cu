@@ -1,36 +1,11 @@
-// Times the host's cost of each way to launch. Prints the GPU, then one line a way: its name, and each round's
-// nanoseconds per launch. Every round runs every way, in a new random order, so that drift favours none.
-#include <algorithm>
-#include <chrono>
+// Times the host's cost of each way to launch. Prints the GPU, then what time_rounds prints.
 #include <cstdio>
-#include <cuguard/cuguard.cuh>
-#include <functional>
-#include <random>
-#include <vector>
+#include <cuguard/kernels/kernels.hpp>
 
-constexpr int rounds = 600;
-constexpr int warm_up_rounds = 20;
+#include "kernels.cu"
+#include "rounds.hpp"
+
 constexpr int batch = 400;  // few enough that the launch queue never fills, so the GPU's own pace stays out of it
-
-__global__ void raw_kernel(float* values, std::size_t count) {
-  if (threadIdx.x < count) values[threadIdx.x] = 1;
-}
-
-__global__ void guarded_kernel(cuguard::span<float> values) { values[threadIdx.x] = 1; }
-
-struct way {
-  const char* name;
-  std::function<void()> run_batch;
-  std::vector<double> nanoseconds;
-};
-
-template <class Launch>
-static way make_way(const char* name, Launch launch) {
-  const auto run_batch = [launch] {
-    for (int i = 0; i < batch; ++i) launch();
-  };
-  return {name, run_batch, {}};
-}
 
 static void measure() {
   using cuguard::block;
@@ -58,30 +33,16 @@ static void measure() {
                [&] { cuguard::launch(raw_kernel, {grid(1), block(32), stream}, raw, count); }),
       make_way("cuguard::launch, guarded kernel",
                [&] { cuguard::launch(guarded_kernel, {grid(1), block(32), stream}, buffer); }),
+      make_way("generated launcher, same kernel",
+               [&] { cuguard::kernels::raw_kernel({grid(1), block(32), stream}, raw, count); }),
       make_way("CUGUARD_LAUNCH", [&] { CUGUARD_LAUNCH(raw_kernel<<<1, 32, 0, stream>>>(raw, count)); }),
       make_way("launch_scope around one launch", scoped),
   };
 
-  std::vector<way*> order;
-  for (way& each : ways) order.push_back(&each);
-  std::mt19937 random(1);
-  for (int round = -warm_up_rounds; round < rounds; ++round) {
-    std::shuffle(order.begin(), order.end(), random);
-    for (way* each : order) {
-      const auto start = std::chrono::steady_clock::now();
-      each->run_batch();
-      const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
-      CUGUARD_CHECK(cudaGetLastError());
-      stream.synchronize();
-      if (round >= 0) each->nanoseconds.push_back(taken.count() / batch);
-    }
-  }
-
-  for (const way& each : ways) {
-    std::printf("%s", each.name);
-    for (const double nanoseconds : each.nanoseconds) std::printf("\t%.1f", nanoseconds);
-    std::printf("\n");
-  }
+  time_rounds(ways, batch, [&] {
+    CUGUARD_CHECK(cudaGetLastError());
+    stream.synchronize();
+  });
 }
 
 int main() {

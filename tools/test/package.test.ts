@@ -1,5 +1,5 @@
 // Installs cuguard outside the checkout, in each way that a user can, and builds a project with it.
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { scratch, succeed } from '@cuguard/tools/testing';
@@ -29,6 +29,7 @@ function freshClone() {
 function expectProjectBuilds(command) {
   const cwd = scratch();
   succeed(command, ['new', 'app'], { cwd });
+  expect(succeed(command, ['generate', '--check'], { cwd: path.join(cwd, 'app') }).stdout).toContain('up to date');
   const project = { cwd: path.join(cwd, 'app'), env: { CUDAARCHS: '75' } };
   succeed('cmake', ['--preset', 'default'], project);
   succeed('cmake', ['--build', '--preset', 'default'], project);
@@ -51,4 +52,13 @@ test("from a git URL, as a project's dependency", () => {
   const cwd = scratch({ 'package.json': '{}' });
   succeed('npm', ['install', `git+file://${freshClone()}`, ...NPM_FLAGS], { cwd, env });
   expectProjectBuilds(path.join(cwd, 'node_modules/.bin/cuguard'));
+
+  // The manual's TypeScript, against the installed types and code.
+  const [, code] = /^```ts\n(.*?)^```/ms.exec(readFileSync(path.join(packageRoot, 'docs/typescript.md'), 'utf8'));
+  writeFileSync(path.join(cwd, 'use.mts'), code);
+  mkdirSync(path.join(cwd, 'src'));
+  writeFileSync(path.join(cwd, 'src/ops.cu'), '__global__ void scale(float* x) {}');
+  const tsc = path.join(packageRoot, 'node_modules/typescript/bin/tsc');
+  succeed(process.execPath, [tsc, '--strict', '--module', 'nodenext', 'use.mts'], { cwd });
+  expect(succeed(process.execPath, ['use.mjs'], { cwd }).stdout).toContain('scale: cuguard/kernels/ops.hpp');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { median, pairedRatio, ratioTable } from '../src/statistics.ts';
+import { median, pairedRatio, ratioTable } from '../src/bench/statistics.ts';
 
 test('the median sorts by number, and averages an even middle', () => {
   expect(median([100, 9, 20])).toBe(20);

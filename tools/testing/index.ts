@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
 import { findProgram, listFiles, packageRoot } from '@cuguard/core';
 import { afterAll, expect } from 'vitest';
 
@@ -25,7 +26,7 @@ export function contentsOf(folder) {
 
 export function run(program, args, { env, ...options } = {}) {
   // nx sets FORCE_COLOR, and Node prints a warning if that meets a user's NO_COLOR.
-  const inherited = { ...process.env, FORCE_COLOR: undefined };
+  const inherited = { ...process.env, FORCE_COLOR: undefined, XDG_CACHE_HOME: scratchRoot };
   const result = spawnSync(program, args, { encoding: 'utf8', env: { ...inherited, ...env }, ...options });
   if (result.error) throw result.error;
   const { stdout, stderr } = result;
@@ -67,10 +68,52 @@ export function whyNoGpu() {
   return probed;
 }
 
-/** Skips the test, with the reason, if there is no GPU. With CUGUARD_REQUIRE_GPU=1, fails it instead. */
-export function needGpu(context) {
-  const reason = whyNoGpu();
-  if (reason && process.env.CUGUARD_REQUIRE_GPU === '1')
-    throw new Error(`CUGUARD_REQUIRE_GPU=1, but there is ${reason}`);
+/** Skips the test if there is a reason to. With CUGUARD_REQUIRE_GPU=1, fails it instead. */
+export function skipOrFail(context, reason) {
+  if (reason && process.env.CUGUARD_REQUIRE_GPU === '1') throw new Error(`CUGUARD_REQUIRE_GPU=1, but: ${reason}`);
   if (reason) context.skip(reason);
+}
+
+export function needGpu(context) {
+  skipOrFail(context, whyNoGpu());
+}
+
+/** The folder with the headers of the nvcc on PATH. */
+export function cudaInclude(nvcc = 'nvcc') {
+  const { stdout } = succeed(nvcc, ['-E', '-x', 'c', '-include', 'cuda_runtime_api.h', '/dev/null']);
+  return path.dirname(/"(.*cuda_runtime_api\.h)"/.exec(stdout)[1]);
+}
+
+/** A new include folder, holding what `cuguard generate` writes with these flags. */
+export function generated(...flags) {
+  const out = scratch();
+  const result = cuguard(['generate', '--out', out, ...flags], { cwd: out });
+  expect(result).toMatchObject({ exit: 0, stderr: '' });
+  return out;
+}
+
+/** The toolkits in CUGUARD_TEST_TOOLKITS, or else that of the nvcc on PATH, each with the libraries it has headers for.
+ * The snapshot is complete only for those in `inSnapshot`, whose very versions it was made from. */
+export function toolkits() {
+  const compilers = process.env.CUGUARD_TEST_TOOLKITS?.split(':').map((folder) => path.join(folder, 'bin/nvcc'));
+  return (compilers ?? ['nvcc']).map((nvcc) => {
+    const include = cudaInclude(nvcc);
+    const finds = (header) =>
+      run('gcc', ['-E', '-I', include, '-include', header, '-xc', '/dev/null', '-o/dev/null']).exit === 0;
+    const release = /release ([\d.]+)/.exec(succeed(nvcc, ['--version']).stdout)[1];
+    const wasRead = ({ name, headers, version }) => {
+      const condition = readSnapshot(name)
+        .versions.map((each) => `${version} == ${each}`)
+        .join(' || ');
+      const input = `#include <cuda_runtime_api.h>\n#include <${headers[0]}>\n#if !(${condition})\n#error\n#endif\n`;
+      return run('gcc', ['-E', '-I', include, '-xc', '-', '-o/dev/null'], { input }).exit === 0;
+    };
+    const libraries = LIBRARIES.filter(({ headers }) => finds(headers[0]));
+    return { release, nvcc, include, libraries, inSnapshot: libraries.filter(wasRead) };
+  });
+}
+
+export function needLibrary(context, { release, libraries }, name) {
+  const isThere = libraries.some((library) => library.name === name);
+  skipOrFail(context, isThere ? '' : `CUDA ${release} here has no headers for ${name}; see tools/install-cuda`);
 }

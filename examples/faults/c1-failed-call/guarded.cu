@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
                      {{"fault", [] { select_device(99); }},
                       {"healthy", [] { select_device(0); }},
                       {"fields", fields},
-                      {"no-advice", [] { check_status(cudaErrorMapBufferObjectFailed); }},
+                      {"rare", [] { check_status(cudaErrorMapBufferObjectFailed); }},
                       {"unknown", [] { check_status(998); }},
                       {"fatal", [] { check_status(cudaErrorMisalignedAddress); }}});
 }

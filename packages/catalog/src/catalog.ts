@@ -1,54 +1,62 @@
 import { ToolError } from '@cuguard/core';
-import { readEnum } from '@cuguard/cuda-source';
-import { ALSO_FATAL, RUNTIME_ADVICE } from './runtime-advice.ts';
-import { type Toolkit, preprocessHeader } from './toolkit.ts';
+import { adviceFor } from './advice/index.ts';
+import { findHeaders, hasLibrary, readLibrary } from './headers.ts';
+import { LIBRARIES, type LibraryDescription } from './libraries.ts';
+import type { ApiFunction, LibraryModel, Status } from './model.ts';
+import { readSnapshot } from './snapshot.ts';
 
-export interface Status {
-  name: string;
-  code: number;
-  /** Whether the context is lost, so that only a new process can go on. */
-  fatal: boolean;
-  /** Our own line on cause and remedy. A status newer than our advice has none. */
-  advice: string | undefined;
+export interface Library extends LibraryDescription {
+  statuses: (Status & { advice: string | undefined })[];
+  functions: ApiFunction[];
+  /** False for one that is here only because another needs its statuses. */
+  wanted: boolean;
 }
 
-/** What a toolkit's headers declare. */
 export interface Catalog {
-  /** Such as "13.0". */
-  toolkitVersion: string;
-  /** By ascending code. Where names share a code, the first declared stands for it. */
-  runtimeStatuses: Status[];
+  /** The runtime is always the first. */
+  libraries: Library[];
+  /** The titles of those that the toolkit lacks, and that came from the snapshot instead. */
+  notInToolkit: string[];
+  /** The toolkit's files that were read, or looked for in vain. */
+  consulted: string[];
 }
 
-const HEADER = 'cuda_runtime_api.h';
-const OLDEST_VERSION = 12000;
-
-// The headers have no flag for a fatal status, but their comment on each one asks for a new process.
-const ASKS_FOR_NEW_PROCESS = /\bprocess\b[^.]*\brelaunch/i;
-
-function formatVersion(version: number): string {
-  return `${Math.floor(version / 1000)}.${Math.floor((version % 1000) / 10)}`;
+export interface CatalogOptions {
+  /** By default, all. */
+  libraries?: readonly string[] | undefined;
+  /** A folder whose headers to read in place of the snapshot. It must have each library that is named. */
+  toolkit?: string | undefined;
 }
 
-export async function readCatalog(toolkit: Toolkit): Promise<Catalog> {
-  const source = preprocessHeader(toolkit, HEADER);
-  const version = Number(/^#define CUDART_VERSION\s+(\d+)/m.exec(source)?.[1]);
-  const enumerators = await readEnum(source, 'cudaError');
-  if (!version || !enumerators) {
-    throw new ToolError(`the ${HEADER} that ${toolkit.nvcc} found does not define CUDART_VERSION and enum cudaError`);
+export async function loadCatalog({ libraries: names, toolkit }: CatalogOptions = {}): Promise<Catalog> {
+  const wanted = LIBRARIES.filter(({ name }) => names?.includes(name) ?? true);
+  const needed = new Set(['runtime', ...wanted.flatMap(({ name, statusesOf }) => [name, statusesOf])]);
+  const source = toolkit === undefined ? undefined : findHeaders(toolkit);
+  const catalog: Omit<Catalog, 'consulted'> = { libraries: [], notInToolkit: [] };
+
+  for (const description of LIBRARIES.filter(({ name }) => needed.has(name))) {
+    let model: LibraryModel;
+    if (source && hasLibrary(source, description)) {
+      model = await readLibrary(source, description);
+    } else {
+      if (source && names) {
+        throw new ToolError(
+          `${toolkit} has no ${description.headers[0]}. Install the headers of ${description.title}, or add their folder to CPATH.`,
+        );
+      }
+      if (source) catalog.notInToolkit.push(description.title);
+      model = readSnapshot(description.name);
+    }
+    const runtimeStatuses = catalog.libraries[0]?.statuses ?? [];
+    catalog.libraries.push({
+      ...description,
+      statuses: model.statuses.map((status) => ({
+        ...status,
+        advice: adviceFor(description.name, status, runtimeStatuses),
+      })),
+      functions: model.functions,
+      wanted: wanted.includes(description),
+    });
   }
-  if (version < OLDEST_VERSION) {
-    const [found, oldest] = [version, OLDEST_VERSION].map(formatVersion);
-    throw new ToolError(`${toolkit.nvcc} belongs to CUDA ${found}, and cuguard needs ${oldest} or later`);
-  }
-  const runtimeStatuses = enumerators
-    .filter(({ value }, index) => enumerators.findIndex((other) => other.value === value) === index)
-    .map(({ name, value, comment }) => ({
-      name,
-      code: value,
-      fatal: ASKS_FOR_NEW_PROCESS.test(comment) || ALSO_FATAL.has(name),
-      advice: RUNTIME_ADVICE.get(name),
-    }))
-    .sort((left, right) => left.code - right.code);
-  return { toolkitVersion: formatVersion(version), runtimeStatuses };
+  return { ...catalog, consulted: [...(source?.consulted ?? [])] };
 }

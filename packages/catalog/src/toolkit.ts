@@ -13,11 +13,8 @@ function requireNvcc(candidate: string, problem: string): Toolkit {
   return { nvcc };
 }
 
-/** The toolkit in `folder`, or else the one that CMake would use: CUDACXX, then PATH, then CUDA_PATH. */
-export function findToolkit(folder?: string): Toolkit {
-  if (folder !== undefined) {
-    return requireNvcc(path.resolve(folder, 'bin/nvcc'), `${folder} is not a CUDA toolkit: it has no bin/nvcc`);
-  }
+/** The toolkit that CMake would use: CUDACXX, then PATH, then CUDA_PATH. */
+export function findToolkit(): Toolkit {
   const { CUDACXX, CUDA_PATH } = process.env;
   if (CUDACXX) {
     const withoutFlags = CUDACXX.replace(/\s+-.*/, '');
@@ -34,21 +31,11 @@ export function findToolkit(folder?: string): Toolkit {
   );
 }
 
-function runNvcc({ nvcc }: Toolkit, args: string[], purpose: string): string {
-  const host = process.env.CUDAHOSTCXX;
-  return captureOutput({ program: nvcc, args: [...(host ? ['-ccbin', host] : []), ...args, devNull] }, purpose);
-}
-
-/** A toolkit header as the compiler sees it in C, with its comments and macro definitions kept. */
-export function preprocessHeader(toolkit: Toolkit, header: string): string {
-  return runNvcc(
-    toolkit,
-    ['-E', '-x', 'c', '-Xcompiler', '-P,-C,-dD', '-include', header],
-    `read ${header}, for which it needs the runtime's headers and a host compiler such as g++`,
-  );
-}
-
 /** Fails unless nvcc finds a host C++ compiler that it supports. */
-export function requireHostCompiler(toolkit: Toolkit): void {
-  runNvcc(toolkit, ['-E', '-x', 'cu'], 'use a host C++ compiler. Install g++, or name a compiler in CUDAHOSTCXX');
+export function requireHostCompiler({ nvcc }: Toolkit): void {
+  const host = process.env.CUDAHOSTCXX;
+  captureOutput(
+    { program: nvcc, args: [...(host ? ['-ccbin', host] : []), '-E', '-x', 'cu', devNull] },
+    'use a host C++ compiler. Install g++, or name a compiler in CUDAHOSTCXX',
+  );
 }

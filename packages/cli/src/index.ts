@@ -1,9 +1,13 @@
 #!/usr/bin/env node
-import { CuguardError, ToolError, describeSystemError, packageVersion } from '@cuguard/core';
+import { ToolError, asCuguardError, packageVersion } from '@cuguard/core';
 import { Command, CommanderError } from 'commander';
-import type { GenerateOptions } from './commands/generate.ts';
+import type { GenerateFlags } from './commands/generate.ts';
 import type { NewOptions } from './commands/new.ts';
 import { ExitCode } from './exit-code.ts';
+
+function addNames(list: string, earlier: string[] = []): string[] {
+  return [...earlier, ...list.split(/[\s,]+/).filter(Boolean)];
+}
 
 const program = new Command('cuguard')
   .description('Makes CUDA failures surface with their cause and source line.')
@@ -26,24 +30,27 @@ program
 program
   .command('generate')
   .description('write the C++ headers under <dir>/cuguard/')
-  .option('--out <dir>', 'the include folder', 'include')
-  .option('--toolkit <dir>', 'the CUDA toolkit to read (default: that of CUDACXX, or of nvcc on PATH)')
+  .option('--config <file>', 'the settings that the flags override (default: cuguard.json, if it exists)')
+  .option('--out <dir>', 'the include folder (default: include)')
+  .option('--libraries <a,b>', 'the libraries that get a header in api/ (default: all)', addNames)
+  .option('--kernels <file...>', 'write launchers for the kernels in these files')
+  .option('--include-dirs <dir...>', "where to look for the headers that the kernels' files include")
+  .option('--toolkit <dir>', "read this CUDA toolkit's headers, not the snapshot that cuguard ships")
+  .option('--prefix <name>', 'rename the namespace, the macros and the folder')
+  .option('--on-failure <policy>', 'throw, abort or handler (default: throw)')
+  .option('--depfile <file>', 'write a Make rule that makes this file depend on every input')
   .option('--check', 'write nothing, and exit 1 if the headers are out of date')
   .option('--dry-run', 'list the changes, and write nothing')
-  .action(async (options: GenerateOptions) => {
+  .action(async (options: GenerateFlags) => {
     process.exitCode = await (await import('./commands/generate.ts')).generateCommand(options);
   });
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.fine : ExitCode.badInput;
-  if (error instanceof CuguardError) {
-    console.error(`cuguard: ${error.message}`);
-    return error instanceof ToolError ? ExitCode.toolFailed : ExitCode.badInput;
-  }
-  const cause = describeSystemError(error);
-  if (!cause) throw error; // a bug of ours, for which the stack trace is wanted
-  console.error(`cuguard: cannot use ${(error as NodeJS.ErrnoException).path ?? 'the current folder'}: ${cause}`);
-  return ExitCode.badInput;
+  const known = asCuguardError(error);
+  if (!known) throw error;
+  console.error(`cuguard: ${known.message}`);
+  return known instanceof ToolError ? ExitCode.toolFailed : ExitCode.badInput;
 }
 
 try {

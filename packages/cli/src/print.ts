@@ -1,14 +1,13 @@
 import path from 'node:path';
-import type { Command, Plan } from '@cuguard/core';
+import type { Command } from '@cuguard/core';
 
-export function printPlan({ root, changes }: Plan): void {
-  for (const change of changes) {
-    const reason = change.action === 'conflict' ? ` ${change.reason}` : '';
-    console.log(`${change.action.padEnd(8)} ${path.join(root, change.path)}${reason}`);
+export function printChanges(root: string, changes: { action: string; path: string; reason?: string }[]): void {
+  for (const { action, path: file, reason } of changes) {
+    console.log(`${action.padEnd(8)} ${path.join(root, file)}${reason ? ` ${reason}` : ''}`);
   }
 }
 
-export function countFiles({ changes }: Plan): string {
+export function countFiles(changes: unknown[]): string {
   return changes.length === 1 ? '1 file' : `${changes.length} files`;
 }
 

@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { findProgram, packageVersion } from '@cuguard/core';
+import { packageVersion } from '@cuguard/core';
 import { contentsOf, cuguard, onlyPrograms, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
@@ -44,15 +44,48 @@ test('an edited header is never overwritten', () => {
   expect(contentsOf(cwd)).toEqual(before);
 });
 
-test('CUDACXX is found off PATH, and may carry flags', () => {
-  const env = { ...onlyPrograms('gcc', 'g++'), CUDACXX: `${findProgram('nvcc')} -allow-unsupported-compiler` };
-  expect(cuguard(['generate'], { cwd: scratch(), env })).toMatchObject({ exit: 0, stderr: '' });
+test('needs no toolkit and no compiler', () => {
+  const cwd = scratch();
+  expect(cuguard(['generate'], { cwd, env: onlyPrograms() })).toMatchObject({ exit: 0, stderr: '' });
+  expect(contentsOf(cwd)).toEqual(contentsOf(generated().cwd));
+});
+
+test('--libraries chooses the headers in api/, and takes away those no longer chosen', () => {
+  const { cwd } = generated();
+  expect(generate(cwd, '--libraries', 'cublaslt, nvml', '--libraries', 'nvml').exit).toBe(0);
+  expect(readdirSync(path.join(cwd, 'include/cuguard/api'))).toEqual([
+    'cublaslt.h',
+    'cublaslt.hpp',
+    'nvml.h',
+    'nvml.hpp',
+  ]);
+  expect(readdirSync(path.join(cwd, 'include/cuguard/detail'))).not.toContain('explain');
+  expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.hpp');
+});
+
+test('--prefix leaves our name only in words, and in the memory that copies share', () => {
+  const cwd = scratch();
+  expect(generate(cwd, '--prefix', 'acme_gpu').exit).toBe(0);
+  expect(readdirSync(path.join(cwd, 'include'))).toEqual(['acme_gpu']);
+  const text = Object.values(contentsOf(cwd)).join('');
+  expect(text.match(/.*(CUGUARD|namespace cuguard|cuguard(::|_|\/)).*/g)).toBeNull();
+  expect(text).toContain('#define ACME_GPU_CHECK(');
 });
 
 test.for([
   [['generate', '--out', 'file'], 2, 'not a directory'],
   [['generate', '--out', ''], 2, '--out needs the name of a folder'],
   [['generate', '--toolkit', 'nowhere'], 3, 'nowhere is not a CUDA toolkit'],
+  [['generate', '--libraries', 'runtime,cublass'], 2, '--libraries must be one of runtime, driver'],
+  [['generate', '--prefix', 'my-app'], 2, '--prefix must be up to 64 letters'],
+  [['generate', '--prefix', 'std'], 2, '--prefix is a name that C++ or CUDA already uses'],
+  [['generate', '--on-failure', 'log'], 2, '--on-failure must be one of throw, abort, handler'],
+  [['generate', '--kernels', 'gone.cu'], 2, 'cannot read gone.cu: no such file'],
+  [['generate', '--kernels', '.'], 2, 'it is a folder'],
+  [['generate', '--kernels', '*.cu'], 2, 'no file matches the kernels pattern *.cu'],
+  [['generate', '--include-dirs', 'file'], 2, 'which is not a folder'],
+  [['generate', '--config', 'gone.json'], 2, 'cannot read gone.json: no such file'],
+  [['generate', '--depfile', 'file'], 2, '--depfile would overwrite file'],
   [['generate', '--outt', 'x'], 2, "unknown option '--outt'"],
   [['generat'], 2, 'Did you mean generate?'],
   [[], 2, 'Usage: cuguard'],

@@ -1,19 +1,45 @@
-import type { Catalog } from '@cuguard/catalog';
-import { type OutputFile, packageVersion, renderFolder, templatePath } from '@cuguard/core';
+import path from 'node:path';
+import { type Catalog, LIBRARY_NAMES } from '@cuguard/catalog';
+import {
+  type OutputFile,
+  type Settings,
+  packageVersion,
+  renderFolder,
+  settingsJsonSchema,
+  templatePath,
+} from '@cuguard/core';
+import { renderLibrary } from './api/library.ts';
 import { stamp } from './stamp.ts';
 
-export const HEADER_FOLDER = 'cuguard';
+export const DEFAULT_PREFIX = 'cuguard';
 
-/** Every generated file, with its path below the include folder. The same catalog always gives the same bytes. */
-export function renderHeaders(catalog: Catalog): OutputFile[] {
-  const version = packageVersion();
-  const generated = renderFolder(templatePath('generated'), {
-    version,
-    versionNamespace: `v${version.replace(/\W+/g, '_')}`,
-    toolkitVersion: catalog.toolkitVersion,
-    statuses: catalog.runtimeStatuses,
-  });
-  return [...renderFolder(templatePath('runtime')), ...generated].map(({ path, content }) =>
-    stamp({ path: `${HEADER_FOLDER}/${path}`, content }),
+/** Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from. */
+function withPrefix(text: string, prefix: string): string {
+  if (prefix === DEFAULT_PREFIX) return text;
+  return text.replace(/\bCUGUARD(?=_)|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g, (name) =>
+    name === 'CUGUARD' ? prefix.toUpperCase() : prefix,
   );
+}
+
+/** Every generated file, with its path below the prefix's folder. The same inputs always give the same bytes. */
+export function renderHeaders(
+  { libraries }: Catalog,
+  { prefix = DEFAULT_PREFIX, onFailure = 'throw' }: Pick<Settings, 'prefix' | 'onFailure'> = {},
+  launchers: OutputFile[] = [],
+): OutputFile[] {
+  const version = packageVersion();
+  const isNeeded = (file: OutputFile) =>
+    !file.path.startsWith('detail/explain/') || libraries.some(({ name }) => name === path.parse(file.path).name);
+  const ours = [
+    ...renderFolder(templatePath('runtime')).filter(isNeeded),
+    ...renderFolder(templatePath('generated/common'), {
+      version,
+      versionNamespace: `v${version.replace(/\W+/g, '_')}`,
+      onFailure,
+      libraries: libraries.slice(1).filter(({ statusesOf }) => !statusesOf),
+    }),
+    ...libraries.flatMap(renderLibrary),
+  ].map((file) => ({ ...file, content: withPrefix(file.content, prefix) }));
+  const schema = { path: 'cuguard.schema.json', content: JSON.stringify(settingsJsonSchema(LIBRARY_NAMES), null, 2) };
+  return [...ours, schema, ...launchers].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
 }

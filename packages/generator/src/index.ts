@@ -1,2 +1,2 @@
+export { type GenerateOptions, type GenerateResult, generate } from './generate.ts';
 export { renderHeaders } from './headers.ts';
-export { planHeaders } from './plan.ts';

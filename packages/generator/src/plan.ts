@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { type FileChange, type OutputFile, type Plan, listFiles } from '@cuguard/core';
-import { HEADER_FOLDER } from './headers.ts';
 import { normalise, originOf } from './stamp.ts';
 
 /** No generated file comes near this size, so a larger one is someone else's, and is not read. */
@@ -29,17 +28,15 @@ function changeFor(root: string, file: OutputFile): FileChange[] {
   return [{ action: 'conflict', path: file.path, reason: CONFLICTS[origin] }];
 }
 
-/** Untouched files that another version generated and this one does not. */
+/** Untouched files that were generated before and are not now. */
 function leftovers(root: string, files: OutputFile[]): FileChange[] {
-  const folder = path.join(root, HEADER_FOLDER);
   const wanted = new Set(files.map((file) => file.path));
-  return (existsSync(folder) ? listFiles(folder) : [])
-    .map((file) => `${HEADER_FOLDER}/${file}`)
+  return (existsSync(root) ? listFiles(root) : [])
     .filter((file) => !wanted.has(file) && originOf(readExisting(path.join(root, file)) ?? '') === 'generated')
     .map((file) => ({ action: 'remove', path: file }));
 }
 
-/** What it takes for the include folder `root` to hold `files`. */
+/** What it takes for the folder `root` to hold `files`. */
 export function planHeaders(root: string, files: OutputFile[]): Plan {
   return { root, changes: [...files.flatMap((file) => changeFor(root, file)), ...leftovers(root, files)] };
 }

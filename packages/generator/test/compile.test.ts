@@ -1,25 +1,16 @@
 // What the generated headers must, and must not, let a compiler accept.
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { findToolkit, readCatalog } from '@cuguard/catalog';
-import { applyPlan, packageRoot } from '@cuguard/core';
-import { run, scratch, succeed } from '@cuguard/tools/testing';
+import { listFiles } from '@cuguard/core';
+import { cudaInclude, generated, run, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { planHeaders, renderHeaders } from '../src/index.ts';
 
-const headers = renderHeaders(await readCatalog(findToolkit()));
-const include = scratch();
-applyPlan(planHeaders(include, headers));
-
+const include = generated('--libraries', 'runtime,driver');
+const toolkitInclude = cudaInclude();
 const STRICT = ['-Wall', '-Wextra', '-Werror'];
-const cudaInclude = path.dirname(
-  /"(.*cuda_runtime_api\.h)"/.exec(
-    succeed('nvcc', ['-E', '-x', 'c', '-include', 'cuda_runtime_api.h', '/dev/null']).stdout,
-  )[1],
-);
 
 function host(source, ...flags) {
-  const args = ['-std=c++17', '-fsyntax-only', '-I', include, '-isystem', cudaInclude, ...flags, '-x', 'c++', '-'];
+  const args = ['-std=c++17', '-fsyntax-only', '-I', include, '-isystem', toolkitInclude, ...flags, '-x', 'c++', '-'];
   return run('g++', args, { input: source });
 }
 
@@ -30,12 +21,14 @@ function nvcc(source, ...flags) {
 
 const CLEAN = { exit: 0, stderr: '' };
 
-test.for(headers.map((file) => file.path).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
+test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
   expect(host(`#include <${file}>`, ...STRICT)).toMatchObject(CLEAN);
 });
 
 describe('misuse', () => {
   const unit = (statement) => `#include <cuguard/cuguard.cuh>
+    #include <cuguard/api/runtime.hpp>
+    #include <cuda.h>
     #include <vector>
     using namespace cuguard;
     void kernel(span<float>, int*);
@@ -56,6 +49,8 @@ describe('misuse', () => {
       pinned[0u] = view[-1 + 1];
       event{}.record(s);
       launch_scope scope(s);
+      const auto made = owned::cudaEventCreate();
+      if (!CUGUARD_TRY(cudaEventQuery(made)) || checked::cudaEventQuery(made) != cudaSuccess) checked::cudaMemset(x.data(), 0, 4);
       CUGUARD_CHECK_ALLOW(any_of(cudaErrorNotReady, cudaErrorTimeout), cudaStreamQuery(s))`;
     const pedantic = ['-Wpedantic', '-Wshadow', '-Wconversion', '-Wsign-conversion', '-Wold-style-cast', '-Wcast-qual'];
     expect(host(unit(twins), standard, ...STRICT, ...pedantic)).toMatchObject(CLEAN);
@@ -75,6 +70,13 @@ describe('misuse', () => {
     ['launch(kernel, {over(4)}, fixed, nullptr)', 'could not convert'],
     ['CUGUARD_CHECK(0)', 'takes a call that returns cudaError_t'],
     ['CUGUARD_CHECK(cudaFree(nullptr) == cudaSuccess)', 'takes a call that returns cudaError_t'],
+    ['CUGUARD_CHECK(cuInit(0))', 'whose header in <cuguard/api/> is included'],
+    ['(void)CUGUARD_TRY(cudaMemcpyDefault)', 'takes a call that returns cudaError_t'],
+    ['CUGUARD_CHECK_ALLOW(CUDA_ERROR_NOT_READY, cudaFree(nullptr))', 'of the type that the call returns'],
+    ['if (checked::cudaFree(nullptr) != cudaSuccess) return', 'void'],
+    ['checked::cudaMemset(nullptr, 0)', 'too few arguments'],
+    ['auto first = owned::cudaEventCreate(), second = first', 'deleted function'],
+    ['cudaEvent_t dangling = owned::cudaEventCreate()', 'deleted function'],
     ['x.copy_from(std::vector<double>(4))', 'same element type'],
     ['x.copy_to(fixed)', 'destination of a copy is const'],
     ['x.view()[0.5]', 'operator[]'],
@@ -87,6 +89,108 @@ describe('misuse', () => {
     expect(stderr).toContain(message);
     expect(exit).toBe(1);
   });
+});
+
+test.for([
+  ['CUGUARD_TRY(cudaFree(nullptr))', 'unused-result'],
+  ['cuguard::owned::cudaEventCreate()', 'unused-result'],
+  ['cuguard::checked::cuCtxDetach(nullptr)', 'deprecated-declarations'],
+])('%s gets a warning', ([statement, warning]) => {
+  const source = `#include <cuguard/api/driver.hpp>\n#include <cuguard/api/runtime.hpp>\nvoid use() { ${statement}; }`;
+  expect(host(source)).toMatchObject({ exit: 0, stderr: expect.stringMatching(`<stdin>:3:.*${warning}`) });
+});
+
+test.for(['c', 'c++'])('%s refuses a policy that does not exist', (language) => {
+  const args = [
+    '-DCUGUARD_ON_FAILURE=ignore',
+    '-fsyntax-only',
+    '-I',
+    include,
+    '-isystem',
+    toolkitInclude,
+    '-x',
+    language,
+    '-',
+  ];
+  expect(run('gcc', args, { input: '#include <cuguard/check.h>' }).stderr).toContain('must be throw, abort or handler');
+});
+
+test.for([
+  ['cudaFree(0)', 0],
+  ['1', 1],
+  ['cuInit(0)', 1],
+])("in C, a check of %s without its library's header exits the compiler with %i", ([call, exit]) => {
+  const input = `#include <cuda.h>\n#include <cuguard/check.h>\nvoid use(void) { CUGUARD_CHECK(${call}); }`;
+  const args = [
+    '-std=c99',
+    '-pedantic',
+    ...STRICT,
+    '-fsyntax-only',
+    '-I',
+    include,
+    '-isystem',
+    toolkitInclude,
+    '-xc',
+    '-',
+  ];
+  const result = run('gcc', args, { input });
+  expect(result.exit).toBe(exit);
+  expect(result.stderr.includes('_Generic')).toBe(exit === 1);
+});
+
+test('a program that uses only the driver needs no cudart, and the driver names a status that is newer than our table', () => {
+  const cwd = scratch({
+    'main.cpp': `#include <cuguard/api/driver.hpp>
+      int main() { for (int code : {998, 997}) std::puts(CUGUARD_TRY(static_cast<CUresult>(code)).error().status().name); }`,
+    'driver.c': 'int cuGetErrorName(int code, const char** name) { *name = "CUDA_ERROR_NEW"; return code != 998; }',
+  });
+  const namesWith = (...more) => {
+    succeed('gcc', ['-I', include, '-isystem', toolkitInclude, 'main.cpp', ...more, '-lstdc++'], { cwd });
+    return succeed(path.join(cwd, 'a.out'), []).stdout;
+  };
+  expect(namesWith('driver.c')).toBe('CUDA_ERROR_NEW\nan unknown status\n');
+  expect(namesWith()).toBe('an unknown status\nan unknown status\n');
+});
+
+test('a passing check is as few instructions as a hand-written if', () => {
+  const input = `#include <cuguard/check.hpp>
+    [[noreturn]] __attribute__((cold)) void fail(cudaError_t);
+    extern "C" void by_hand() { if (const cudaError_t status = cudaDeviceSynchronize()) fail(status); }
+    extern "C" void checked() { CUGUARD_CHECK(cudaDeviceSynchronize()); }`;
+  const { stdout } = succeed(
+    'g++',
+    ['-std=c++17', '-O2', '-S', '-I', include, '-isystem', toolkitInclude, '-xc++', '-', '-o-'],
+    { input },
+  );
+  const hotPath = (name) => new RegExp(`^${name}:.*?\\bret\\b`, 'ms').exec(stdout)[0].match(/^\t[a-z]\w*/gm);
+  expect(hotPath('checked')).toEqual(hotPath('by_hand'));
+});
+
+// The linker keeps one copy of a symbol. If that calls a function of one policy, a file of another policy gets it too.
+test('no function that files of two policies share leads to either policy', () => {
+  const source = `#include <cuguard/api/runtime.hpp>
+    #include <cuguard/detail/launcher.hpp>
+    using namespace cuguard;
+    void kernel(span<int>);
+    void use() {
+      stream s; event e; device_buffer<int> d(1); pinned_buffer<int> p(1); const auto& fixed = p; int n = p[0] + fixed[0];
+      s.synchronize(); (void)s.ready(); s.wait(e); e.record(s); e.synchronize(); (void)e.ready(); (void)e.milliseconds_since(e);
+      d.copy_from(p); d.copy_to(p); d.copy_from_async(p, s); d.copy_to_async(p, s); d.view()[0] = n;
+      launch(kernel, {over(1)}, d); CUGUARD_LAUNCH(kernel(d)); launch_scope a, b(s); a.finish();
+      CUGUARD_CHECK_ALLOW(cudaErrorNotReady, checked::cudaStreamQuery(s)); (void)owned::cudaGraphCreate(0);
+      detail::fitted<int> count = n; detail::launch_named(nullptr, "", {over(1)}, detail::named{"", count});
+    }`;
+  const assembly = succeed(
+    'g++',
+    ['-std=c++17', '-S', '-I', include, '-isystem', toolkitInclude, '-xc++', '-', '-o-'],
+    { input: source },
+  ).stdout;
+  const functions = [...assembly.matchAll(/^(_Z\w+):\n\.LFB(.*?)\.cfi_endproc/gms)].filter(
+    ([, name]) => name !== '_Z3usev',
+  );
+  const failing = functions.filter(([, , body]) => /call\s+\w*B6throws/.test(body)).map(([, name]) => name);
+  expect(failing.length).toBeGreaterThan(30);
+  expect(failing.filter((name) => !name.includes('B6throws'))).toEqual([]);
 });
 
 test("a program's own short global names do not collide with what the headers include", () => {
@@ -122,19 +226,5 @@ describe('device code', () => {
     expect(strings.join()).toContain('user.cu');
     expect(strings.join()).not.toContain('.hpp');
     for (const i of types.keys()) expect(ptx).toContain(`, ${7000 + i};`);
-  });
-});
-
-describe('code in the docs', () => {
-  const pages = ['README.md', ...readdirSync(path.join(packageRoot, 'docs')).map((page) => `docs/${page}`)];
-  const blocks = pages.flatMap((page) =>
-    [...readFileSync(path.join(packageRoot, page), 'utf8').matchAll(/^```cpp\n(.*?)^```/gms)].map(([, code]) => [
-      page,
-      code,
-    ]),
-  );
-
-  test.for(blocks)('block %# compiles, from %s', ([, code]) => {
-    expect(nvcc(code, '-c')).toMatchObject(CLEAN);
   });
 });

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { findToolkit, readCatalog, requireHostCompiler } from '@cuguard/catalog';
-import { InputError, type Plan, renderFolder, templatePath } from '@cuguard/core';
+import { LIBRARY_NAMES, findToolkit, loadCatalog, requireHostCompiler } from '@cuguard/catalog';
+import { InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
 import { renderHeaders } from '@cuguard/generator';
 import { projectName, requireUsableFolder } from './destination.ts';
 
@@ -13,10 +13,13 @@ export async function planProject(folder: string, template: string): Promise<Pla
     );
   }
   requireUsableFolder(folder);
-  const toolkit = findToolkit();
-  requireHostCompiler(toolkit);
+  requireHostCompiler(findToolkit());
 
   const sources = renderFolder(templatePath('projects', template), { name: projectName(folder) });
-  const headers = renderHeaders(await readCatalog(toolkit)).map((file) => ({ ...file, path: `include/${file.path}` }));
+  const settings = readConfigFile(templatePath('projects', template, 'cuguard.json'), LIBRARY_NAMES);
+  const headers = renderHeaders(await loadCatalog(settings), settings).map((file) => ({
+    ...file,
+    path: `include/cuguard/${file.path}`,
+  }));
   return { root: folder, changes: [...sources, ...headers].map((file) => ({ action: 'create', ...file })) };
 }

@@ -15,21 +15,21 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_bad_count(integer count, std::size_t element_bytes, source_location where) {
-  report out(error_kind::bad_argument, cudaErrorInvalidValue, where);
+CUGUARD_DETAIL_RAISE void raise_bad_count(integer count, std::size_t element_bytes, source_location where) {
+  report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("a buffer cannot have %s%llu elements of %zu bytes", count.sign(), count.magnitude(), element_bytes);
   out.fact("size", "%s%llu", count.sign(), count.magnitude());
   raise_refusal(out);
 }
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_failed_allocation(cudaError_t code, const char* function, std::size_t bytes,
-                                                              source_location where) {
+CUGUARD_DETAIL_RAISE void raise_failed_allocation(cudaError_t code, const char* function, std::size_t bytes,
+                                                  source_location where) {
   text call;
   raise_failed_call(code, call.add("%s of %zu bytes", function, bytes).c_str(), where);
 }
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_size_mismatch(std::size_t to, std::size_t from, source_location where) {
-  report out(error_kind::bad_argument, cudaErrorInvalidValue, where);
+CUGUARD_DETAIL_RAISE void raise_size_mismatch(std::size_t to, std::size_t from, source_location where) {
+  report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("the two sides of a copy differ in size");
   out.line("source %zu elements, destination %zu", from, to);
   out.fact("source_size", "%zu", from);
@@ -38,7 +38,7 @@ namespace detail {
 }
 
 template <class To, class From>
-void queue_copy(To& to, const From& from, cudaStream_t stream, source_location where) {
+CUGUARD_DETAIL_MAY_FAIL void queue_copy(To& to, const From& from, cudaStream_t stream, source_location where) {
   using destination = decltype(std::data(to));
   using source = decltype(std::data(from));
   using element = std::remove_pointer_t<destination>;
@@ -51,6 +51,9 @@ void queue_copy(To& to, const From& from, cudaStream_t stream, source_location w
   check(cudaMemcpyAsync(std::data(to), std::data(from), count * sizeof(element), cudaMemcpyDefault, stream),
         "cudaMemcpyAsync", where);
 }
+
+// Does for a member template of a class template what the attribute would, about which nvcc warns there.
+struct CUGUARD_DETAIL_MAY_FAIL policy;
 
 // `Memory` is an owner's Resource that can also allocate.
 template <class T, class Memory>
@@ -65,7 +68,7 @@ class buffer {
   buffer() noexcept = default;
 
   /// Allocates `count` elements, and leaves them uninitialised.
-  explicit buffer(integer count, source_location where = source_location::current()) {
+  CUGUARD_DETAIL_MAY_FAIL explicit buffer(integer count, source_location where = source_location::current()) {
     if (count.negative() || count.bits > static_cast<std::size_t>(-1) / 2 / sizeof(T)) {
       raise_bad_count(count, sizeof(T), where);
     }
@@ -103,25 +106,25 @@ class buffer {
   operator span<const T>() const&& = delete;
 
   /// Copies on the default stream, and waits. The other side is any contiguous range of as many T, on host or device.
-  template <class Range, class Default = default_stream>
+  template <class Range, class Default = default_stream, class = policy>
   void copy_from(const Range& source, source_location where = source_location::current()) {
     queue_copy(*this, source, Default::get(), where);
     check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
   }
 
-  template <class Range, class Default = default_stream>
+  template <class Range, class Default = default_stream, class = policy>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
     queue_copy(destination, *this, Default::get(), where);
     check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
   }
 
   /// Queues the copy on `stream`. Both sides must live until it has run.
-  template <class Range>
+  template <class Range, class = policy>
   void copy_from_async(const Range& source, stream_ref stream, source_location where = source_location::current()) {
     queue_copy(*this, source, stream.handle, where);
   }
 
-  template <class Range>
+  template <class Range, class = policy>
   void copy_to_async(Range&& destination, stream_ref stream, source_location where = source_location::current()) const {
     queue_copy(destination, *this, stream.handle, where);
   }

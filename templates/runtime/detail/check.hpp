@@ -4,56 +4,84 @@
 #include <type_traits>
 
 #include "diagnosis.hpp"
+#include "result.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
-template <std::size_t Count>
+template <class Status, std::size_t Count>
 struct status_set {
-  cudaError_t members[Count];
+  Status members[Count];
 };
 }  // namespace detail
 
-/// Several statuses for CUGUARD_CHECK_ALLOW.
-template <class... More>
-constexpr detail::status_set<1 + sizeof...(More)> any_of(cudaError_t first, More... more) noexcept {
+/// Several statuses of one library, for CUGUARD_CHECK_ALLOW.
+template <class Status, class... More>
+constexpr detail::status_set<Status, 1 + sizeof...(More)> any_of(Status first, More... more) noexcept {
   return {{first, more...}};
 }
 
 namespace detail {
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_failed_call(cudaError_t code, const char* call, source_location where) {
-  settle(code);
-  report out(error_kind::failed_call, code, where);
-  describe_failed_call(out, call);
+template <class Status>
+constexpr bool require_status() noexcept {
+  static_assert(library<Status>::known,
+                "a check takes a call that returns cudaError_t, or the status of a library whose header in "
+                "<cuguard/api/> is included");
+  return library<Status>::known;
+}
+
+template <class Status>
+CUGUARD_DETAIL_RAISE void raise_failed_call(Status code, const char* call, source_location where) {
+  report out(error_kind::failed_call, library<Status>::take(code), where);
+  describe_failed_call<Status>(out, call);
   out.raise();
 }
 
-CUGUARD_DETAIL_LOCAL void check(cudaError_t code, const char* call, source_location where) {
-  if (code != cudaSuccess) raise_failed_call(code, call, where);
+template <class Status>
+CUGUARD_DETAIL_COLD result return_failed_call(Status code, const char* call, source_location where) {
+  report out(error_kind::failed_call, library<Status>::take(code), where);
+  describe_failed_call<Status>(out, call);
+  return result_of(out);
 }
 
-template <class NotAStatus>
-void check(const NotAStatus&, const char*, source_location) {
-  static_assert(!std::is_same_v<NotAStatus, NotAStatus>, "CUGUARD_CHECK takes a call that returns cudaError_t");
-}
-
-template <std::size_t Count>
-CUGUARD_DETAIL_LOCAL cudaError_t check_allowing(const status_set<Count>& allowed, cudaError_t code, const char* call,
-                                                source_location where) {
-  if (code == cudaSuccess) return code;
-  for (const cudaError_t member : allowed.members) {
-    if (member == code && !look_up(code).fatal) {
-      settle(code);
-      return code;
-    }
+// Every library's status for success is 0.
+template <class Status>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
+                                                        [[maybe_unused]] source_location where) {
+  if constexpr (require_status<Status>()) {
+    if (code != Status{}) raise_failed_call(code, call, where);
   }
-  raise_failed_call(code, call, where);
 }
 
-CUGUARD_DETAIL_LOCAL cudaError_t check_allowing(cudaError_t allowed, cudaError_t code, const char* call,
-                                                source_location where) {
-  return check_allowing(cuguard::any_of(allowed), code, call, where);
+template <class Status>
+[[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
+                                                  [[maybe_unused]] source_location where) {
+  if constexpr (require_status<Status>()) {
+    if (code != Status{}) return return_failed_call(code, call, where);
+  }
+  return {};
+}
+
+template <class Allowed, std::size_t Count, class Status>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL Status check_allowing(const status_set<Allowed, Count>& allowed,
+                                                                   Status code, const char* call,
+                                                                   source_location where) {
+  static_assert(std::is_same_v<Allowed, Status>, "an allowed status must be of the type that the call returns");
+  if constexpr (require_status<Status>() && std::is_same_v<Allowed, Status>) {
+    if (code == Status{}) return code;
+    for (const Status member : allowed.members) {
+      if (member == code && !library<Status>::take(code).fatal) return code;
+    }
+    raise_failed_call(code, call, where);
+  }
+  return code;
+}
+
+template <class Allowed, class Status>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL Status check_allowing(Allowed allowed, Status code, const char* call,
+                                                                   source_location where) {
+  return check_allowing(::cuguard::any_of(allowed), code, call, where);
 }
 
 }  // namespace detail

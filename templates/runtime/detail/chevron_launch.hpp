@@ -12,7 +12,7 @@ namespace detail {
 // A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
 class chevron_launch {
  public:
-  CUGUARD_DETAIL_LOCAL chevron_launch(const char* chevrons, source_location where) {
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL chevron_launch(const char* chevrons, source_location where) {
     require_nothing_pending(chevrons, where);
     outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
   }
@@ -23,9 +23,8 @@ class chevron_launch {
   guard_token outer_token_;
 };
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_refused_chevrons(cudaError_t code, const char* chevrons,
-                                                             source_location where) {
-  report out(error_kind::refused_launch, code, where);
+CUGUARD_DETAIL_RAISE void raise_refused_chevrons(cudaError_t code, const char* chevrons, source_location where) {
+  report out(error_kind::refused_launch, look_up(code), where);
   if (describe_outside_cause(out, chevrons, false)) out.raise();
   text kernel;
   add_name_before_chevrons(chevrons, kernel);
@@ -35,7 +34,7 @@ class chevron_launch {
   out.raise();
 }
 
-CUGUARD_DETAIL_LOCAL void check_chevrons(const char* chevrons, source_location where) {
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_chevrons(const char* chevrons, source_location where) {
   const cudaError_t code = cudaGetLastError();
   if (code != cudaSuccess) raise_refused_chevrons(code, chevrons, where);
 }

@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "version.hpp"
+#include "policy.h"
 
 // Code from two versions of cuguard can share a program, because their symbols differ.
 #define CUGUARD_DETAIL_BEGIN \
@@ -26,6 +26,21 @@
 #define CUGUARD_DETAIL_COLD __attribute__((cold, optimize("O0"))) CUGUARD_DETAIL_LOCAL
 #else
 #define CUGUARD_DETAIL_COLD __attribute__((cold)) CUGUARD_DETAIL_LOCAL
+#endif
+
+// For one-line helpers of such code. Copying one in costs the compiler less than making a function of it.
+#define CUGUARD_DETAIL_TRIVIAL __attribute__((always_inline))
+
+// For every function from which a failure can be raised. Its symbol carries the policy, so that files with different
+// policies can be linked together. A namespace could do that too, but would give each policy its own types.
+#define CUGUARD_DETAIL_MAY_FAIL __attribute__((abi_tag(CUGUARD_DETAIL_POLICY_TAG)))
+#define CUGUARD_DETAIL_RAISE [[noreturn]] CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD
+
+// The name of an inline namespace for code whose meaning depends on which stream is the default.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define CUGUARD_DETAIL_STREAM_MODE per_thread_stream
+#else
+#define CUGUARD_DETAIL_STREAM_MODE legacy_stream
 #endif
 
 #define CUGUARD_DETAIL_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))

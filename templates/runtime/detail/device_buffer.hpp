@@ -21,7 +21,8 @@ template <class T>
 class device_buffer : public detail::buffer<T, detail::device_memory> {
  public:
   device_buffer() noexcept = default;
-  explicit device_buffer(detail::integer count, source_location where = source_location::current())
+  CUGUARD_DETAIL_MAY_FAIL explicit device_buffer(detail::integer count,
+                                                 source_location where = source_location::current())
       : detail::buffer<T, detail::device_memory>(count, where) {}
 };
 

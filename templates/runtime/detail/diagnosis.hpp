@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <cstring>
 
 #include "guard_report.hpp"
 #include "report.hpp"
@@ -62,15 +63,20 @@ CUGUARD_DETAIL_COLD bool describe_driver_problem(report& out, const char* call) 
   return true;
 }
 
+// The runtime and the driver number their statuses alike.
+CUGUARD_DETAIL_COLD bool is_core_status(const status_entry& entry, cudaError_t code) noexcept {
+  return entry.code == code &&
+         (std::strcmp(entry.library, "runtime") == 0 || std::strcmp(entry.library, "driver") == 0);
+}
+
 // Handles the failures that are not the doing of the call that met them. False, with no text added, for the rest.
-CUGUARD_DETAIL_COLD bool describe_outside_cause(report& out, const char* call, bool pending) noexcept {
+CUGUARD_DETAIL_COLD bool describe_any_outside_cause(report& out, const char* call, bool pending) noexcept {
   out.fact("call", "%.1000s", call);
   if (out.entry.fatal) {
     describe_lost_context(out, call, pending);
     return true;
   }
-  if (describe_driver_problem(out, call)) return true;
-  if (out.entry.code != cudaErrorNoDevice && out.entry.code != cudaErrorStubLibrary) return false;
+  if (!is_core_status(out.entry, cudaErrorNoDevice) && !is_core_status(out.entry, cudaErrorStubLibrary)) return false;
   // Every call returns these two, so even one that is found pending need not come from an earlier call.
   out.kind = error_kind::no_device;
   out.line("no usable GPU was found");
@@ -79,11 +85,37 @@ CUGUARD_DETAIL_COLD bool describe_outside_cause(report& out, const char* call, b
   return true;
 }
 
-CUGUARD_DETAIL_COLD void describe_failed_call(report& out, const char* call) noexcept {
-  if (describe_outside_cause(out, call, false)) return;
+// The same for a status of the runtime, which can also be asked about its driver.
+CUGUARD_DETAIL_COLD bool describe_outside_cause(report& out, const char* call, bool pending) noexcept {
+  return describe_any_outside_cause(out, call, pending) || describe_driver_problem(out, call);
+}
+
+template <>
+struct library<cudaError_t> {
+  static constexpr bool known = true;
+  static constexpr const char* name = "runtime";
+
+  // What is known of a status that a call returned. From here on it is the caller's to deal with.
+  CUGUARD_DETAIL_COLD static status_entry take(cudaError_t code) noexcept {
+    settle(code);
+    return look_up(code);
+  }
+
+  CUGUARD_DETAIL_TRIVIAL static bool describe_outside(report& out, const char* call) noexcept {
+    return describe_outside_cause(out, call, false);
+  }
+
+  CUGUARD_DETAIL_TRIVIAL static bool explain(report&, void*) noexcept { return false; }
+};
+
+template <class Status>
+CUGUARD_DETAIL_COLD void describe_failed_call(report& out, const char* call, const call_details* details = nullptr) {
+  if (library<Status>::describe_outside(out, call)) return;
   out.line("%.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
   out.place("at", out.where);
-  out.line("%s", out.entry.advice);
+  if (details) details->describe(out, *details);
+  const bool complete = library<Status>::explain(out, details ? details->subject : nullptr);
+  if (!complete && out.entry.advice) out.line("%s", out.entry.advice);
 }
 
 CUGUARD_DETAIL_COLD void describe_pending_error(report& out, const char* next) noexcept {
@@ -96,7 +128,7 @@ CUGUARD_DETAIL_COLD void describe_pending_error(report& out, const char* next) n
 }
 
 // Ends a report of a request that never reached CUDA. Such reports carry cudaErrorInvalidValue.
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_refusal(report& out) {
+CUGUARD_DETAIL_RAISE void raise_refusal(report& out) {
   out.place("at", out.where);
   out.rest().add(", refused by cuguard as %s (%d)", out.entry.name, out.entry.code);
   out.raise();

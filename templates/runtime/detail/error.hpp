@@ -33,7 +33,10 @@ enum class error_kind {
 class error : public std::runtime_error {
  public:
   error_kind kind() const noexcept { return kind_; }
-  const cuguard::status& status() const noexcept { return status_; }
+  const ::cuguard::status& status() const noexcept { return status_; }
+
+  /// Whether the CUDA context is lost. Such a failure is thrown as a fatal_error.
+  bool fatal() const noexcept { return fatal_; }
 
   /// Where the failure was noticed. A kernel's fault comes from elsewhere: see the facts "file" and "line".
   source_location location() const noexcept { return location_; }
@@ -54,20 +57,27 @@ class error : public std::runtime_error {
  private:
   friend class detail::report;
 
-  error(const char* message, const char* facts, error_kind kind, cuguard::status status, source_location location)
-      : std::runtime_error(message), facts_(facts), kind_(kind), status_(status), location_(location) {}
+  CUGUARD_DETAIL_TRIVIAL error(const char* message, const char* facts, error_kind kind, ::cuguard::status status,
+                               source_location location, bool fatal)
+      : std::runtime_error(message), facts_(facts), kind_(kind), status_(status), location_(location), fatal_(fatal) {}
 
   std::runtime_error facts_;  // used as a string whose copy cannot throw
   error_kind kind_;
-  cuguard::status status_;
+  ::cuguard::status status_;
   source_location location_;
+  bool fatal_;
 };
 
 /// A failure that took the CUDA context with it. Only a new process can use the GPU again.
 class fatal_error : public error {
   friend class detail::report;
 
-  explicit fatal_error(const error& cause) noexcept : error(cause) {}
+  CUGUARD_DETAIL_TRIVIAL explicit fatal_error(const error& cause) noexcept : error(cause) {}
 };
 
 CUGUARD_DETAIL_END
+
+namespace cuguard {
+/// The program defines this under the handler policy. If it returns, the report is printed and the program aborts.
+void on_failure(const error& failure);
+}  // namespace cuguard

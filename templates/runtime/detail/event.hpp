@@ -19,32 +19,33 @@ struct event_resource {
 class event {
  public:
   /// An event that can be timed.
-  event(source_location where = source_location::current()) : event(cudaEventDefault, where) {}
+  CUGUARD_DETAIL_MAY_FAIL event(source_location where = source_location::current()) : event(cudaEventDefault, where) {}
 
   /// `flags` are those of cudaEventCreateWithFlags.
-  explicit event(unsigned flags, source_location where = source_location::current()) {
+  CUGUARD_DETAIL_MAY_FAIL explicit event(unsigned flags, source_location where = source_location::current()) {
     cudaEvent_t created = nullptr;
     detail::check(cudaEventCreateWithFlags(&created, flags), "cudaEventCreateWithFlags", where);
     owner_ = {created, where};
   }
 
   /// Makes the event happen when the work queued on `stream` so far has finished.
-  void record(detail::stream_ref stream, source_location where = source_location::current()) {
+  CUGUARD_DETAIL_MAY_FAIL void record(detail::stream_ref stream, source_location where = source_location::current()) {
     detail::check(cudaEventRecord(get(), stream.handle), "cudaEventRecord", where);
   }
 
   /// Waits until the event has happened, and throws if the work before it failed or an error is pending.
-  void synchronize(source_location where = source_location::current()) const {
+  CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     detail::check_wait(cudaEventSynchronize(get()), "cudaEventSynchronize", where);
   }
 
   /// Whether the event has happened. Does not wait.
-  [[nodiscard]] bool ready(source_location where = source_location::current()) const {
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     return detail::check_allowing(cudaErrorNotReady, cudaEventQuery(get()), "cudaEventQuery", where) == cudaSuccess;
   }
 
   /// The GPU's time from `start` to this event. Both must have happened.
-  [[nodiscard]] float milliseconds_since(cudaEvent_t start, source_location where = source_location::current()) const {
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL float milliseconds_since(
+      cudaEvent_t start, source_location where = source_location::current()) const {
     float milliseconds = 0;
     detail::check(cudaEventElapsedTime(&milliseconds, start, get()), "cudaEventElapsedTime", where);
     return milliseconds;

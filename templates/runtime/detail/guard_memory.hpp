@@ -38,9 +38,9 @@ struct fault_record {
 
 // A place that launches a kernel. It is never reused, so a token stays true however often a graph replays it.
 struct launch_site {
-  unsigned state;        // a `progress`
-  const void* kernel;    // from cuguard::launch, or else
-  const char* chevrons;  // the text given to CUGUARD_LAUNCH
+  unsigned state;      // a `progress`
+  const void* kernel;  // null under CUGUARD_LAUNCH
+  const char* label;   // with a kernel, the name of a view's parameter or null; without, the text of the launch
   source_location where;
 };
 
@@ -49,6 +49,7 @@ struct guard_memory {
   unsigned reported;
   // Only the owner's copy of cudart can name its kernels. Null once the owner, and what `sites` point to, is unloaded.
   void (*name_kernel)(const void*, text&) noexcept;
+  bool (*has_one_device)() noexcept;  // here, so that reading a report does not need cudart
   launch_site sites[launch_site_count];
 };
 

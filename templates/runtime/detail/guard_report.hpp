@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "guard_memory.hpp"
-#include "kernel_name.hpp"
-#include "os.hpp"
+#include "os/checks.hpp"
 #include "report.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -22,6 +21,14 @@ CUGUARD_DETAIL_COLD guard_memory* find_guard_fault() noexcept {
   guard_memory* own = __atomic_load_n(&own_guard_memory, __ATOMIC_ACQUIRE);
   if (own && holds_fault(own)) return own;
   return static_cast<guard_memory*>(os::find_named_memory(guard_memory_name, holds_fault));
+}
+
+// "scale<float><<<4, 256>>>(x)" gives "scale<float>". Adds nothing if the text has no chevrons.
+CUGUARD_DETAIL_COLD void add_name_before_chevrons(const char* launch, text& name) noexcept {
+  const char* end = std::strstr(launch, "<<<");
+  if (!end) return;
+  while (end > launch && end[-1] == ' ') --end;
+  name.add("%.*s", static_cast<int>(end - launch), launch);
 }
 
 CUGUARD_DETAIL_COLD void describe_index(report& out, bool negative, unsigned long long magnitude,
@@ -45,13 +52,13 @@ CUGUARD_DETAIL_COLD void add_shape(report& out, const char* name, uint3 shape) n
 }
 
 CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& site,
-                                              const fault_record& fault) noexcept {
+                                              const guard_memory& memory) noexcept {
+  const fault_record& fault = memory.record;
   out.place("launched", site.where);
   add_shape(out, "grid", fault.grid_shape);
   add_shape(out, "block", fault.block_shape);
   // A launch does not pay to ask for its device, so that is known only where there is no choice.
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) == cudaSuccess && devices == 1) out.rest().add(", device 0");
+  if (memory.has_one_device()) out.rest().add(", device 0");
   out.rest().add(" (confirmed)");
   out.fact("launch_file", "%s", site.where.file);
   out.fact("launch_line", "%d", site.where.line);
@@ -65,7 +72,7 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory)
 
   text kernel;
   if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
-  if (site_is_known && site.chevrons) add_name_before_chevrons(site.chevrons, kernel);
+  if (site_is_known && !site.kernel) add_name_before_chevrons(site.label, kernel);
   if (kernel.empty()) {
     out.line("out-of-bounds access in device function %s", fault.function);
   } else {
@@ -73,13 +80,17 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory)
     out.fact("kernel", "%s", kernel.c_str());
   }
   describe_index(out, fault.index_is_negative != 0, fault.index_magnitude, fault.size);
+  if (site_is_known && site.kernel && site.label) {
+    out.rest().add(", in parameter %s", site.label);
+    out.fact("parameter", "%s", site.label);
+  }
   out.place("at", {fault.file, fault.line});
   add_position(out, "block", fault.block);
   add_position(out, "thread", fault.thread);
   out.fact("function", "%s", fault.function);
   out.fact("file", "%s", fault.file);
   out.fact("line", "%d", fault.line);
-  if (site_is_known) describe_launch_site(out, site, fault);
+  if (site_is_known) describe_launch_site(out, site, memory);
 }
 
 }  // namespace detail

@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "guard_report.hpp"
+#include "kernel_name.hpp"
+#include "os/launches.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -21,7 +23,7 @@ CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
   if (!own_guard_memory) return;
   guard_memory& memory = *own_guard_memory;
   if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
-    report out(error_kind::out_of_bounds, cudaErrorLaunchFailure, {});
+    report out(error_kind::out_of_bounds, look_up(cudaErrorLaunchFailure), {});
     describe_guard_fault(out, memory);
     out.line("noticed   at exit; no check ran after this kernel");
     out.log();
@@ -34,10 +36,16 @@ CUGUARD_DETAIL_COLD void disown_guard_memory() noexcept {
   base_token = 0;
 }
 
+CUGUARD_DETAIL_COLD bool has_one_device() noexcept {
+  int devices = 0;
+  return cudaGetDeviceCount(&devices) == cudaSuccess && devices == 1;
+}
+
 CUGUARD_DETAIL_COLD void map_guard_memory() noexcept {
   auto* memory = static_cast<guard_memory*>(os::map_named_memory(guard_memory_name, sizeof(guard_memory)));
   if (!memory) return;
   memory->name_kernel = add_kernel_name;
+  memory->has_one_device = has_one_device;
   __atomic_store_n(&own_guard_memory, memory, __ATOMIC_RELEASE);
   (void)std::atexit(close_guard_memory);
   os::run_in_forked_children(disown_guard_memory);
@@ -72,10 +80,10 @@ CUGUARD_DETAIL_COLD guard_token pin_guard_memory() noexcept {
 }
 
 // The number of a launch site, which is entered on first sight. 0 if its part of the table is full.
-CUGUARD_DETAIL_LOCAL unsigned site_number(launch_site* sites, const void* kernel, const char* chevrons,
+CUGUARD_DETAIL_LOCAL unsigned site_number(launch_site* sites, const void* kernel, const char* label,
                                           source_location where) noexcept {
   constexpr unsigned probes = 32;
-  const std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel ? kernel : chevrons) +
+  const std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel) + reinterpret_cast<std::uintptr_t>(label) * 7 +
                             reinterpret_cast<std::uintptr_t>(where.file) * 31 +
                             (static_cast<std::uint64_t>(where.line) << 24);
   const auto start = static_cast<unsigned>(key * 0x9e3779b97f4a7c15ull >> 52);
@@ -87,13 +95,13 @@ CUGUARD_DETAIL_LOCAL unsigned site_number(launch_site* sites, const void* kernel
     if (state == vacant &&
         __atomic_compare_exchange_n(&site.state, &state, being_written, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
       site.kernel = kernel;
-      site.chevrons = chevrons;
+      site.label = label;
       site.where = where;
       __atomic_store_n(&site.state, written, __ATOMIC_RELEASE);
       return number;
     }
     // A site that another thread is still writing is passed over. At worst it is then entered twice.
-    if (state == written && site.kernel == kernel && site.chevrons == chevrons && site.where.file == where.file &&
+    if (state == written && site.kernel == kernel && site.label == label && site.where.file == where.file &&
         site.where.line == where.line) {
       return number;
     }
@@ -101,11 +109,10 @@ CUGUARD_DETAIL_LOCAL unsigned site_number(launch_site* sites, const void* kernel
   return 0;
 }
 
-CUGUARD_DETAIL_LOCAL guard_token launch_token(const void* kernel, const char* chevrons,
-                                              source_location where) noexcept {
+CUGUARD_DETAIL_LOCAL guard_token launch_token(const void* kernel, const char* label, source_location where) noexcept {
   if (!__atomic_load_n(&pinning_was_tried, __ATOMIC_ACQUIRE)) pin_guard_memory();
   const guard_token base = __atomic_load_n(&base_token, __ATOMIC_ACQUIRE);
-  return base ? base | site_number(own_guard_memory->sites, kernel, chevrons, where) : 0;
+  return base ? base | site_number(own_guard_memory->sites, kernel, label, where) : 0;
 }
 
 // The token for a view that the host is making, given its buffer's token if it has one. Makes no CUDA call.

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "os.hpp"
+#include "os/launches.hpp"
 #include "status.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -32,14 +32,6 @@ CUGUARD_DETAIL_COLD void add_kernel_name([[maybe_unused]] const void* kernel, [[
   os::demangle(symbol, signature);
   add_bare_name(signature.c_str(), name);
 #endif
-}
-
-// "scale<float><<<4, 256>>>(x)" gives "scale<float>". Adds nothing if the text has no chevrons.
-CUGUARD_DETAIL_COLD void add_name_before_chevrons(const char* launch, text& name) noexcept {
-  const char* end = std::strstr(launch, "<<<");
-  if (!end) return;
-  while (end > launch && end[-1] == ' ') --end;
-  name.add("%.*s", static_cast<int>(end - launch), launch);
 }
 
 }  // namespace detail

@@ -6,8 +6,10 @@
 #include <exception>
 
 #include "error.hpp"
-#include "os.hpp"
+#include "os/checks.hpp"
 #include "text.hpp"
+
+#ifdef CUGUARD_DETAIL_THROWS
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -36,3 +38,5 @@ CUGUARD_DETAIL_COLD void keep_last_words(const char* report) noexcept {
 
 }  // namespace detail
 CUGUARD_DETAIL_END
+
+#endif

@@ -14,24 +14,26 @@ CUGUARD_DETAIL_BEGIN
 class launch_scope {
  public:
   /// Throws if an error is already pending.
-  [[nodiscard]] CUGUARD_DETAIL_LOCAL explicit launch_scope(detail::stream_ref stream,
-                                                           source_location where = source_location::current())
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL
+      CUGUARD_DETAIL_LOCAL explicit launch_scope(detail::stream_ref stream,
+                                                 source_location where = source_location::current())
       : stream_(stream.handle), where_(where) {
     detail::require_nothing_pending("this launch_scope", where);
   }
 
   /// For work on the default stream.
   template <class Default = detail::default_stream>
-  [[nodiscard]] CUGUARD_DETAIL_LOCAL launch_scope(source_location where = source_location::current())
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL launch_scope(
+      source_location where = source_location::current())
       : launch_scope(Default::get(), where) {}
 
   launch_scope(const launch_scope&) = delete;
   launch_scope& operator=(const launch_scope&) = delete;
 
-  CUGUARD_DETAIL_LOCAL ~launch_scope() noexcept(false) { end(true); }
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL ~launch_scope() noexcept(false) { end(true); }
 
   /// Checks now, and throws on a failure. The destructor then does nothing.
-  CUGUARD_DETAIL_LOCAL void finish() { end(false); }
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void finish() { end(false); }
 
   /// The stream that the work inside is meant for.
   cudaStream_t stream() const noexcept { return stream_; }
@@ -41,14 +43,14 @@ class launch_scope {
   static void* operator new[](std::size_t) = delete;
 
  private:
-  CUGUARD_DETAIL_LOCAL void end(bool in_destructor) {
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void end(bool in_destructor) {
     if (std::exchange(ended_, true)) return;
     const cudaError_t code = cudaGetLastError();
     if (code != cudaSuccess) fail(code, in_destructor);
   }
 
-  CUGUARD_DETAIL_COLD void fail(cudaError_t code, bool in_destructor) const {
-    detail::report out(error_kind::refused_launch, code, where_);
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail(cudaError_t code, bool in_destructor) const {
+    detail::report out(error_kind::refused_launch, detail::look_up(code), where_);
     if (!detail::describe_outside_cause(out, "the check at the end of this launch_scope", false)) {
       out.line("a launch or an unchecked call failed inside a launch_scope");
       detail::describe_unseen_refusal(out);

@@ -22,12 +22,15 @@ template <class T>
 class pinned_buffer : public detail::buffer<T, detail::pinned_memory> {
  public:
   pinned_buffer() noexcept = default;
-  explicit pinned_buffer(detail::integer count, source_location where = source_location::current())
+  CUGUARD_DETAIL_MAY_FAIL explicit pinned_buffer(detail::integer count,
+                                                 source_location where = source_location::current())
       : detail::buffer<T, detail::pinned_memory>(count, where) {}
 
   /// Throws on a bad index.
-  T& operator[](detail::located_index index) { return this->data()[checked(index)]; }
-  const T& operator[](detail::located_index index) const { return this->data()[checked(index)]; }
+  CUGUARD_DETAIL_MAY_FAIL T& operator[](detail::located_index index) { return this->data()[checked(index)]; }
+  CUGUARD_DETAIL_MAY_FAIL const T& operator[](detail::located_index index) const {
+    return this->data()[checked(index)];
+  }
 
   T* begin() noexcept { return this->data(); }
   T* end() noexcept { return this->data() + this->size(); }
@@ -35,7 +38,7 @@ class pinned_buffer : public detail::buffer<T, detail::pinned_memory> {
   const T* end() const noexcept { return this->data() + this->size(); }
 
  private:
-  unsigned long long checked(const detail::located_index& index) const {
+  CUGUARD_DETAIL_MAY_FAIL unsigned long long checked(const detail::located_index& index) const {
     if (index.value.bits >= this->size()) detail::raise_bad_index(index, this->size());
     return index.value.bits;
   }

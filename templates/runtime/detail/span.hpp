@@ -13,8 +13,8 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 struct view_access;
 
-[[noreturn]] CUGUARD_DETAIL_COLD void raise_bad_index(const located_index& index, std::size_t size) {
-  report out(error_kind::out_of_bounds, cudaErrorInvalidValue, {index.file, index.line});
+CUGUARD_DETAIL_RAISE void raise_bad_index(const located_index& index, std::size_t size) {
+  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {index.file, index.line});
   out.line("out-of-bounds access in host function %s", index.function);
   describe_index(out, index.value.negative(), index.value.magnitude(), size);
   out.fact("function", "%s", index.function);
@@ -47,7 +47,7 @@ class span {
   CUGUARD_DETAIL_HOST_DEVICE span(const span<Other>& other) noexcept
       : data_(other.data_), size_(other.size_), token_(other.token_) {}
 
-  CUGUARD_DETAIL_HOST_DEVICE T& operator[](detail::located_index index) const {
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_HOST_DEVICE T& operator[](detail::located_index index) const {
     if (__builtin_expect(index.value.bits >= size_, 0)) {
 #ifdef __CUDA_ARCH__
       detail::trap_bad_index(token_, index.value.bits, index.value.is_signed, size_, index.file, index.line,

@@ -1,32 +1,47 @@
 #pragma once
 
+#include <cstddef>
 #include <cstring>
+#include <type_traits>
 
 #include "config.hpp"
-#include "runtime_statuses.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
-/// A status exactly as a CUDA library gave it.
-struct status {
-  const char* library;  ///< "runtime"
-  int code;
-  const char* name;
-
-  friend bool operator==(const status& left, cudaError_t right) noexcept {
-    return left.code == static_cast<int>(right) && std::strcmp(left.library, "runtime") == 0;
-  }
-  friend bool operator==(cudaError_t left, const status& right) noexcept { return right == left; }
-  friend bool operator!=(const status& left, cudaError_t right) noexcept { return !(left == right); }
-  friend bool operator!=(cudaError_t left, const status& right) noexcept { return !(right == left); }
-};
-
 namespace detail {
 
-// What the generated table lacks, because the toolkit or the status is newer, comes from the runtime itself.
+// Each library's header specialises this for its type of status.
+template <class Status>
+struct library {
+  static constexpr bool known = false;
+};
+
+template <class Status>
+using if_status = std::enable_if_t<library<Status>::known, int>;
+
+// A row of a library's generated table.
+struct status_row {
+  int code;
+  bool fatal;          // the context is lost
+  const char* name;    // null if the table lacks the code
+  const char* advice;  // null if cuguard has none
+};
+
+struct status_entry : status_row {
+  const char* library;
+};
+
+CUGUARD_DETAIL_COLD status_entry find_status(const char* library, const status_row* rows, int code) noexcept {
+  while (rows->name && rows->code != code) ++rows;
+  return {{code, rows->fatal, rows->name, rows->advice}, library};
+}
+
+// What the table lacks, because the toolkit or the status is newer, comes from the runtime itself.
 CUGUARD_DETAIL_COLD status_entry look_up(cudaError_t code) noexcept {
-  status_entry entry{static_cast<int>(code), false, nullptr, nullptr};
-  if (const status_entry* known = find_runtime_status(entry.code)) entry = *known;
+  static constexpr status_row rows[] = {
+#include "statuses/runtime.inc"
+  };
+  status_entry entry = find_status("runtime", rows, static_cast<int>(code));
   if (!entry.name) entry.name = cudaGetErrorName(code);
   if (!entry.advice) entry.advice = cudaGetErrorString(code);
   return entry;
@@ -38,5 +53,29 @@ CUGUARD_DETAIL_COLD void settle(cudaError_t code) noexcept {
 }
 
 }  // namespace detail
+
+/// A status exactly as a CUDA library gave it. It compares with that library's own constants.
+struct status {
+  const char* library;  ///< "runtime", "driver", "cublas" and so on
+  int code;
+  const char* name;
+
+  template <class Status, detail::if_status<Status> = 0>
+  friend bool operator==(const status& left, Status right) noexcept {
+    return left.code == static_cast<int>(right) && std::strcmp(left.library, detail::library<Status>::name) == 0;
+  }
+  template <class Status, detail::if_status<Status> = 0>
+  friend bool operator==(Status left, const status& right) noexcept {
+    return right == left;
+  }
+  template <class Status, detail::if_status<Status> = 0>
+  friend bool operator!=(const status& left, Status right) noexcept {
+    return !(left == right);
+  }
+  template <class Status, detail::if_status<Status> = 0>
+  friend bool operator!=(Status left, const status& right) noexcept {
+    return !(right == left);
+  }
+};
 
 CUGUARD_DETAIL_END

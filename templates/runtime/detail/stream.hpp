@@ -18,27 +18,29 @@ struct stream_resource {
 class stream {
  public:
   /// A stream that is ordered with the legacy default stream, as one from cudaStreamCreate is.
-  stream(source_location where = source_location::current()) : stream(cudaStreamDefault, 0, where) {}
+  CUGUARD_DETAIL_MAY_FAIL stream(source_location where = source_location::current())
+      : stream(cudaStreamDefault, 0, where) {}
 
   /// `flags` and `priority` are those of cudaStreamCreateWithPriority.
-  explicit stream(unsigned flags, int priority = 0, source_location where = source_location::current()) {
+  CUGUARD_DETAIL_MAY_FAIL explicit stream(unsigned flags, int priority = 0,
+                                          source_location where = source_location::current()) {
     cudaStream_t created = nullptr;
     detail::check(cudaStreamCreateWithPriority(&created, flags, priority), "cudaStreamCreateWithPriority", where);
     owner_ = {created, where};
   }
 
   /// Waits for the work queued so far, and throws if any of it failed or an error is pending.
-  void synchronize(source_location where = source_location::current()) const {
+  CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     detail::check_wait(cudaStreamSynchronize(get()), "cudaStreamSynchronize", where);
   }
 
   /// Whether the work queued so far has finished. Does not wait.
-  [[nodiscard]] bool ready(source_location where = source_location::current()) const {
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     return detail::check_allowing(cudaErrorNotReady, cudaStreamQuery(get()), "cudaStreamQuery", where) == cudaSuccess;
   }
 
   /// Holds back work queued from now on until `event` has happened. The host does not wait.
-  void wait(cudaEvent_t event, source_location where = source_location::current()) const {
+  CUGUARD_DETAIL_MAY_FAIL void wait(cudaEvent_t event, source_location where = source_location::current()) const {
     detail::check(cudaStreamWaitEvent(get(), event, 0), "cudaStreamWaitEvent", where);
   }
 

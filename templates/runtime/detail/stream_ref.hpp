@@ -10,19 +10,15 @@ namespace detail {
 // What a null stream means depends on how each file is compiled. Only this type varies with that switch. Functions
 // that depend on it take it as a template argument, so their symbols differ too, and they give CUDA an explicit
 // handle. Streams, buffers and errors thus keep one type throughout a program that mixes both kinds of file.
+inline namespace CUGUARD_DETAIL_STREAM_MODE {
+struct default_stream {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-inline namespace per_thread_stream {
-struct default_stream {
   static cudaStream_t get() noexcept { return cudaStreamPerThread; }
-};
-}  // namespace per_thread_stream
 #else
-inline namespace legacy_stream {
-struct default_stream {
   static cudaStream_t get() noexcept { return cudaStreamLegacy; }
-};
-}  // namespace legacy_stream
 #endif
+};
+}  // namespace CUGUARD_DETAIL_STREAM_MODE
 
 template <class Stream>
 constexpr bool is_stream = std::is_convertible_v<const Stream&, cudaStream_t>;

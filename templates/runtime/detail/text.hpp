@@ -14,7 +14,7 @@ class text {
  public:
   static constexpr std::size_t capacity = 4096;
 
-  text() noexcept { characters_[0] = '\0'; }
+  CUGUARD_DETAIL_TRIVIAL text() noexcept { characters_[0] = '\0'; }
 
   CUGUARD_DETAIL_PRINTF(2, 3) CUGUARD_DETAIL_COLD text& add(const char* format, ...) noexcept {
     std::va_list arguments;
@@ -30,8 +30,8 @@ class text {
     if (length_ >= capacity) length_ = capacity - 1;
   }
 
-  const char* c_str() const noexcept { return characters_; }
-  bool empty() const noexcept { return length_ == 0; }
+  CUGUARD_DETAIL_TRIVIAL const char* c_str() const noexcept { return characters_; }
+  CUGUARD_DETAIL_TRIVIAL bool empty() const noexcept { return length_ == 0; }
 
  private:
   char characters_[capacity];

@@ -1,35 +1,35 @@
-import path from 'node:path';
-import { findToolkit, readCatalog } from '@cuguard/catalog';
-import { InputError, applyPlan, requireNoConflicts } from '@cuguard/core';
-import { planHeaders, renderHeaders } from '@cuguard/generator';
+import { describeFile } from '@cuguard/core';
+import { type GenerateOptions, generate } from '@cuguard/generator';
+import { requireOwnDepfile, writeDepfile } from '../depfile.ts';
 import { ExitCode } from '../exit-code.ts';
-import { countFiles, printPlan } from '../print.ts';
+import { countFiles, printChanges } from '../print.ts';
 
-export interface GenerateOptions {
-  out: string;
-  toolkit?: string;
-  check?: boolean;
-  dryRun?: boolean;
+export interface GenerateFlags extends GenerateOptions {
+  depfile?: string;
 }
 
-export async function generateCommand(options: GenerateOptions): Promise<number> {
-  if (options.out === '') throw new InputError('--out needs the name of a folder');
-  const catalog = await readCatalog(findToolkit(options.toolkit));
-  const plan = planHeaders(options.out, renderHeaders(catalog));
-  const subject = `${path.join(options.out, 'cuguard')} (CUDA ${catalog.toolkitVersion})`;
+const flagFor = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-  if (plan.changes.length === 0) {
-    console.log(`${subject} is up to date.`);
-  } else if (options.check) {
-    printPlan(plan);
-    console.log(`${subject} differs in ${countFiles(plan)} from what cuguard generates.`);
+export async function generateCommand({ depfile, ...options }: GenerateFlags): Promise<number> {
+  if (depfile !== undefined) requireOwnDepfile(depfile);
+  const { changes, kernels, warnings, inputs, ...result } = await generate(options, flagFor);
+  const folder = describeFile(result.folder);
+  for (const { file, line, message } of warnings) {
+    console.error(`${file ? `${describeFile(file)}:${line}` : 'cuguard'}: warning: ${message}`);
+  }
+  if (depfile !== undefined && !options.check && !options.dryRun) writeDepfile(depfile, inputs);
+
+  const wrapped = kernels.filter(({ header }) => header).length;
+  const launchers = kernels.length > 0 ? ` Kernels with launchers: ${wrapped} of ${kernels.length}.` : '';
+  if (changes.length === 0) {
+    console.log(`${folder} is up to date.${launchers}`);
+  } else if (options.check || options.dryRun) {
+    printChanges(folder, changes);
+    if (!options.check) return ExitCode.fine;
+    console.log(`${folder} differs in ${countFiles(changes)} from what cuguard generates.`);
     return ExitCode.drift;
-  } else if (options.dryRun) {
-    requireNoConflicts(plan);
-    printPlan(plan);
   } else {
-    applyPlan(plan);
-    console.log(`Generated ${subject}: ${countFiles(plan)} changed.`);
+    console.log(`Generated ${folder}: ${countFiles(changes)} changed.${launchers}`);
   }
   return ExitCode.fine;
 }

@@ -1,7 +1,7 @@
 import { type Command, ToolError, applyPlan, runCommand } from '@cuguard/core';
 import { NO_GPU_EXIT_CODE, buildSteps, planProject, requireBuildTools } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
-import { countFiles, printPlan, shellLine } from '../print.ts';
+import { countFiles, printChanges, shellLine } from '../print.ts';
 
 export interface NewOptions {
   template: string;
@@ -21,11 +21,11 @@ export async function newCommand(folder: string, options: NewOptions): Promise<n
   const plan = await planProject(folder, options.template);
   if (options.run) requireBuildTools();
   if (options.dryRun) {
-    printPlan(plan);
+    printChanges(folder, plan.changes);
     return ExitCode.fine;
   }
   applyPlan(plan);
-  console.log(`Created ${folder} (${countFiles(plan)}).`);
+  console.log(`Created ${folder} (${countFiles(plan.changes)}).`);
 
   const steps = buildSteps(folder);
   if (!options.run) {

@@ -1,0 +1,7 @@
+foreach(name checks handled)
+  add_program(${name} checks.c)
+  set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CUDA)
+  target_compile_options(${target} PRIVATE -pedantic)
+  target_link_libraries(${target} PRIVATE cudart_static dl rt pthread)
+endforeach()
+target_compile_definitions(${target} PRIVATE CUGUARD_ON_FAILURE=handler)

@@ -1,0 +1,18 @@
+set(objects "")
+foreach(policy throwing aborting handling without_exceptions)
+  add_library(${example}.${policy} OBJECT faults/${example}/failures.cu)
+  target_compile_definitions(${example}.${policy} PRIVATE POLICY=${policy})
+  list(APPEND objects "$<TARGET_OBJECTS:${example}.${policy}>")
+endforeach()
+target_compile_definitions(${example}.aborting PRIVATE CUGUARD_ON_FAILURE=abort)
+target_compile_definitions(${example}.handling PRIVATE CUGUARD_ON_FAILURE=handler)
+target_compile_options(${example}.without_exceptions PRIVATE -Xcompiler=-fno-exceptions)
+
+foreach(order forwards backwards)
+  add_program(${order} UNOPTIMISED main.cpp ${objects})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CUDA CUDA_RUNTIME_LIBRARY Static)
+  list(REVERSE objects)
+endforeach()
+
+add_program(returning returning.cu)
+target_compile_options(${target} PRIVATE -Xcompiler=-fno-exceptions)

@@ -1,0 +1,30 @@
+import type { Library } from '@cuguard/catalog';
+import type { OutputFile } from '@cuguard/core';
+import { renderNamed } from '../render-named.ts';
+import { conditionFor } from './conditions.ts';
+import { renderOwners } from './owners.ts';
+import { renderWrapper } from './wrappers.ts';
+
+/** A status needs a version only where its number has had several names. */
+function statusRows(library: Library) {
+  return library.statuses.map((status) => ({
+    ...status,
+    fatal: status.fatal ?? false,
+    condition: library.statuses.some(({ code, name }) => code === status.code && name !== status.name)
+      ? conditionFor(library, status)
+      : '',
+  }));
+}
+
+export function renderLibrary(library: Library): OutputFile[] {
+  const { name, statusesOf, nameFunction, explain, wanted } = library;
+  const isRuntime = name === 'runtime'; // whose checks are the fixed ones in check.hpp and check.h
+  const data = { ...library, nameFunction, explain, statusesOf: isRuntime ? undefined : (statusesOf ?? name) };
+  const files = statusesOf ? [] : renderNamed('status-table', name, { ...data, statuses: statusRows(library) });
+  if (!statusesOf && !isRuntime) files.push(...renderNamed('status-checks', name, data));
+  if (wanted) {
+    const wrappers = library.functions.map((each) => renderWrapper(library, each)).join('\n\n');
+    files.push(...renderNamed('library', name, { ...data, wrappers, ...renderOwners(library) }));
+  }
+  return files;
+}

@@ -1,0 +1,66 @@
+// The functions of cuguard::checked.
+import { type ApiFunction, type Library, isDestroyer } from '@cuguard/catalog';
+import type { Parameter } from '@cuguard/cuda-source';
+import { declare, freeName, isPack, list, templateHead, typeOf, withNames } from '../cpp.ts';
+import { deprecation, onlyIn } from './conditions.ts';
+
+// Other strings may be long or unterminated, so only their address is shown.
+const HOLDS_A_NAME = /name|path|symbol|serial|uuid|busid/i;
+
+export function callerParameter(name: string): string {
+  return `source_location ${name} = source_location::current()`;
+}
+
+export function routineStatusOf({ routine }: Library, name: string): string | undefined {
+  return routine?.functions.test(name) ? routine.status : undefined;
+}
+
+function shown({ type, name }: Parameter, library: Library): string {
+  if (type === 'const char* @' && HOLDS_A_NAME.test(name)) return `{"${name}", detail::as_name{${name}}}`;
+  return type === `${library.addressType} @` ? `{"${name}", detail::as_address{${name}}}` : `{"${name}", ${name}}`;
+}
+
+export function renderWrapper(library: Library, api: ApiFunction): string {
+  const parameters = withNames(api.parameters, 'argument');
+  const status = freeName('status', parameters);
+  const declared = parameters.map(declare);
+  const passed = parameters.map((each) =>
+    isPack(each) ? `static_cast<decltype(${each.name})>(${each.name})...` : each.name,
+  );
+  const values = parameters.filter(({ type }) => !/&|\.\.\. @/.test(type)).map((each) => shown(each, library));
+
+  let caller = freeName('caller', parameters);
+  const [first] = parameters;
+  if (first && parameters.some(isPack)) {
+    declared[0] = `detail::located<${typeOf(first)}> ${first.name}`;
+    passed[0] = `${first.name}.value`;
+    values[0] = `{"${first.name}", ${first.name}.value}`;
+    caller = `${first.name}.where`;
+  } else {
+    declared.push(callerParameter(caller));
+  }
+
+  const { subject } = library.explain ?? {};
+  const about =
+    subject && !isDestroyer(api, library)
+      ? parameters.find((each) => typeOf(each).replace('const ', '') === subject)
+      : undefined;
+  const routine = routineStatusOf(library, api.name);
+  const symbol = api.symbol ?? api.name;
+  const code = [
+    templateHead(api.templateParameters) +
+      deprecation(library, api) +
+      list(`CUGUARD_DETAIL_WRAPPER ${routine ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
+    list(`  const auto ${status} = ::${symbol}(`, passed, ');'),
+    `  if (${routine ? `${status} && ${status} != ${routine}` : status}) {`,
+    list(
+      `    detail::raise_failed_wrapper(${status}, "${api.name}", ${caller}, {`,
+      values,
+      about ? `}, ${about.name});` : '});',
+    ),
+    '  }',
+    ...(routine ? [`  return ${status};`] : []),
+    '}',
+  ];
+  return onlyIn(library, api, code.join('\n'));
+}

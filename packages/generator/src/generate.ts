@@ -1,0 +1,73 @@
+import path from 'node:path';
+import { loadCatalog } from '@cuguard/catalog';
+import { type FileChange, isBeingReplaced, replaceFolder, requireNoConflicts } from '@cuguard/core';
+import { renderHeaders } from './headers.ts';
+import { type FoundKernel, type Warning, renderKernels } from './kernels/index.ts';
+import { type Overrides, planJob } from './options.ts';
+import { planHeaders } from './plan.ts';
+import { RunMemory } from './run-memory.ts';
+
+export interface GenerateOptions extends Overrides {
+  cwd?: string | undefined;
+  config?: string | undefined;
+  check?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface GenerateResult {
+  folder: string;
+  changes: { action: FileChange['action']; path: string; reason?: string }[];
+  kernels: FoundKernel[];
+  warnings: Warning[];
+  inputs: string[];
+}
+
+/** `nameOf` gives an option's name as the caller knows it, for error messages. */
+export async function generate(
+  { cwd = '.', config, check, dryRun, ...overrides }: GenerateOptions,
+  nameOf: (key: string) => string,
+): Promise<GenerateResult> {
+  const job = await planJob(path.resolve(cwd), config, overrides, nameOf);
+  const memory = new RunMemory<GenerateResult>(job);
+  const recalled = check ? undefined : memory.recall();
+  if (recalled && !isBeingReplaced(job.folder)) return { ...recalled, changes: [] };
+
+  const catalog = await loadCatalog(job);
+  const {
+    files: launchers,
+    kernels,
+    warnings,
+    inputs,
+  } = await renderKernels({ ...job, files: job.kernels, consult: memory.consult });
+  const files = renderHeaders(catalog, job, launchers);
+
+  const makePlan = () => planHeaders(job.folder, files);
+  const writes = !check && !dryRun;
+  let plan = writes && isBeingReplaced(job.folder) ? undefined : makePlan();
+  if (plan && !check) requireNoConflicts(plan);
+  if (!plan || (writes && plan.changes.length > 0)) plan = await replaceFolder(job.folder, makePlan);
+
+  if (catalog.notInToolkit.length > 0) {
+    warnings.push({
+      message: `${job.toolkit} has no headers for ${catalog.notInToolkit.join(', ')}, so the snapshot stood in for those`,
+    });
+  }
+  const result: GenerateResult = {
+    folder: job.folder,
+    changes: plan.changes.map((each) => ({
+      action: each.action,
+      path: each.path,
+      ...(each.action === 'conflict' && { reason: each.reason }),
+    })),
+    kernels,
+    warnings: warnings.sort(
+      (left, right) => (left.file ?? '').localeCompare(right.file ?? '', 'en') || (left.line ?? 0) - (right.line ?? 0),
+    ),
+    inputs: [...new Set([...job.inputs, ...inputs])],
+  };
+  if (writes) {
+    catalog.consulted.forEach(memory.consult);
+    memory.remember(result, () => makePlan().changes.length === 0);
+  }
+  return result;
+}

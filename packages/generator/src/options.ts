@@ -1,0 +1,80 @@
+// Merges a caller's options with cuguard.json, and makes every path absolute.
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { LIBRARY_NAMES } from '@cuguard/catalog';
+import { InputError, type Settings, checkSettings, readConfigFile } from '@cuguard/core';
+import { DEFAULT_PREFIX } from './headers.ts';
+
+const CONFIG_FILE = 'cuguard.json';
+const MOST_KERNEL_FILES = 5000;
+
+export type Overrides = { [Key in Exclude<keyof Settings, '$schema' | 'version'>]?: unknown };
+
+export interface Job extends Pick<Settings, 'libraries' | 'toolkit' | 'onFailure'> {
+  prefix: string;
+  /** Where the files go, with links resolved. */
+  folder: string;
+  kernels: string[];
+  includeDirs: string[];
+  /** What decided all this: the config file, and the folders in which patterns were matched. */
+  inputs: string[];
+}
+
+function withLinksResolved(file: string): string {
+  return existsSync(file) ? realpathSync(file) : path.join(withLinksResolved(path.dirname(file)), path.basename(file));
+}
+
+async function expand(pattern: string, base: string, generated: string, inputs: string[]): Promise<string[]> {
+  const literal = path.resolve(base, pattern);
+  if (existsSync(literal) || !/[*?{[]/.test(pattern)) return [literal];
+  const { globSync } = await import('tinyglobby');
+  const options = {
+    cwd: base,
+    absolute: true,
+    expandDirectories: false,
+    followSymbolicLinks: false,
+    ignore: ['**/node_modules/**'],
+  };
+  const matches = globSync(pattern, options).filter((file) => !realpathSync(file).startsWith(generated + path.sep));
+  if (matches.length === 0) throw new InputError(`no file matches the kernels pattern ${pattern}`);
+  inputs.push(...matches.map((file) => path.dirname(file)));
+  return matches;
+}
+
+export async function planJob(
+  cwd: string,
+  config: string | undefined,
+  overrides: Overrides,
+  nameOf: (key: string) => string,
+): Promise<Job> {
+  const given = checkSettings(overrides, LIBRARY_NAMES, ([key]) => nameOf(String(key)));
+  const file = path.resolve(cwd, config ?? CONFIG_FILE);
+  const hasConfig = config !== undefined || existsSync(file);
+  const stored = hasConfig ? readConfigFile(file, LIBRARY_NAMES) : {};
+  const baseOf = (key: keyof Settings) => (given[key] === undefined ? path.dirname(file) : cwd);
+  const setting = <Key extends keyof Settings>(key: Key) => given[key] ?? stored[key];
+
+  const prefix = setting('prefix') ?? DEFAULT_PREFIX;
+  const folder = withLinksResolved(path.resolve(baseOf('out'), setting('out') ?? 'include', prefix));
+  const inputs = hasConfig ? [file] : [];
+  const kernels: string[] = [];
+  for (const pattern of setting('kernels') ?? [])
+    kernels.push(...(await expand(pattern, baseOf('kernels'), folder, inputs)));
+  if (kernels.length > MOST_KERNEL_FILES)
+    throw new InputError(`kernels names ${kernels.length} files, and the limit is ${MOST_KERNEL_FILES}`);
+
+  const includeDirs = (setting('includeDirs') ?? []).map((each) => path.resolve(baseOf('includeDirs'), each));
+  const missing = includeDirs.find((each) => !existsSync(each) || !statSync(each).isDirectory());
+  if (missing) throw new InputError(`includeDirs names ${missing}, which is not a folder`);
+  const toolkit = setting('toolkit');
+  return {
+    prefix,
+    folder,
+    kernels,
+    includeDirs,
+    inputs,
+    libraries: setting('libraries'),
+    onFailure: setting('onFailure'),
+    toolkit: toolkit && path.resolve(baseOf('toolkit'), toolkit),
+  };
+}

@@ -1,0 +1,38 @@
+// Measures cuguard beside plain CUDA. Every ratio is between things timed in turn within this one run.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import path from 'node:path';
+import { generate } from '@cuguard/api';
+import { findToolkit } from '@cuguard/catalog';
+import { InputError, captureOutput } from '@cuguard/core';
+import { runTool } from '../run-tool.ts';
+import { commandCost } from './command.ts';
+import { SOURCES, checkCost, compileTime, launchCost } from './native.ts';
+
+const PARTS = new Map([
+  ['launch', launchCost],
+  ['check', checkCost],
+  ['compile', compileTime],
+  ['generate', commandCost],
+]);
+
+await runTool(async () => {
+  const parts = (process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()]).map((name) => {
+    const part = PARTS.get(name);
+    if (!part)
+      throw new InputError(`there is no benchmark named ${name}. Choose from: ${[...PARTS.keys()].join(', ')}`);
+    return part;
+  });
+  const { nvcc } = findToolkit();
+  const work = mkdtempSync(path.join(tmpdir(), 'cuguard-bench-'));
+  try {
+    await generate({ cwd: work, out: '.', kernels: [path.join(SOURCES, 'kernels.cu')] });
+    const release = /release ([\d.]+)/.exec(
+      captureOutput({ program: nvcc, args: ['--version'] }, 'give its version'),
+    )?.[1];
+    console.log(`CUDA ${release}, Node ${process.versions.node}, ${cpus()[0]?.model}`);
+    for (const part of parts) console.log(`\n${part(work, nvcc)}`);
+  } finally {
+    rmSync(work, { recursive: true });
+  }
+});

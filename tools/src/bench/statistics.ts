@@ -1,0 +1,48 @@
+/** One timing for each round of a benchmark. */
+export interface Series {
+  name: string;
+  samples: number[];
+  /** The largest acceptable ratio to the baseline. */
+  target: number | undefined;
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((left, right) => left - right);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+/** The median of each round's own ratio, which cancels whatever slowed a whole round down. */
+export function pairedRatio(samples: number[], baseline: number[]): number {
+  return median(samples.map((sample, round) => sample / (baseline[round] ?? NaN)));
+}
+
+/** A line for each series, compared with the first. */
+export function ratioTable(all: Series[], unit: string): string {
+  return all
+    .map(({ name, samples, target }) => {
+      const ratio = pairedRatio(samples, all[0]?.samples ?? []);
+      const verdict = target === undefined ? '' : `  target ${target}x ${ratio <= target ? 'met' : 'MISSED'}`;
+      return `  ${name.padEnd(34)}${median(samples)
+        .toFixed(median(samples) < 10 ? 2 : 0)
+        .padStart(6)} ${unit}  ${ratio.toFixed(3)}x${verdict}`;
+    })
+    .join('\n');
+}
+
+/** Times each task in turn, starting from a different one in each round. */
+export function timeInTurn<Task extends { run: () => unknown }>(
+  tasks: Task[],
+  rounds: number,
+): (Task & { samples: number[] })[] {
+  const timed = tasks.map((task) => ({ ...task, samples: [] as number[] }));
+  for (let round = 0; round < rounds; round++) {
+    const first = round % timed.length;
+    for (const each of [...timed.slice(first), ...timed.slice(0, first)]) {
+      const start = performance.now();
+      each.run();
+      each.samples.push(performance.now() - start);
+    }
+  }
+  return timed;
+}
