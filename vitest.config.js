@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 // A project's set-up may run before the root's, so one that needs the bundle names it again.
@@ -12,6 +13,7 @@ const project = (name, folder, more) => ({
 export default defineConfig({
   test: {
     globalSetup: BUNDLE,
+    maxWorkers: availableParallelism(), // a worker mostly waits for one compiler, so no core need be kept free
     reporters: 'verbose', // the default one hides why a test was skipped
     projects: [
       ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
