@@ -116,7 +116,7 @@ export async function readLibrary(source: HeaderSource, library: LibraryDescript
   const functions = new Map<string, ApiFunction>();
   const addFunctions = async (code: string, more: Partial<ApiFunction>) => {
     for (const found of await readFunctions(code)) {
-      if (found.returns !== library.statusType || found.variadic || library.skip?.functions.test(found.name)) continue;
+      if (found.returns !== library.statusType || found.variadic || library.skip?.test(found.name)) continue;
       const name = aliasOf.get(found.name) ?? found.name;
       const symbol = library.hasOptionalAliases && name !== found.name ? { symbol: found.name } : {};
       const each = { ...toApiFunction(found), name, ...symbol, ...more };

@@ -1,8 +1,8 @@
 export { type Catalog, type Library, loadCatalog } from './catalog.ts';
 export { findHeaders, hasLibrary, readLibrary } from './headers.ts';
-export { LIBRARIES, LIBRARY_NAMES, type LibraryDescription } from './libraries.ts';
+export { LIBRARIES, LIBRARY_NAMES } from './libraries.ts';
 export { mergeReleases, splitReleases } from './merge.ts';
-export { type ApiFunction, type LibraryModel, type Status, type Versions, identityOf, intersect } from './model.ts';
+export { type ApiFunction, type Versions } from './model.ts';
 export { type Creator, type Owner, findOwners, isDestroyer } from './owners.ts';
 export { SNAPSHOT_FOLDER, formatSnapshot, readSnapshot } from './snapshot.ts';
-export { type Toolkit, findToolkit, requireHostCompiler } from './toolkit.ts';
+export { findToolkit, requireHostCompiler } from './toolkit.ts';

@@ -25,7 +25,7 @@ export interface LibraryDescription {
   /** Whether a program can turn off the macros that give versioned functions their plain names. */
   hasOptionalAliases?: boolean;
   /** Functions to leave unwrapped. */
-  skip?: { functions: RegExp; reason: string };
+  skip?: RegExp;
   /** A status that these functions return as an answer. */
   routine?: { functions: RegExp; status: string };
   /** Functions that give a handle which the caller must destroy, and those that destroy one. */
@@ -189,7 +189,7 @@ export const LIBRARIES: readonly LibraryDescription[] = [
     notAStatus: 'ncclNumResults',
     version: 'NCCL_VERSION_CODE',
     majorStep: 10000,
-    skip: { functions: /^pnccl/, reason: 'a second name for the same function, meant for profilers' },
+    skip: /^pnccl/, // second names for the same functions, meant for profilers
     routine: { functions: /./, status: 'ncclInProgress' },
     creators: /^ncclCommInitRank/, // the others may write the handle after they have returned
     destroyers: /^ncclComm(Destroy|Abort)$/,

@@ -1,6 +1,6 @@
 export { readConfigFile } from './config-file.ts';
 export { describeFile } from './describe-file.ts';
-export { CuguardError, InputError, ToolError, asCuguardError, describeSystemError } from './errors.ts';
+export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
 export { listFiles } from './list-files.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
