@@ -45,6 +45,15 @@ program
     process.exitCode = await (await import('./commands/generate.ts')).generateCommand(options);
   });
 
+program
+  .command('explain')
+  .description('explain a CUDA status, an error message, a report, or which rank failed first')
+  .argument('<what...>', "a status's name or number, a message, a log, a report, a folder of reports, or - for stdin")
+  .allowUnknownOption() // a pasted message may have words that start with a dash
+  .action(async (words: string[]) => {
+    process.exitCode = await (await import('./commands/explain.ts')).explainCommand(words);
+  });
+
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.fine : ExitCode.badInput;
   const known = asCuguardError(error);

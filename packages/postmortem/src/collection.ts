@@ -1,0 +1,94 @@
+// Folders, and several files at once. Reports are compared; if there are none, the files are searched as logs.
+import { readdirSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { InputError, asCuguardError, describeFile, readText } from '@cuguard/core';
+import type { Explanation } from './explanation.ts';
+import { type Text, fromFile } from './inputs.ts';
+import { LARGEST_REPORT_MEBIBYTES, MOST_FILES } from './limits.ts';
+import { explainMessages } from './message/explain.ts';
+import { compareProcesses } from './report/compare.ts';
+import { type Process, digest } from './report/digest.ts';
+import { isReport, parseReport } from './report/parse.ts';
+import { loadStatuses } from './status/table.ts';
+import { excerpt, firstLines, section } from './wording.ts';
+
+function jsonFilesIn(folder: string): string[] {
+  const names = readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => /\.json$/i.test(entry.name) && !entry.isDirectory())
+    .map(({ name }) => name);
+  if (names.length > MOST_FILES) throw new InputError(`${describeFile(folder)} has more than ${MOST_FILES} JSON files`);
+  return names.sort().map((name) => path.join(folder, name));
+}
+
+/** Another program's JSON is passed over in silence, but not a file that may have been a report. */
+function reportInFolder(file: string): string | undefined {
+  const text = readText(file, LARGEST_REPORT_MEBIBYTES);
+  if (isReport(text)) return text;
+  if (text.trim() === '') throw new InputError(`${describeFile(file)} is empty`);
+  if (!/^\s*[[{/]/.test(text) || path.basename(file).startsWith('cuguard-')) {
+    throw new InputError(`${describeFile(file)} is not a cuguard report`);
+  }
+  return undefined;
+}
+
+function* logsIn(files: string[]): Generator<Text> {
+  for (const file of files) {
+    const input = fromFile(file);
+    if (input.kind === 'message') yield input;
+  }
+}
+
+export async function explainCollection({
+  folders,
+  files,
+}: Record<'folders' | 'files', string[]>): Promise<Explanation> {
+  const processes: Process[] = [];
+  const logs: string[] = [];
+  const warnings: string[] = [];
+  const seen = new Set<string>();
+
+  const add = (file: string, read: (file: string) => string | undefined) => {
+    try {
+      const real = realpathSync(file);
+      if (seen.has(real)) return;
+      seen.add(real);
+      const text = read(file);
+      if (text === undefined) return;
+      const parsed = parseReport(describeFile(file), text);
+      processes.push(digest(describeFile(file), parsed.report));
+      warnings.push(...parsed.warnings);
+    } catch (error) {
+      const known = asCuguardError(error);
+      if (!known) throw error;
+      warnings.push(`${known.message}. It is left out.`);
+    }
+  };
+  const reportOrLog = (file: string) => {
+    const input = fromFile(file);
+    if (input.kind === 'report') return input.text;
+    logs.push(file);
+    return undefined;
+  };
+  for (const file of files) add(file, reportOrLog);
+  for (const file of folders.flatMap(jsonFilesIn)) add(file, reportInFolder);
+
+  if (processes.length > 0) {
+    const compared = compareProcesses(processes);
+    const unused = logs.map((file) => `${describeFile(file)} is not a cuguard report. It is left out.`);
+    return { text: compared.text, warnings: [...compared.warnings, ...warnings, ...unused] };
+  }
+  if (logs.length > 0) {
+    const unused = folders.map((folder) => `${describeFile(folder)} holds no cuguard report`);
+    return { text: explainMessages(logsIn(logs), await loadStatuses()), warnings: [...warnings, ...unused] };
+  }
+  const where = excerpt([...folders, ...files].map(describeFile).join(', '), 500);
+  throw new InputError(
+    warnings.length > 0
+      ? section(
+          `no readable report in ${where}:`,
+          firstLines(warnings, 10, (warning) => excerpt(warning, 1000)),
+        )
+      : `no reports in ${where}. A program that uses cuguard writes one when it fails with CUGUARD_REPORT=DIR set. ` +
+          'Subfolders are not searched.',
+  );
+}

@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { InputError, asCuguardError } from '@cuguard/core';
+import { explainCollection } from './collection.ts';
+import type { Explanation } from './explanation.ts';
+import { type Input, fromText, fromWords } from './inputs.ts';
+import { explainMessages } from './message/explain.ts';
+import { describeProcess } from './report/describe.ts';
+import { digest } from './report/digest.ts';
+import { parseReport } from './report/parse.ts';
+import { loadStatuses } from './status/table.ts';
+import { excerpt, firstLines, printable } from './wording.ts';
+
+const MOST_WARNINGS = 20;
+
+async function explainInput(input: Input): Promise<Explanation> {
+  switch (input.kind) {
+    case 'message':
+      return { text: explainMessages([input], await loadStatuses()), warnings: [] };
+    case 'report': {
+      const { report, warnings } = parseReport(input.source, input.text);
+      return { text: describeProcess(digest(input.source, report)), warnings };
+    }
+    case 'collection':
+      return explainCollection(input);
+  }
+}
+
+async function explainWords(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {
+  const [word = ''] = words;
+  if (words.length === 1 && word === '-') {
+    return explainInput(fromText({ source: 'standard input', text: await readStandardInput() }));
+  }
+  if (words.length === 1 && existsSync(word) && (await loadStatuses()).has(word)) {
+    const { text } = await explainInput({ kind: 'message', text: word });
+    return { text, warnings: [`${word} was taken as a status. For the file or folder of that name, write ./${word}`] };
+  }
+  return explainInput(fromWords(words));
+}
+
+/**
+ * Explains the words of a command line: a status, a message, the paths of logs, reports and folders, or "-". What comes
+ * out, errors included, is safe to print on a terminal.
+ */
+export async function explain(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {
+  try {
+    const { text, warnings } = await explainWords(words, readStandardInput);
+    return {
+      text: printable(text),
+      warnings: firstLines(warnings, MOST_WARNINGS, (warning) => printable(excerpt(warning, 1000))),
+    };
+  } catch (error) {
+    const known = asCuguardError(error);
+    throw known instanceof InputError ? new InputError(printable(known.message)) : error;
+  }
+}

@@ -1,0 +1,5 @@
+export const LARGEST_TEXT_MEBIBYTES = 64;
+/** Twice what a program writes, so that a report still opens when it has been indented or saved as UTF-16. */
+export const LARGEST_REPORT_MEBIBYTES = 16;
+export const DEEPEST_NESTING = 64;
+export const MOST_FILES = 100_000;

@@ -1,0 +1,31 @@
+// Version 1 of the report format. Only what is read is checked, and any other key is let through.
+import * as z from 'zod/mini';
+
+export const REPORT_VERSION = 1;
+
+const whole = z.int('must be a whole number');
+const text = z.string('must be a string');
+
+export const failureSchema = z.object(
+  {
+    time_us: whole,
+    fatal: z.boolean('must be true or false'),
+    delivery: text,
+    status: z.nullish(z.object({ name: z.nullish(text) }, 'must be an object')),
+    message: text,
+  },
+  'must be an object',
+);
+
+export const reportSchema = z.object({
+  format: z.literal('cuguard-report', 'must be "cuguard-report"'),
+  version: z.literal(REPORT_VERSION, `must be ${REPORT_VERSION}`),
+  host: text,
+  pid: whole,
+  rank: z.nullish(whole),
+  rank_from: z.nullish(text),
+  failures: z.array(z.unknown(), 'must be a list'),
+});
+
+export type Failure = z.infer<typeof failureSchema>;
+export type Report = Omit<z.infer<typeof reportSchema>, 'failures'> & { failures: Failure[] };
