@@ -1,17 +1,12 @@
 // Runs every entry of every cases.json, each in a process of its own. README.md gives the format.
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { contentsOf, needGpu, run, skipOrFail, succeed, whyNoGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
+import { build, whyNotBuilt } from './programs.ts';
 
 const faults = path.resolve(import.meta.dirname, '../faults');
-const build = path.resolve(import.meta.dirname, '../build');
 const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));
-
-function whyNotBuilt(example, program) {
-  const note = path.join(build, 'faults', example, `${program}.missing`);
-  return existsSync(note) ? readFileSync(note, 'utf8') : '';
-}
 
 function placeOf(folder, marker) {
   const places = Object.entries(contentsOf(folder)).flatMap(([file, text]) =>
@@ -33,12 +28,12 @@ describe.for(readdirSync(faults))('%s', (example) => {
   const built = path.join(build, 'faults', example);
   const matchers = (lines = []) => [...lines.map((line) => matcherFor(path.join(faults, example), line)), ''];
 
-  for (const { title, gpu = true, driver, exit = 0, stdout, stderr, ...entry } of casesOf(example)) {
+  for (const { title, gpu = true, driver, env = {}, exit = 0, stdout, stderr, ...entry } of casesOf(example)) {
     test(title, (context) => {
       if (gpu) needGpu(context);
       const [program, scenario] = entry.run;
       skipOrFail(context, whyNotBuilt(example, program));
-      const env = driver ? { LD_LIBRARY_PATH: path.join(built, driver) } : {};
+      if (driver) env.LD_LIBRARY_PATH = path.join(built, driver);
       const result = run(path.join(built, program), [scenario], { cwd: built, env, timeout: 60_000 });
       expect({ exit: result.exit, stdout: result.stdout.split('\n'), stderr: result.stderr.split('\n') }).toEqual({
         exit,
@@ -63,7 +58,7 @@ test('plain CTest runs the same cases, and skips the same ones', () => {
 test('a shared library keeps to itself the functions that depend on its own cudart', () => {
   const library = path.join(build, 'faults/k1-across-libraries/liblinked.so');
   const bound =
-    /::(launch[<[]|submit(_with)?<|settle\(|add_kernel_name\(|require_nothing_pending|check_chevrons|chevron_launch::|base_token)/;
+    /::(launch[<[]|submit\(|own_recorder|attached_record|settle\(|add_kernel_name\(|require_nothing_pending|check_chevrons|chevron_launch::|base_token)/;
   expect(succeed('nm', ['-C', library]).stdout).toMatch(bound);
   expect(succeed('nm', ['-C', '--dynamic', library]).stdout).not.toMatch(bound);
 });

@@ -6,7 +6,10 @@
 
 /// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
 /// nothing.
-#define CUGUARD_CHECK(...) ::cuguard::detail::check((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+#define CUGUARD_CHECK(...)                                                                                     \
+  ::cuguard::detail::check(                                                                                    \
+      ::cuguard::detail::call_bracket<::cuguard::detail::is_device_wait(#__VA_ARGS__)>().ended((__VA_ARGS__)), \
+      #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 /// Like CUGUARD_CHECK, but lets one status or cuguard::any_of(several) pass, and returns the call's status.
 /// An allowed status is not left pending. A status that means the context is lost always fails.

@@ -13,6 +13,11 @@
 #include "detail/stream.hpp"
 
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.
-#define CUGUARD_LAUNCH(...)                                                                         \
-  ((void)::cuguard::detail::chevron_launch(#__VA_ARGS__, CUGUARD_DETAIL_HERE), (void)(__VA_ARGS__), \
-   ::cuguard::detail::check_chevrons(#__VA_ARGS__, CUGUARD_DETAIL_HERE))
+#define CUGUARD_LAUNCH(...) \
+  ::cuguard::detail::chevron_launch(nullptr, #__VA_ARGS__, CUGUARD_DETAIL_HERE).check(((void)(__VA_ARGS__), 0))
+
+/// The same for a launch on `stream`, which the chevrons must name too. Knowing the stream lets waits and marks follow
+/// it.
+#define CUGUARD_LAUNCH_ON(stream, ...)                                                                               \
+  ::cuguard::detail::chevron_launch(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
+      .check(((void)(__VA_ARGS__), 0))

@@ -31,6 +31,17 @@ static void plug_in(int index) {
   dlclose(library);
 }
 
+// A wait in this program clears the library's first launch, and its report lists the second.
+static void unguarded(bool is_unloaded) {
+  void* library = dlopen("./libplug_in.so", RTLD_NOW | RTLD_LOCAL);
+  const auto launch = reinterpret_cast<decltype(&in_library)>(dlsym(library, "in_library"));
+  launch((new cuguard::device_buffer<float>(10))->data(), 0, false);
+  cuguard::synchronize(nullptr);
+  launch(reinterpret_cast<float*>(16), 1, false);
+  if (is_unloaded) dlclose(library);
+  synchronize();
+}
+
 static void healthy() {
   other_file(9);
   linked(9);
@@ -44,5 +55,7 @@ int main(int argc, char** argv) {
                       {"linked", [] { linked(10); }},
                       {"refused", [] { linked(0, true); }},
                       {"plug-in", [] { plug_in(10); }},
+                      {"unguarded", [] { unguarded(false); }},
+                      {"unloaded", [] { unguarded(true); }},
                       {"healthy", healthy}});
 }

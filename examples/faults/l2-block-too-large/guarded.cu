@@ -64,6 +64,7 @@ static void print_cause(Launch launch) {
 }
 
 static void other_limits() {
+  threads_run({grid(1), block(1)});  // a launch that repeats takes another path
   const long long wraps_to_one = (1ll << 32) + 1;
   for (const cuguard::launch_config& config : std::initializer_list<cuguard::launch_config>{
            {grid(1), block(1, 1025)},

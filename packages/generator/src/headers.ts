@@ -13,11 +13,15 @@ import { stamp } from './stamp.ts';
 
 export const DEFAULT_PREFIX = 'cuguard';
 
-/** Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from. */
+/**
+ * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,
+ * and every copy in a process obeys the same environment variables.
+ */
 function withPrefix(text: string, prefix: string): string {
   if (prefix === DEFAULT_PREFIX) return text;
-  return text.replace(/\bCUGUARD(?=_)|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g, (name) =>
-    name === 'CUGUARD' ? prefix.toUpperCase() : prefix,
+  return text.replace(
+    /\bCUGUARD(?=_(?!(?:TRACE|REPORT)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
+    (name) => (name === 'CUGUARD' ? prefix.toUpperCase() : prefix),
   );
 }
 

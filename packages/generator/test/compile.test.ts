@@ -26,12 +26,15 @@ test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s sta
 });
 
 describe('misuse', () => {
-  const unit = (statement) => `#include <cuguard/cuguard.cuh>
+  const unit = (statement) => `#include <cuguard/graph.hpp>
+    #include <cuguard/recovery.hpp>
     #include <cuguard/api/runtime.hpp>
+    #include <chrono>
     #include <cuda.h>
     #include <vector>
     using namespace cuguard;
-    void kernel(span<float>, int*);
+    void kernel(span<float>, int*), counted(int), changes(int&);
+    std::vector<double> work(std::string, short);
     void use(device_buffer<float>& x, const device_buffer<float>& fixed, stream& s) {
       (void)x, (void)fixed, (void)s;
       ${statement};
@@ -49,6 +52,15 @@ describe('misuse', () => {
       pinned[0u] = view[-1 + 1];
       event{}.record(s);
       launch_scope scope(s);
+      launch(counted, {over(1), cluster(2), cooperative(), shared_opt_in(), cudaLaunchAttribute{}}, x.size());
+      s.synchronize(std::chrono::milliseconds(1));
+      synchronize(s, std::chrono::steady_clock::now());
+      synchronize(0);
+      CUGUARD_LAUNCH_ON(nullptr, counted(1));
+      capture recording(s);
+      graph_exec(recording.end()).set_kernel(nullptr, counted, {over(1)}, 1);
+      sliced_job(9, std::chrono::seconds(1)).run(s, [](std::size_t, std::size_t) {});
+      (void)fresh_process().run(work, "", 1).value();
       const auto made = owned::cudaEventCreate();
       if (!CUGUARD_TRY(cudaEventQuery(made)) || checked::cudaEventQuery(made) != cudaSuccess) checked::cudaMemset(x.data(), 0, 4);
       CUGUARD_CHECK_ALLOW(any_of(cudaErrorNotReady, cudaErrorTimeout), cudaStreamQuery(s))`;
@@ -83,6 +95,13 @@ describe('misuse', () => {
     ['device_buffer<std::string> strings(1)', 'must be plain data'],
     ['span<const float> dangling = device_buffer<float>(1)', 'deleted function'],
     ['cudaStream_t dangling = stream()', 'deleted function'],
+    ['launch(counted, {over(4)}, 2.5)', 'could not convert'],
+    ['launch(counted, {over(4), cluster(1), cluster(2)}, 1)', 'each part of its configuration once'],
+    ['s.synchronize(100)', 'no matching function'],
+    ['cudaGraph_t dangling = capture(s).end()', 'deleted function'],
+    ['(void)fresh_process().run(kernel, x, nullptr)', 'and no pointers'],
+    ['(void)fresh_process().run(+[](std::string_view) {}, "")', 'and no pointers'],
+    ['(void)fresh_process().run(changes, 1)', "cannot change its parent's variables"],
     ['new launch_scope(s)', 'deleted function'],
   ])('%s does not compile', ([statement, message]) => {
     const { exit, stderr } = host(unit(statement));
@@ -155,8 +174,8 @@ test('a program that uses only the driver needs no cudart, and the driver names 
 test('a passing check is as few instructions as a hand-written if', () => {
   const input = `#include <cuguard/check.hpp>
     [[noreturn]] __attribute__((cold)) void fail(cudaError_t);
-    extern "C" void by_hand() { if (const cudaError_t status = cudaDeviceSynchronize()) fail(status); }
-    extern "C" void checked() { CUGUARD_CHECK(cudaDeviceSynchronize()); }`;
+    extern "C" void by_hand() { if (const cudaError_t status = cudaDeviceReset()) fail(status); }
+    extern "C" void checked() { CUGUARD_CHECK(cudaDeviceReset()); }`;
   const { stdout } = succeed(
     'g++',
     ['-std=c++17', '-O2', '-S', '-I', include, '-isystem', toolkitInclude, '-xc++', '-', '-o-'],
@@ -169,21 +188,27 @@ test('a passing check is as few instructions as a hand-written if', () => {
 // The linker keeps one copy of a symbol. If that calls a function of one policy, a file of another policy gets it too.
 test('no function that files of two policies share leads to either policy', () => {
   const source = `#include <cuguard/api/runtime.hpp>
-    #include <cuguard/detail/launcher.hpp>
+    #include <cuguard/graph.hpp>
+    #include <cuguard/recovery.hpp>
+    #include <chrono>
     using namespace cuguard;
-    void kernel(span<int>);
+    void kernel(span<int>), work(int), slice(size_t, size_t);
     void use() {
       stream s; event e; device_buffer<int> d(1); pinned_buffer<int> p(1); const auto& fixed = p; int n = p[0] + fixed[0];
       s.synchronize(); (void)s.ready(); s.wait(e); e.record(s); e.synchronize(); (void)e.ready(); (void)e.milliseconds_since(e);
       d.copy_from(p); d.copy_to(p); d.copy_from_async(p, s); d.copy_to_async(p, s); d.view()[0] = n;
       launch(kernel, {over(1)}, d); CUGUARD_LAUNCH(kernel(d)); launch_scope a, b(s); a.finish();
       CUGUARD_CHECK_ALLOW(cudaErrorNotReady, checked::cudaStreamQuery(s)); (void)owned::cudaGraphCreate(0);
+      const std::chrono::seconds limit(1); s.synchronize(limit); e.synchronize(limit); synchronize(s); synchronize(s, limit);
+      CUGUARD_LAUNCH_ON(s, kernel(d)); capture c(s); const graph g = c.end(); graph_exec x(g); x.launch(s); x.update(g);
+      x.set_kernel(nullptr, kernel, {over(1)}, d); x.set_copy(nullptr, nullptr, nullptr, 0); sliced_job(1, limit).run(s, slice);
+      serve_fresh_process(); (void)fresh_process().run(work, 1);
       detail::fitted<int> count = n; detail::launch_named(nullptr, "", {over(1)}, detail::named{"", count});
     }`;
   const assembly = succeed(
     'g++',
     ['-std=c++17', '-S', '-I', include, '-isystem', toolkitInclude, '-xc++', '-', '-o-'],
-    { input: source },
+    { input: source, maxBuffer: 2 ** 26 },
   ).stdout;
   const functions = [...assembly.matchAll(/^(_Z\w+):\n\.LFB(.*?)\.cfi_endproc/gms)].filter(
     ([, name]) => name !== '_Z3usev',

@@ -8,9 +8,9 @@
 
 #include "check.hpp"
 #include "owner.hpp"
-#include "pending_error.hpp"
 #include "span.hpp"
 #include "stream_ref.hpp"
+#include "waits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -24,8 +24,10 @@ CUGUARD_DETAIL_RAISE void raise_bad_count(integer count, std::size_t element_byt
 
 CUGUARD_DETAIL_RAISE void raise_failed_allocation(cudaError_t code, const char* function, std::size_t bytes,
                                                   source_location where) {
-  text call;
-  raise_failed_call(code, call.add("%s of %zu bytes", function, bytes).c_str(), where);
+  report out(error_kind::failed_call, library<cudaError_t>::take(code), where);
+  out.bytes_asked = bytes;
+  describe_failed_call<cudaError_t>(out, text().add("%s of %zu bytes", function, bytes).c_str());
+  out.raise();
 }
 
 CUGUARD_DETAIL_RAISE void raise_size_mismatch(std::size_t to, std::size_t from, source_location where) {
@@ -109,13 +111,13 @@ class buffer {
   template <class Range, class Default = default_stream, class = policy>
   void copy_from(const Range& source, source_location where = source_location::current()) {
     queue_copy(*this, source, Default::get(), where);
-    check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
+    wait_for(Default::get(), where);
   }
 
   template <class Range, class Default = default_stream, class = policy>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
     queue_copy(destination, *this, Default::get(), where);
-    check_wait(cudaStreamSynchronize(Default::get()), "cudaStreamSynchronize", where);
+    wait_for(Default::get(), where);
   }
 
   /// Queues the copy on `stream`. Both sides must live until it has run.

@@ -54,6 +54,21 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check([[maybe_unused]] Status 
   }
 }
 
+// A check sees only the text of its call. That is enough to know one wait, after which no launch is a suspect.
+constexpr bool is_device_wait(const char* call, const char* wait = "cudaDeviceSynchronize()") noexcept {
+  return *call == *wait && (*call == '\0' || is_device_wait(call + 1, wait + 1));
+}
+
+struct any_call {
+  template <class Status>
+  CUGUARD_DETAIL_TRIVIAL static Status ended(Status code) noexcept {
+    return code;
+  }
+};
+
+template <bool IsDeviceWait>
+using call_bracket = std::conditional_t<IsDeviceWait, device_wait, any_call>;
+
 template <class Status>
 [[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                                   [[maybe_unused]] source_location where) {

@@ -1,31 +1,20 @@
-// The two halves of CUGUARD_LAUNCH. `chevrons` is the text that it was given.
+// What CUGUARD_LAUNCH and CUGUARD_LAUNCH_ON stand on. `chevrons` is the text that they were given.
 #pragma once
 
 #include <utility>
 
 #include "guard_tokens.hpp"
+#include "launch_report.hpp"
 #include "pending_error.hpp"
+#include "stream_ref.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
-class chevron_launch {
- public:
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL chevron_launch(const char* chevrons, source_location where) {
-    require_nothing_pending(chevrons, where);
-    outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
-  }
-
-  CUGUARD_DETAIL_LOCAL ~chevron_launch() { chevron_token = outer_token_; }
-
- private:
-  guard_token outer_token_;
-};
-
-CUGUARD_DETAIL_RAISE void raise_refused_chevrons(cudaError_t code, const char* chevrons, source_location where) {
+CUGUARD_DETAIL_RAISE void raise_failed_chevrons(cudaError_t code, const char* call, const char* chevrons,
+                                                source_location where) {
   report out(error_kind::refused_launch, look_up(code), where);
-  if (describe_outside_cause(out, chevrons, false)) out.raise();
+  if (describe_outside_cause(out, call, false)) out.raise();
   text kernel;
   add_name_before_chevrons(chevrons, kernel);
   out.fact("kernel", "%s", kernel.c_str());
@@ -34,10 +23,42 @@ CUGUARD_DETAIL_RAISE void raise_refused_chevrons(cudaError_t code, const char* c
   out.raise();
 }
 
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_chevrons(const char* chevrons, source_location where) {
-  const cudaError_t code = cudaGetLastError();
-  if (code != cudaSuccess) raise_refused_chevrons(code, chevrons, where);
-}
+// A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
+class chevron_launch {
+ public:
+  // `stream` is null if it is not known.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL chevron_launch(cudaStream_t stream, const char* chevrons,
+                                                              source_location where)
+      : chevrons_(chevrons), where_(where) {
+    require_nothing_pending(chevrons, where);
+    outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
+    start_launch(launch_, {launch_kind::chevrons, stream, where, chevrons});
+  }
+  chevron_launch(const chevron_launch&) = delete;
+
+  CUGUARD_DETAIL_LOCAL ~chevron_launch() {
+    if (has_ended_) return;
+    chevron_token = outer_token_;
+    end_launch(launch_, cudaErrorUnknown);  // an argument threw
+  }
+
+  // Its argument is there to hold the launch, which the language evaluates after this object is made.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check(int) {
+    has_ended_ = true;
+    chevron_token = outer_token_;
+    const cudaError_t code = cudaGetLastError();
+    const cudaError_t fault = end_launch(launch_, code);
+    if (code != cudaSuccess) raise_failed_chevrons(code, chevrons_, chevrons_, where_);
+    if (fault != cudaSuccess) raise_failed_chevrons(fault, traced_wait, chevrons_, where_);
+  }
+
+ private:
+  const char* chevrons_;
+  source_location where_;
+  guard_token outer_token_;
+  launch_in_progress launch_;
+  bool has_ended_ = false;
+};
 
 }  // namespace detail
 CUGUARD_DETAIL_END

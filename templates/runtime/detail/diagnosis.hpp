@@ -23,18 +23,26 @@ CUGUARD_DETAIL_COLD void describe_sighting(report& out, const char* call, bool p
   }
 }
 
-CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bool pending) noexcept {
+// `fault` is the status of the context. A library's own may say less.
+CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bool pending,
+                                               const status_entry& fault) noexcept {
   __atomic_store_n(&loss_was_reported, true, __ATOMIC_RELAXED);
   std::fflush(stdout);  // a guard may have printed there, and an uncaught exception would discard it
   guard_memory* guard = find_guard_fault();
+  const record_reader* const launches = find_reader();
   if (guard) {
-    describe_guard_fault(out, *guard);
+    describe_guard_fault(out, *guard, launches);
   } else {
     out.kind = error_kind::device_fault;
     out.line("earlier GPU work failed");
+    if (launches) launches->describe_launches(out, nullptr);
   }
   describe_sighting(out, call, pending);
-  if (!guard) out.line("%s", out.entry.advice);
+  if (&fault != &out.entry) {
+    out.line("status    %s (%d), from the context", fault.name, fault.code);
+    out.fact("context_status", "%s", fault.name);
+  }
+  if (!guard) out.line("%s", fault.advice);
   out.line("The CUDA context is lost. Restart the process to use this GPU again.");
 }
 
@@ -63,26 +71,65 @@ CUGUARD_DETAIL_COLD bool describe_driver_problem(report& out, const char* call) 
   return true;
 }
 
-// The runtime and the driver number their statuses alike.
-CUGUARD_DETAIL_COLD bool is_core_status(const status_entry& entry, cudaError_t code) noexcept {
-  return entry.code == code &&
-         (std::strcmp(entry.library, "runtime") == 0 || std::strcmp(entry.library, "driver") == 0);
+// The runtime and the driver number their statuses alike. Those of other libraries give success here.
+CUGUARD_DETAIL_COLD int core_status(const status_entry& entry) noexcept {
+  return std::strcmp(entry.library, "runtime") == 0 || std::strcmp(entry.library, "driver") == 0 ? entry.code : 0;
+}
+
+CUGUARD_DETAIL_TRIVIAL inline bool is_capture_status(int code) noexcept {
+  return code >= cudaErrorStreamCaptureUnsupported && code <= cudaErrorStreamCaptureWrongThread;
+}
+
+// Where CUDA cannot start, every call fails, so even a pending error need not come from an earlier one.
+CUGUARD_DETAIL_COLD bool describe_no_start(report& out, const char* call, int code) noexcept {
+  const bool is_fork = os::loading_process != 0 && os::loading_process != cuguard_detail_process_id();
+  if (code == cudaErrorInitializationError && is_fork) {
+    out.kind = error_kind::forked_process;
+    out.line("CUDA cannot start in this process, which was forked from process %d", os::loading_process);
+    out.fact("parent", "%d", os::loading_process);
+    out.entry.advice =
+        "A child cannot use CUDA if it was used before the fork. Fork before the first CUDA call, or start a new "
+        "program.";
+  } else if (code == cudaErrorNoDevice || code == cudaErrorStubLibrary) {
+    out.kind = error_kind::no_device;
+    out.line("no usable GPU was found");
+  } else {
+    return false;
+  }
+  describe_sighting(out, call, false);
+  out.line("%s", out.entry.advice);
+  return true;
+}
+
+// Adds the numbers of a failed allocation. `total_bytes` is 0 if the device's are not known.
+CUGUARD_DETAIL_COLD void describe_memory(report& out, const char* call, std::size_t free_bytes,
+                                         std::size_t total_bytes) noexcept {
+  out.kind = error_kind::out_of_memory;
+  if (std::strstr(call, "Host")) total_bytes = 0;  // it may be the host's memory that ran out
+  if (out.bytes_asked || total_bytes) out.line("memory    ");
+  if (out.bytes_asked) {
+    out.rest().add("%llu bytes asked%s", out.bytes_asked, total_bytes ? ", " : "");
+    out.fact("asked_bytes", "%llu", out.bytes_asked);
+  }
+  if (total_bytes) {
+    out.rest().add("%zu bytes free of the device's %zu", free_bytes, total_bytes);
+    out.fact("free_bytes", "%zu", free_bytes);
+    out.fact("total_bytes", "%zu", total_bytes);
+  }
 }
 
 // Handles the failures that are not the doing of the call that met them. False, with no text added, for the rest.
 CUGUARD_DETAIL_COLD bool describe_any_outside_cause(report& out, const char* call, bool pending) noexcept {
   out.fact("call", "%.1000s", call);
   if (out.entry.fatal) {
-    describe_lost_context(out, call, pending);
+    describe_lost_context(out, call, pending, out.entry);
     return true;
   }
-  if (!is_core_status(out.entry, cudaErrorNoDevice) && !is_core_status(out.entry, cudaErrorStubLibrary)) return false;
-  // Every call returns these two, so even one that is found pending need not come from an earlier call.
-  out.kind = error_kind::no_device;
-  out.line("no usable GPU was found");
-  describe_sighting(out, call, false);
-  out.line("%s", out.entry.advice);
-  return true;
+  const int code = core_status(out.entry);
+  const record_head* const record =
+      is_capture_status(code) ? find_record() : __atomic_load_n(&attached_record, __ATOMIC_ACQUIRE);
+  const capture_hooks* const captures = record ? __atomic_load_n(&record->captures, __ATOMIC_ACQUIRE) : nullptr;
+  return (captures && captures->describe_failure(out, call, pending)) || describe_no_start(out, call, code);
 }
 
 // The same for a status of the runtime, which can also be asked about its driver.
@@ -106,6 +153,10 @@ struct library<cudaError_t> {
   }
 
   CUGUARD_DETAIL_TRIVIAL static bool explain(report&, void*) noexcept { return false; }
+
+  CUGUARD_DETAIL_TRIVIAL static void measure_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {
+    if (const cudaError_t code = cudaMemGetInfo(&free_bytes, &total_bytes)) settle(code);
+  }
 };
 
 template <class Status>
@@ -114,6 +165,11 @@ CUGUARD_DETAIL_COLD void describe_failed_call(report& out, const char* call, con
   out.line("%.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
   out.place("at", out.where);
   if (details) details->describe(out, *details);
+  if (core_status(out.entry) == cudaErrorMemoryAllocation) {
+    std::size_t free_bytes = 0, total_bytes = 0;
+    library<Status>::measure_memory(free_bytes, total_bytes);
+    describe_memory(out, call, free_bytes, total_bytes);
+  }
   const bool complete = library<Status>::explain(out, details ? details->subject : nullptr);
   if (!complete && out.entry.advice) out.line("%s", out.entry.advice);
 }
@@ -128,9 +184,13 @@ CUGUARD_DETAIL_COLD void describe_pending_error(report& out, const char* next) n
 }
 
 // Ends a report of a request that never reached CUDA. Such reports carry cudaErrorInvalidValue.
-CUGUARD_DETAIL_RAISE void raise_refusal(report& out) {
+CUGUARD_DETAIL_COLD void describe_refusal(report& out) noexcept {
   out.place("at", out.where);
   out.rest().add(", refused by cuguard as %s (%d)", out.entry.name, out.entry.code);
+}
+
+CUGUARD_DETAIL_RAISE void raise_refusal(report& out) {
+  describe_refusal(out);
   out.raise();
 }
 

@@ -18,16 +18,29 @@ constexpr char fact_end = '\x1e';
 
 /// What went wrong, as far as the evidence proves. Later versions may add kinds.
 enum class error_kind {
-  failed_call,     ///< the checked call itself failed
-  pending_error,   ///< an earlier call failed, and nothing checked it
-  refused_launch,  ///< a kernel never started
-  bad_argument,    ///< cuguard refused the request before it reached CUDA
-  out_of_bounds,   ///< a guard caught a bad index
-  device_fault,    ///< GPU work failed, and no guard recorded why
-  no_driver,       ///< no NVIDIA driver could be loaded
-  old_driver,      ///< the driver is older than this program needs
-  no_device,       ///< the driver shows no GPU, or is only the toolkit's stub
+  failed_call,      ///< the checked call itself failed
+  pending_error,    ///< an earlier call failed, and nothing checked it
+  refused_launch,   ///< a kernel never started
+  bad_argument,     ///< cuguard refused the request before it reached CUDA
+  out_of_bounds,    ///< a guard caught a bad index
+  device_fault,     ///< GPU work failed, and no guard recorded why
+  no_driver,        ///< no NVIDIA driver could be loaded
+  old_driver,       ///< the driver is older than this program needs
+  no_device,        ///< the driver shows no GPU, or is only the toolkit's stub
+  out_of_memory,    ///< an allocation failed; thrown as an out_of_memory_error
+  forked_process,   ///< CUDA cannot start in this process, which is a fork
+  invalid_capture,  ///< another call invalidated a capture
+  refused_update,   ///< an executable graph cannot take a change
+  timeout,          ///< a deadline passed
+  process_failed,   ///< a fresh process ended with neither a result nor a report
 };
+
+namespace detail {
+constexpr const char* kind_names[] = {"failed_call",    "pending_error", "refused_launch", "bad_argument",
+                                      "out_of_bounds",  "device_fault",  "no_driver",      "old_driver",
+                                      "no_device",      "out_of_memory", "forked_process", "invalid_capture",
+                                      "refused_update", "timeout",       "process_failed"};
+}
 
 /// A failure. what() is the whole report.
 class error : public std::runtime_error {
@@ -73,6 +86,13 @@ class fatal_error : public error {
   friend class detail::report;
 
   CUGUARD_DETAIL_TRIVIAL explicit fatal_error(const error& cause) noexcept : error(cause) {}
+};
+
+/// An allocation failed. The program can free something, or ask for less, and go on.
+class out_of_memory_error : public error {
+  friend class detail::report;
+
+  CUGUARD_DETAIL_TRIVIAL explicit out_of_memory_error(const error& cause) noexcept : error(cause) {}
 };
 
 CUGUARD_DETAIL_END

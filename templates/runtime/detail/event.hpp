@@ -2,8 +2,8 @@
 
 #include "check.hpp"
 #include "owner.hpp"
-#include "pending_error.hpp"
 #include "stream_ref.hpp"
+#include "waits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -30,33 +30,59 @@ class event {
 
   /// Makes the event happen when the work queued on `stream` so far has finished.
   CUGUARD_DETAIL_MAY_FAIL void record(detail::stream_ref stream, source_location where = source_location::current()) {
-    detail::check(cudaEventRecord(get(), stream.handle), "cudaEventRecord", where);
+    const detail::checkpoint now = detail::checkpoint_of(stream.handle);
+    detail::check(cudaEventRecord(owner_.get(), stream.handle), "cudaEventRecord", where);
+    __atomic_store_n(&recorded_.stream_id, now.stream_id, __ATOMIC_RELAXED);
+    __atomic_store_n(&recorded_.time, now.time, __ATOMIC_RELEASE);
   }
 
   /// Waits until the event has happened, and throws if the work before it failed or an error is pending.
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
-    detail::check_wait(cudaEventSynchronize(get()), "cudaEventSynchronize", where);
+    const detail::checkpoint since = recorded();
+    detail::check_wait(detail::noting(since, cudaEventSynchronize(owner_.get())), "cudaEventSynchronize", where);
+  }
+
+  /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
+  template <class Deadline, detail::if_deadline<Deadline> = 0>
+  CUGUARD_DETAIL_MAY_FAIL void synchronize(const Deadline& deadline,
+                                           source_location where = source_location::current()) const {
+    detail::wait_within(detail::seconds_until(deadline), recorded(), cudaEventQuery, owner_.get(), "cudaEventQuery",
+                        where);
   }
 
   /// Whether the event has happened. Does not wait.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
-    return detail::check_allowing(cudaErrorNotReady, cudaEventQuery(get()), "cudaEventQuery", where) == cudaSuccess;
+    const detail::checkpoint since = recorded();
+    return detail::check_allowing(cudaErrorNotReady, detail::noting(since, cudaEventQuery(owner_.get())),
+                                  "cudaEventQuery", where) == cudaSuccess;
   }
 
   /// The GPU's time from `start` to this event. Both must have happened.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL float milliseconds_since(
       cudaEvent_t start, source_location where = source_location::current()) const {
     float milliseconds = 0;
-    detail::check(cudaEventElapsedTime(&milliseconds, start, get()), "cudaEventElapsedTime", where);
+    detail::check(cudaEventElapsedTime(&milliseconds, start, owner_.get()), "cudaEventElapsedTime", where);
     return milliseconds;
   }
 
-  cudaEvent_t get() const noexcept { return owner_.get(); }
+  cudaEvent_t get() const noexcept {
+    __atomic_store_n(&is_lent_, true, __ATOMIC_RELAXED);
+    return owner_.get();
+  }
   operator cudaEvent_t() const& noexcept { return get(); }
   operator cudaEvent_t() const&& = delete;  // the handle would outlive the event
 
  private:
+  // Whoever has the handle may have recorded it on another stream, so it then proves nothing.
+  detail::checkpoint recorded() const noexcept {
+    const unsigned long long time = __atomic_load_n(&recorded_.time, __ATOMIC_ACQUIRE);
+    if (__atomic_load_n(&is_lent_, __ATOMIC_RELAXED)) return {};
+    return {__atomic_load_n(&recorded_.stream_id, __ATOMIC_RELAXED), time};
+  }
+
   detail::owner<detail::event_resource> owner_;
+  detail::checkpoint recorded_;
+  mutable bool is_lent_ = false;
 };
 
 CUGUARD_DETAIL_END

@@ -49,7 +49,6 @@ struct guard_memory {
   unsigned reported;
   // Only the owner's copy of cudart can name its kernels. Null once the owner, and what `sites` point to, is unloaded.
   void (*name_kernel)(const void*, text&) noexcept;
-  bool (*has_one_device)() noexcept;  // here, so that reading a report does not need cudart
   launch_site sites[launch_site_count];
 };
 

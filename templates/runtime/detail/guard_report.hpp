@@ -5,6 +5,7 @@
 
 #include "guard_memory.hpp"
 #include "os/checks.hpp"
+#include "record_head.hpp"
 #include "report.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -51,24 +52,25 @@ CUGUARD_DETAIL_COLD void add_shape(report& out, const char* name, uint3 shape) n
                  name, shape.x, shape.y, shape.z);
 }
 
-CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& site,
-                                              const guard_memory& memory) noexcept {
-  const fault_record& fault = memory.record;
+CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& site, const fault_record& fault,
+                                              int device) noexcept {
   out.place("launched", site.where);
   add_shape(out, "grid", fault.grid_shape);
   add_shape(out, "block", fault.block_shape);
-  // A launch does not pay to ask for its device, so that is known only where there is no choice.
-  if (memory.has_one_device()) out.rest().add(", device 0");
+  if (device != unknown_device) out.rest().add(", device %d", device);
   out.rest().add(" (confirmed)");
   out.fact("launch_file", "%s", site.where.file);
   out.fact("launch_line", "%d", site.where.line);
 }
 
-CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory) noexcept {
+CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
+                                              const record_reader* launches) noexcept {
   __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
   const fault_record& fault = memory.record;
   const launch_site& site = memory.sites[fault.site % launch_site_count];
-  const bool site_is_known = memory.name_kernel && site.state == written;
+  const bool has_site = memory.name_kernel && site.state == written;
+  const int device = has_site && launches ? launches->find_launch(site, fault) : unknown_device;
+  const bool site_is_known = has_site && device != not_that_launch;
 
   text kernel;
   if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
@@ -90,7 +92,8 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory)
   out.fact("function", "%s", fault.function);
   out.fact("file", "%s", fault.file);
   out.fact("line", "%d", fault.line);
-  if (site_is_known) describe_launch_site(out, site, memory);
+  if (site_is_known) describe_launch_site(out, site, fault, device);
+  if (launches) launches->describe_launches(out, site_is_known ? &site : nullptr);
 }
 
 }  // namespace detail

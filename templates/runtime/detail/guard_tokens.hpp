@@ -7,6 +7,7 @@
 #include "guard_report.hpp"
 #include "kernel_name.hpp"
 #include "os/launches.hpp"
+#include "own_calls.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -24,7 +25,7 @@ CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
   guard_memory& memory = *own_guard_memory;
   if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
     report out(error_kind::out_of_bounds, look_up(cudaErrorLaunchFailure), {});
-    describe_guard_fault(out, memory);
+    describe_guard_fault(out, memory, find_reader());
     out.line("noticed   at exit; no check ran after this kernel");
     out.log();
   }
@@ -36,44 +37,21 @@ CUGUARD_DETAIL_COLD void disown_guard_memory() noexcept {
   base_token = 0;
 }
 
-CUGUARD_DETAIL_COLD bool has_one_device() noexcept {
-  int devices = 0;
-  return cudaGetDeviceCount(&devices) == cudaSuccess && devices == 1;
-}
-
 CUGUARD_DETAIL_COLD void map_guard_memory() noexcept {
   auto* memory = static_cast<guard_memory*>(os::map_named_memory(guard_memory_name, sizeof(guard_memory)));
   if (!memory) return;
   memory->name_kernel = add_kernel_name;
-  memory->has_one_device = has_one_device;
   __atomic_store_n(&own_guard_memory, memory, __ATOMIC_RELEASE);
   (void)std::atexit(close_guard_memory);
   os::run_in_forked_children(disown_guard_memory);
-}
-
-CUGUARD_DETAIL_LOCAL guard_token device_address(const void* host) noexcept {
-  cudaPointerAttributes attributes{};
-  const bool pinned =
-      cudaPointerGetAttributes(&attributes, host) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
-  return pinned ? reinterpret_cast<guard_token>(attributes.devicePointer) : 0;
 }
 
 // Makes the record writable by kernels, unless it is already. cudaDeviceReset undoes that, so each allocation asks
 // again.
 CUGUARD_DETAIL_COLD guard_token pin_guard_memory() noexcept {
   [[maybe_unused]] static const bool tried_once = (map_guard_memory(), true);
-  guard_memory* const memory = own_guard_memory;
-  const cudaError_t pending = cudaPeekAtLastError();
-  guard_token token = memory ? device_address(memory) : 0;
-  if (memory && !token) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // or a capture in progress would be invalidated
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    (void)cudaHostRegister(memory, sizeof(fault_record), cudaHostRegisterMapped | cudaHostRegisterPortable);
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    token = device_address(memory);  // also right if another thread got there first
-  }
-  // Guards still work without the record, by printing, so a failure here is not the program's error.
-  if (pending == cudaSuccess) (void)cudaGetLastError();
+  // Guards still work without the record, by printing.
+  const guard_token token = own_guard_memory ? pin(own_guard_memory, sizeof(fault_record)) : 0;
   __atomic_store_n(&base_token, token, __ATOMIC_RELEASE);
   __atomic_store_n(&pinning_was_tried, true, __ATOMIC_RELEASE);
   return token;

@@ -3,22 +3,23 @@
 #pragma once
 
 #include <cstdio>
+#include <cstring>
 #include <exception>
 
 #include "error.hpp"
 #include "os/checks.hpp"
-#include "text.hpp"
 
 #ifdef CUGUARD_DETAIL_THROWS
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-CUGUARD_DETAIL_LOCAL char last_words[text::capacity] = {};
-CUGUARD_DETAIL_LOCAL bool has_last_words = false;
+CUGUARD_DETAIL_LOCAL const char* last_words = nullptr;
 CUGUARD_DETAIL_LOCAL std::terminate_handler next_terminate_handler = nullptr;
 
 CUGUARD_DETAIL_COLD void say_last_words() {
+  // Every thread meets a lost context at once. A second one in the C++ runtime's handler would abort before it prints.
+  cuguard_detail_lock(stderr);
   try {
     if (os::is_handling_exception()) throw;
     std::fprintf(stderr, "%s\n", last_words);
@@ -31,9 +32,13 @@ CUGUARD_DETAIL_COLD void say_last_words() {
 
 // Has the first fatal report printed if the program terminates. A healthy program's handler is never touched.
 CUGUARD_DETAIL_COLD void keep_last_words(const char* report) noexcept {
-  if (__atomic_exchange_n(&has_last_words, true, __ATOMIC_RELAXED)) return;
-  std::snprintf(last_words, sizeof last_words, "%s", report);
-  next_terminate_handler = std::set_terminate(say_last_words);
+  cuguard_detail_lock(stderr);
+  if (!__atomic_load_n(&last_words, __ATOMIC_ACQUIRE)) {
+    const char* const copy = ::strdup(report);
+    if (copy) next_terminate_handler = std::set_terminate(say_last_words);
+    __atomic_store_n(&last_words, copy, __ATOMIC_RELEASE);
+  }
+  cuguard_detail_unlock(stderr);
 }
 
 }  // namespace detail

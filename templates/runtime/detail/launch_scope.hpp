@@ -4,13 +4,14 @@
 #include <exception>
 #include <utility>
 
+#include "launch_report.hpp"
 #include "pending_error.hpp"
 #include "stream_ref.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 /// Reports launches that were refused, and calls that failed unchecked, on this thread during its life. It throws from
-/// its destructor, or logs if an exception is already on its way. It never synchronises.
+/// its destructor, or logs if an exception is already on its way. It does not synchronise.
 class launch_scope {
  public:
   /// Throws if an error is already pending.
@@ -19,6 +20,7 @@ class launch_scope {
                                                  source_location where = source_location::current())
       : stream_(stream.handle), where_(where) {
     detail::require_nothing_pending("this launch_scope", where);
+    detail::start_launch(launch_, {detail::launch_kind::scope, stream_, where});
   }
 
   /// For work on the default stream.
@@ -46,12 +48,18 @@ class launch_scope {
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void end(bool in_destructor) {
     if (std::exchange(ended_, true)) return;
     const cudaError_t code = cudaGetLastError();
-    if (code != cudaSuccess) fail(code, in_destructor);
+    const cudaError_t fault = detail::end_launch(launch_, code);
+    if (code != cudaSuccess) return fail(code, "the check at the end of this launch_scope", in_destructor);
+    if (fault == cudaSuccess) return;
+    // A check inside may have met the fault already, and be the reason that the scope ends.
+    const bool is_known =
+        std::uncaught_exceptions() > 0 && __atomic_load_n(&detail::loss_was_reported, __ATOMIC_RELAXED);
+    if (!is_known) fail(fault, detail::traced_wait, in_destructor);
   }
 
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail(cudaError_t code, bool in_destructor) const {
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail(cudaError_t code, const char* call, bool in_destructor) const {
     detail::report out(error_kind::refused_launch, detail::look_up(code), where_);
-    if (!detail::describe_outside_cause(out, "the check at the end of this launch_scope", false)) {
+    if (!detail::describe_outside_cause(out, call, false)) {
       out.line("a launch or an unchecked call failed inside a launch_scope");
       detail::describe_unseen_refusal(out);
     }
@@ -62,6 +70,7 @@ class launch_scope {
 
   cudaStream_t stream_;
   source_location where_;
+  detail::launch_in_progress launch_;
   bool ended_ = false;
 };
 

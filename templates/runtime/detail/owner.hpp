@@ -16,7 +16,7 @@ CUGUARD_DETAIL_COLD void log_failed_release(Status code, [[maybe_unused]] cudaEr
                                             source_location created) noexcept {
   report out(error_kind::failed_call, library<Status>::take(code), created);
   // CUDA has shut down before a global's destructor ran, and has taken everything with it.
-  if (is_core_status(out.entry, cudaErrorCudartUnloading)) return;
+  if (core_status(out.entry) == cudaErrorCudartUnloading) return;
 
   if constexpr (std::is_same_v<Status, cudaError_t>) {
     if (overwritten != cudaSuccess && overwritten != code) {

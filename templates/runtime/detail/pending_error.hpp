@@ -25,12 +25,5 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_wait(cudaError_t code, c
   require_nothing_pending(call, where);
 }
 
-// Ends the report of a launch whose configuration cuguard could not see.
-CUGUARD_DETAIL_COLD void describe_unseen_refusal(report& out) noexcept {
-  out.place("at", out.where);
-  out.line("status    %s (%d), from cudaGetLastError", out.entry.name, out.entry.code);
-  out.line("%s", out.entry.advice);
-}
-
 }  // namespace detail
 CUGUARD_DETAIL_END

@@ -44,6 +44,7 @@ class result {
 };
 
 CUGUARD_DETAIL_COLD result detail::result_of(const report& failure) {
+  failure.file_as("returned");
   result made;
   made.error_ = new error(failure.to_error());
   return made;

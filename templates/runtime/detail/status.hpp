@@ -36,12 +36,22 @@ CUGUARD_DETAIL_COLD status_entry find_status(const char* library, const status_r
   return {{code, rows->fatal, rows->name, rows->advice}, library};
 }
 
+CUGUARD_DETAIL_LOCAL constexpr status_row runtime_statuses[] = {
+#include "statuses/runtime.inc"
+};
+
+constexpr const char* watchdog_advice =
+    "This device has a time limit for kernels, as one that drives a display does, and a kernel passed it. Run the work "
+    "in slices, or on another GPU. A bad index can also keep a loop from ending.";
+
 // What the table lacks, because the toolkit or the status is newer, comes from the runtime itself.
 CUGUARD_DETAIL_COLD status_entry look_up(cudaError_t code) noexcept {
-  static constexpr status_row rows[] = {
-#include "statuses/runtime.inc"
-  };
-  status_entry entry = find_status("runtime", rows, static_cast<int>(code));
+  status_entry entry = find_status("runtime", runtime_statuses, static_cast<int>(code));
+  int device = 0, has_limit = 0;
+  if (code == cudaErrorLaunchTimeout && cudaGetDevice(&device) == cudaSuccess) {
+    (void)cudaDeviceGetAttribute(&has_limit, cudaDevAttrKernelExecTimeout, device);
+  }
+  if (has_limit) entry.advice = watchdog_advice;
   if (!entry.name) entry.name = cudaGetErrorName(code);
   if (!entry.advice) entry.advice = cudaGetErrorString(code);
   return entry;

@@ -2,7 +2,7 @@
 
 #include "check.hpp"
 #include "owner.hpp"
-#include "pending_error.hpp"
+#include "waits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -31,12 +31,21 @@ class stream {
 
   /// Waits for the work queued so far, and throws if any of it failed or an error is pending.
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
-    detail::check_wait(cudaStreamSynchronize(get()), "cudaStreamSynchronize", where);
+    detail::wait_for(get(), where);
+  }
+
+  /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
+  template <class Deadline, detail::if_deadline<Deadline> = 0>
+  CUGUARD_DETAIL_MAY_FAIL void synchronize(const Deadline& deadline,
+                                           source_location where = source_location::current()) const {
+    detail::wait_for(get(), detail::seconds_until(deadline), where);
   }
 
   /// Whether the work queued so far has finished. Does not wait.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
-    return detail::check_allowing(cudaErrorNotReady, cudaStreamQuery(get()), "cudaStreamQuery", where) == cudaSuccess;
+    const detail::checkpoint since = detail::checkpoint_of(get());
+    return detail::check_allowing(cudaErrorNotReady, detail::noting(since, cudaStreamQuery(get())), "cudaStreamQuery",
+                                  where) == cudaSuccess;
   }
 
   /// Holds back work queued from now on until `event` has happened. The host does not wait.

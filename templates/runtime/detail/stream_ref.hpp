@@ -30,6 +30,9 @@ struct stream_ref {
     if (!handle) handle = Default::get();
   }
 
+  template <class Default = default_stream>
+  stream_ref(decltype(nullptr)) : handle(Default::get()) {}  // or 0
+
   cudaStream_t handle;
 };
 

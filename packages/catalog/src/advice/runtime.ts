@@ -81,7 +81,7 @@ export const RUNTIME_ADVICE: ReadonlyMap<string, string> = new Map(
     cudaErrorLaunchOutOfResources:
       'The block needs more than the device has, most often registers. Use a smaller block, or add __launch_bounds__.',
     cudaErrorLaunchTimeout:
-      "A kernel ran past this device's time limit. Split the work into shorter launches, and check that its loops end.",
+      'A kernel ran past a time limit. Split the work into shorter launches, and check that its loops end.',
     cudaErrorPeerAccessAlreadyEnabled:
       'Peer access was on already, which does no harm. Let it pass with CUGUARD_CHECK_ALLOW.',
     cudaErrorPeerAccessNotEnabled:

@@ -19,7 +19,13 @@ function statusRows(library: Library) {
 export function renderLibrary(library: Library): OutputFile[] {
   const { name, statusesOf, nameFunction, explain, wanted } = library;
   const isRuntime = name === 'runtime'; // whose checks are the fixed ones in check.hpp and check.h
-  const data = { ...library, nameFunction, explain, statusesOf: isRuntime ? undefined : (statusesOf ?? name) };
+  const data = {
+    ...library,
+    isRuntime,
+    nameFunction,
+    explain,
+    statusesOf: isRuntime ? undefined : (statusesOf ?? name),
+  };
   const files = statusesOf ? [] : renderNamed('status-table', name, { ...data, statuses: statusRows(library) });
   if (!statusesOf && !isRuntime) files.push(...renderNamed('status-checks', name, data));
   if (wanted) {

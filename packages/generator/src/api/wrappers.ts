@@ -7,6 +7,13 @@ import { deprecation, onlyIn } from './conditions.ts';
 // Other strings may be long or unterminated, so only their address is shown.
 const HOLDS_A_NAME = /name|path|symbol|serial|uuid|busid/i;
 
+// These tell the launch record what has finished. The wait is made before the call, which is its member's argument.
+const WAITS = new Map([
+  ['cudaDeviceSynchronize', () => 'detail::device_wait()'],
+  ['cudaStreamSynchronize', (stream: string) => `detail::stream_wait(${stream})`],
+  ['cudaStreamQuery', (stream: string) => `detail::stream_wait(${stream})`],
+]);
+
 export function callerParameter(name: string): string {
   return `source_location ${name} = source_location::current()`;
 }
@@ -47,11 +54,12 @@ export function renderWrapper(library: Library, api: ApiFunction): string {
       : undefined;
   const routine = routineStatusOf(library, api.name);
   const symbol = api.symbol ?? api.name;
+  const wait = WAITS.get(api.name)?.(passed[0] ?? '');
   const code = [
     templateHead(api.templateParameters) +
       deprecation(library, api) +
       list(`CUGUARD_DETAIL_WRAPPER ${routine ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
-    list(`  const auto ${status} = ::${symbol}(`, passed, ');'),
+    list(`  const auto ${status} = ${wait ? `${wait}.ended(` : ''}::${symbol}(`, passed, wait ? '));' : ');'),
     `  if (${routine ? `${status} && ${status} != ${routine}` : status}) {`,
     list(
       `    detail::raise_failed_wrapper(${status}, "${api.name}", ${caller}, {`,

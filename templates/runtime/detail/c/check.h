@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "../policy.h"
+#include "report_file.h"
 
 /// The outcome of a call. Unless `code` is 0, which is success, the strings are set; only `advice` may be null.
 typedef struct cuguard_result {
@@ -22,18 +23,41 @@ typedef struct cuguard_result {
 /// The program defines this under the handler policy. If it returns, the report is printed and the program aborts.
 void cuguard_on_failure(const cuguard_result* failure);
 
+static inline const char* cuguard_detail_describe(const cuguard_result* failure, char* text, size_t capacity) {
+  const char* const indent = failure->advice ? "\n  " : "";
+  const char* const advice = failure->advice ? failure->advice : "";
+  if (failure->fatal) {
+    snprintf(text, capacity,
+             "cuguard: earlier GPU work failed\n  noticed   %.2000s:%d, %.1000s returned %.100s (%d)%s%.500s\n"
+             "  The CUDA context is lost. Restart the process to use this GPU again.",
+             failure->file, failure->line, failure->call, failure->name, failure->code, indent, advice);
+  } else {
+    snprintf(text, capacity, "cuguard: %.1000s returned %.100s (%d)\n  at        %.2000s:%d%s%.500s", failure->call,
+             failure->name, failure->code, failure->file, failure->line, indent, advice);
+  }
+  return text;
+}
+
 /// Prints the report of a failure, and nothing for a success.
 static inline void cuguard_print(const cuguard_result* result, FILE* stream) {
-  if (result->code == 0) return;
-  if (result->fatal) {
-    fprintf(stream, "cuguard: earlier GPU work failed\n  noticed   %s:%d, %s returned %s (%d)\n", result->file,
-            result->line, result->call, result->name, result->code);
-  } else {
-    fprintf(stream, "cuguard: %s returned %s (%d)\n  at        %s:%d\n", result->call, result->name, result->code,
-            result->file, result->line);
-  }
-  if (result->advice) fprintf(stream, "  %s\n", result->advice);
-  if (result->fatal) fputs("  The CUDA context is lost. Restart the process to use this GPU again.\n", stream);
+  char text[4096];
+  if (result->code != 0) fprintf(stream, "%s\n", cuguard_detail_describe(result, text, sizeof text));
+}
+
+__attribute__((cold)) static inline void cuguard_detail_file_as(const cuguard_result* failure, const char* delivery) {
+  char text[4096], facts[1024];
+  const cuguard_detail_failure entry = {failure->fatal ? "device_fault" : "failed_call",
+                                        delivery,
+                                        failure->fatal,
+                                        failure->library,
+                                        failure->code,
+                                        failure->name,
+                                        failure->file,
+                                        failure->line,
+                                        cuguard_detail_describe(failure, text, sizeof text),
+                                        facts};
+  snprintf(facts, sizeof facts, "call=%.1000s\x1e", failure->call);
+  cuguard_detail_write_report(&entry);
 }
 
 typedef struct cuguard_detail_row {
@@ -65,9 +89,8 @@ __attribute__((cold)) static inline void cuguard_detail_runtime(cuguard_result* 
   if (cudaPeekAtLastError() == code) (void)cudaGetLastError();
 }
 
-__attribute__((warn_unused_result)) static inline cuguard_result cuguard_detail_attempt(cuguard_detail_look_up* look_up,
-                                                                                        int code, const char* call,
-                                                                                        const char* file, int line) {
+static inline cuguard_result cuguard_detail_result(cuguard_detail_look_up* look_up, int code, const char* call,
+                                                   const char* file, int line) {
   cuguard_result result = {code, false, NULL, NULL, NULL, call, file, line};
   if (code == 0) return result;
   look_up(&result);
@@ -75,10 +98,19 @@ __attribute__((warn_unused_result)) static inline cuguard_result cuguard_detail_
   return result;
 }
 
+__attribute__((warn_unused_result)) static inline cuguard_result cuguard_detail_attempt(cuguard_detail_look_up* look_up,
+                                                                                        int code, const char* call,
+                                                                                        const char* file, int line) {
+  const cuguard_result result = cuguard_detail_result(look_up, code, call, file, line);
+  if (code != 0) cuguard_detail_file_as(&result, "returned");
+  return result;
+}
+
 __attribute__((cold)) static inline void cuguard_detail_fail(cuguard_detail_look_up* look_up, int allowed, int code,
                                                              const char* call, const char* file, int line) {
-  const cuguard_result failure = cuguard_detail_attempt(look_up, code, call, file, line);
+  const cuguard_result failure = cuguard_detail_result(look_up, code, call, file, line);
   if (code == allowed && !failure.fatal) return;
+  cuguard_detail_file_as(&failure, "raised");
 #ifdef CUGUARD_DETAIL_HANDLES
   cuguard_on_failure(&failure);
 #endif

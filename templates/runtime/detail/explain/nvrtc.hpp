@@ -9,7 +9,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// The compiler's log, whole: it is often longer than a report.
+// The compiler's log, whole.
 CUGUARD_DETAIL_COLD bool explain_nvrtc(report& out, void* program) {
   const auto handle = static_cast<nvrtcProgram>(program);
   const bool has_log = out.entry.code == NVRTC_ERROR_COMPILATION || out.entry.code == NVRTC_ERROR_INVALID_OPTION ||
@@ -20,11 +20,8 @@ CUGUARD_DETAIL_COLD bool explain_nvrtc(report& out, void* program) {
   if (nvrtcGetProgramLog(handle, log.data()) != NVRTC_SUCCESS) return false;
   while (!log.empty() && (log.back() == '\0' || log.back() == '\n')) log.pop_back();
 
-  static thread_local std::string message, facts;
-  out.line("log:\n");
-  message = out.message() + log;
-  facts = out.facts() + ("log=" + log) + fact_end;
-  out.finish_with(message.c_str(), facts.c_str());
+  out.line("log:\n%s", log.c_str());
+  out.fact("log", "%s", log.c_str());
   return true;
 }
 

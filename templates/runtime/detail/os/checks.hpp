@@ -1,5 +1,4 @@
 // What a check needs of the operating system. This folder is the Linux version.
-// It avoids <unistd.h>, whose short global names (read, link, pause) would collide with users' kernels.
 #pragma once
 
 #include <cxxabi.h>
@@ -9,9 +8,13 @@
 #include <cstring>
 
 #include "../config.hpp"
+#include "process.h"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail::os {
+
+// Differs from the process's own id after a fork. It is 0 in code that runs before this header's initialiser.
+CUGUARD_DETAIL_LOCAL const int loading_process = cuguard_detail_process_id();
 
 // The first memory of that name, mapped by any part of this process, that `wanted` accepts. Null if there is none.
 CUGUARD_DETAIL_COLD void* find_named_memory(const char* name, bool (*wanted)(const void*)) noexcept {

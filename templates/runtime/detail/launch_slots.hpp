@@ -1,0 +1,61 @@
+// Finds the slot for a new launch, without ever waiting for another thread.
+#pragma once
+
+#include "launch_record.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Remembers that an unfinished launch is about to be overwritten, until a wait covers it.
+CUGUARD_DETAIL_LOCAL void note_lost(launch_record& record, const launch_entry& entry,
+                                    unsigned long long queued_at) noexcept {
+  lane& its = record.lanes[entry.stream_id % lane_count];
+  const unsigned long long word = lane_word(entry.stream_id, queued_at);
+  const unsigned long long earlier = __atomic_load_n(&its.lost, __ATOMIC_RELAXED);
+  if (entry.stream_id && (earlier == 0 || (earlier ^ word) <= time_mask)) {
+    __atomic_store_n(&its.lost_device, entry.device, __ATOMIC_RELAXED);
+    if (word > earlier) __atomic_store_n(&its.lost, word, __ATOMIC_RELAXED);
+  } else {
+    const bool has_place = entry.device >= 0 && entry.device < device_limit;
+    unsigned long long& lost = record.lost_on_device[has_place ? entry.device : device_limit];
+    if (queued_at > __atomic_load_n(&lost, __ATOMIC_RELAXED)) __atomic_store_n(&lost, queued_at, __ATOMIC_RELAXED);
+  }
+}
+
+// Gives a slot that is held and locked, and whose entry has its number. Null if every slot is held.
+CUGUARD_DETAIL_LOCAL launch_slot* take_slot(launch_record& record, bool is_captured) noexcept {
+  ring_cursor& ring = is_captured ? record.captured : record.launches;
+  launch_slot* const slots = record.slots + (is_captured ? launch_capacity : 0);
+  const unsigned last = (is_captured ? captured_capacity : launch_capacity) - 1;
+  const unsigned long long number = __atomic_add_fetch(&ring.count, 1, __ATOMIC_RELAXED);
+  const unsigned long long start = number + __atomic_load_n(&ring.skipped, __ATOMIC_RELAXED);
+
+  // A launch that marks show to be running is passed over, and so, the first time round, is one that is queued.
+  for (unsigned step = 0; step <= 2 * last; ++step) {
+    launch_slot& slot = slots[(start + step) & last];
+    if (__atomic_exchange_n(&slot.is_busy, true, __ATOMIC_ACQUIRE)) continue;
+    const unsigned long long queued_at = __atomic_load_n(&slot.queued_at, __ATOMIC_ACQUIRE);
+    const launch_state state = is_captured ? launch_state::finished : state_of(record, slot.entry, queued_at);
+    if (queued_at == held_slot || state >= launch_state::running || (state == launch_state::queued && step <= last)) {
+      __atomic_store_n(&slot.is_busy, false, __ATOMIC_RELEASE);
+      continue;
+    }
+    if (state != launch_state::finished) note_lost(record, slot.entry, queued_at);
+    if (step > 0) __atomic_fetch_add(&ring.skipped, step, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot.queued_at, held_slot, __ATOMIC_RELAXED);
+    slot.entry.number = number;
+    // The next launch then finds its slot in the cache.
+    const char* const next = reinterpret_cast<const char*>(&slots[(start + step + 1) & last]);
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(next + 64 * line, 1);
+    return &slot;
+  }
+  return nullptr;
+}
+
+// Lets a slot be reused, and its launch be covered by the waits that start from now on.
+CUGUARD_DETAIL_TRIVIAL inline void release_slot(launch_record& record, launch_slot& slot) noexcept {
+  __atomic_store_n(&slot.queued_at, __atomic_load_n(&record.clock, __ATOMIC_SEQ_CST), __ATOMIC_RELEASE);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

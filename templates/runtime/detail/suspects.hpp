@@ -1,0 +1,177 @@
+// Reads the launch record after a failure, and gathers the launches that are not known to have finished.
+#pragma once
+
+#include <cstdlib>
+#include <cstring>
+
+#include "launch_record.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Launches from one place, stream and thread, in one state.
+struct suspect {
+  launch_entry lowest;  // the first of them, but with the least of each argument
+  argument highest[argument_capacity];
+  unsigned long long first;  // numbers of launches, or positions in a graph
+  unsigned long long last;
+  unsigned count;
+  int replay;  // for a captured launch, the index of the suspect that replayed it, or -1
+  launch_state state;
+  bool is_captured;
+  bool shape_varies;
+  bool is_context;  // something inside it is known to be running, and is the suspect in its place
+};
+
+CUGUARD_DETAIL_TRIVIAL inline bool same_site(const launch_entry& left, const launch_entry& right) noexcept {
+  return left.kernel == right.kernel && left.label == right.label && left.where.line == right.where.line &&
+         left.where.file == right.where.file;
+}
+
+CUGUARD_DETAIL_COLD bool is_less(const argument& left, const argument& right) noexcept {
+  if (left.form == argument::real) return left.number < right.number;
+  if (left.form == argument::shape) return std::memcmp(&left.axes, &right.axes, sizeof left.axes) < 0;
+  const unsigned long long sign = left.form == argument::signed_number ? 1ull << 63 : 0;
+  return (left.bits ^ sign) < (right.bits ^ sign);
+}
+
+class suspect_list {
+ public:
+  // Launches that marks show not to have started are left out, unless `with_queued`.
+  CUGUARD_DETAIL_COLD suspect_list(launch_record& read, bool with_queued) noexcept : record(read) {
+    launch_entry entry;
+    const unsigned long long oldest = used(record.launches) + 1;
+    for (unsigned step = 0; step < launch_capacity; ++step) {
+      const unsigned index = static_cast<unsigned>((oldest + step) % launch_capacity);
+      if (index >= oldest) continue;  // never written, and reading it would take memory
+      const unsigned long long queued_at = copy(index, entry);
+      const launch_state state = state_of(record, entry, queued_at);
+      if (entry.number == 0) continue;
+      if (state == launch_state::queued && (next.number == 0 || entry.number < next.number)) next = entry;
+      if (state == launch_state::finished && entry.number > previous.number) previous = entry;
+      has_marks |= entry.mark != 0;
+      if (state > launch_state::queued || (with_queued && state == launch_state::queued)) add(entry, state, false, -1);
+    }
+    add_captured();
+    mark_contexts();
+    find_overflow();
+  }
+
+  suspect_list(const suspect_list&) = delete;
+  CUGUARD_DETAIL_TRIVIAL ~suspect_list() { std::free(items); }
+
+  launch_record& record;
+  suspect* items = nullptr;
+  int size = 0;
+  bool has_marks = false;
+  bool has_overflowed = false;
+  launch_entry previous{};  // the latest that is known to have finished
+  launch_entry next{};      // the earliest that is known not to have started
+
+ private:
+  CUGUARD_DETAIL_TRIVIAL static unsigned long long used(const ring_cursor& ring) noexcept {
+    return __atomic_load_n(&ring.count, __ATOMIC_RELAXED) + __atomic_load_n(&ring.skipped, __ATOMIC_RELAXED);
+  }
+
+  // Gives the slot's `queued_at`.
+  CUGUARD_DETAIL_COLD unsigned long long copy(unsigned index, launch_entry& entry) const noexcept {
+    const slot_lock lock(record.slots[index]);
+    entry = record.slots[index].entry;
+    return __atomic_load_n(&record.slots[index].queued_at, __ATOMIC_ACQUIRE);
+  }
+
+  CUGUARD_DETAIL_COLD void add(const launch_entry& entry, launch_state state, bool is_captured, int replay) noexcept {
+    const unsigned long long place = is_captured ? entry.position : entry.number;
+    suspect* group = nullptr;
+    // Each running launch stands alone.
+    for (int i = state < launch_state::running ? size - 1 : -1; i >= 0 && !group; --i) {
+      const launch_entry& other = items[i].lowest;
+      const bool same_place = is_captured ? items[i].replay == replay
+                                          : other.stream_id == entry.stream_id && other.thread == entry.thread &&
+                                                other.graph == entry.graph;
+      if (same_place && same_site(other, entry) && items[i].is_captured == is_captured && items[i].state == state &&
+          other.device == entry.device) {
+        group = items + i;
+      }
+    }
+    if (!group) {
+      void* const larger =
+          size % 64 == 0 ? std::realloc(items, static_cast<std::size_t>(size + 64) * sizeof(suspect)) : items;
+      has_overflowed |= !larger;
+      if (!larger) return;
+      items = static_cast<suspect*>(larger);
+      group = items + size++;
+      *group = {entry, {}, place, place, 0, replay, state, is_captured, false, false};
+      std::memcpy(group->highest, entry.arguments, sizeof entry.arguments);
+    }
+    ++group->count;
+    if (place < group->first) group->first = place;
+    if (place > group->last) group->last = place;
+    launch_entry& lowest = group->lowest;
+    group->shape_varies |= std::memcmp(&lowest.grid, &entry.grid, sizeof(uint3)) ||
+                           std::memcmp(&lowest.block, &entry.block, sizeof(uint3));
+    for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
+      if (is_less(entry.arguments[i], lowest.arguments[i])) lowest.arguments[i] = entry.arguments[i];
+      if (is_less(group->highest[i], entry.arguments[i])) group->highest[i] = entry.arguments[i];
+      if (entry.reaches[i]) lowest.reaches[i] = entry.reaches[i];
+    }
+  }
+
+  CUGUARD_DETAIL_COLD void add_captured() noexcept {
+    const int launches = size;
+    launch_entry entry;
+    for (unsigned index = 0; index < captured_capacity && index <= used(record.captured); ++index) {
+      copy(launch_capacity + index, entry);
+      if (entry.number == 0) continue;
+      has_marks |= entry.mark != 0;
+      // Replays of one graph share its marks. While there are two, the marks say nothing of either.
+      int replays = 0;
+      for (int i = 0; i < launches; ++i) replays += is_replay_of(items[i], entry);
+      const launch_state state = replays > 1 ? launch_state::candidate : state_by_marks(record, entry);
+      if (state < launch_state::candidate) continue;
+      for (int i = 0; i < launches; ++i) {
+        if (is_replay_of(items[i], entry)) add(entry, state, true, i);
+      }
+      if (replays == 0 && (entry.graph == 0 || entry.is_lent)) add(entry, state, true, -1);
+    }
+  }
+
+  CUGUARD_DETAIL_TRIVIAL static bool is_replay_of(const suspect& launch, const launch_entry& captured) noexcept {
+    return captured.graph != 0 && launch.lowest.graph == captured.graph && launch.state > launch_state::queued;
+  }
+
+  CUGUARD_DETAIL_COLD void mark_contexts() noexcept {
+    for (const suspect* inner = items; inner != items + size; ++inner) {
+      if (inner->state < launch_state::running) continue;
+      if (inner->replay >= 0) items[inner->replay].is_context = true;
+      for (suspect* outer = items; outer != items + size; ++outer) {
+        const bool can_hold = outer->lowest.kind == launch_kind::scope || outer->lowest.kind == launch_kind::chevrons;
+        outer->is_context |=
+            can_hold && outer->state == launch_state::running && outer->is_captured == inner->is_captured &&
+            outer->replay == inner->replay && outer->lowest.stream == inner->lowest.stream &&
+            outer->lowest.thread == inner->lowest.thread && outer->lowest.number < inner->lowest.number;
+      }
+    }
+  }
+
+  CUGUARD_DETAIL_COLD void find_overflow() noexcept {
+    for (const lane& each : record.lanes) {
+      const unsigned long long lost = __atomic_load_n(&each.lost, __ATOMIC_RELAXED);
+      has_overflowed |=
+          lost && !device_has_passed(record, __atomic_load_n(&each.lost_device, __ATOMIC_RELAXED), lost & time_mask);
+    }
+    for (int device = 0; device <= device_limit; ++device) {
+      const unsigned long long lost = __atomic_load_n(&record.lost_on_device[device], __ATOMIC_RELAXED);
+      has_overflowed |= lost && !device_has_passed(record, device, lost);
+    }
+    for (int i = 0; i < size; ++i) {
+      if (items[i].lowest.kind != launch_kind::replay || items[i].lowest.mark) continue;
+      unsigned found = 0;
+      for (int node = 0; node < size; ++node) found += items[node].replay == i ? items[node].count : 0;
+      has_overflowed |= found < items[i].lowest.position;
+    }
+  }
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END

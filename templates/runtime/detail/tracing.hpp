@@ -1,0 +1,124 @@
+// What CUGUARD_TRACE adds before and after a launch.
+#pragma once
+
+#include <cstring>
+
+#include "marks.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// From just before a launch is queued until just after. Its thread alone changes the entry, under the slot's lock.
+struct launch_in_progress {
+  launch_record* record = nullptr;
+  launch_slot* slot = nullptr;  // null if it is not being recorded
+  stream_state stream;
+  bool is_plain = true;  // neither traced nor near a capture
+  bool is_alone = false;
+  os::mutex* stream_lock = nullptr;
+  cudaGraphNode_t node_before = nullptr;
+};
+
+CUGUARD_DETAIL_COLD unsigned char reach_of(const volatile void* pointer, int device) noexcept {
+  cudaPointerAttributes found{};
+  const char* const address = const_cast<const char*>(static_cast<const volatile char*>(pointer));
+  // The second try is for a pointer to the end of an array.
+  for (int back = 0; back < 2 && found.type == cudaMemoryTypeUnregistered; ++back) {
+    if (const cudaError_t code = cudaPointerGetAttributes(&found, address - back)) return settle(code), reachable;
+  }
+  if (found.type == cudaMemoryTypeDevice && found.device != device && !found.devicePointer) {
+    return static_cast<unsigned char>(on_device_0 + found.device);
+  }
+  if (found.type != cudaMemoryTypeUnregistered) return reachable;
+  int reaches_any_memory = 1;
+  settle(cudaDeviceGetAttribute(&reaches_any_memory, cudaDevAttrPageableMemoryAccess, device));
+  return reaches_any_memory ? reachable : unknown_memory;
+}
+
+// Waits for the whole device. cudaDeviceSynchronize would invalidate every capture in the process; cudaFree does not.
+CUGUARD_DETAIL_COLD cudaError_t drain_device() noexcept {
+  const own_calls unnoticed;
+  // While one small allocation is kept, the next costs a twentieth as much.
+  static bool is_kept = false;
+  void* memory = nullptr;
+  if (!__atomic_exchange_n(&is_kept, true, __ATOMIC_RELAXED)) (void)cudaMalloc(&memory, 1);
+  const cudaError_t code = cudaMalloc(&memory, 1);
+  return code == cudaSuccess ? cudaFree(memory) : code;
+}
+
+// Driver 580 crashes if the context is lost while cudaGraphLaunch waits for room in a stream's queue, and marks fill
+// that sooner. So a replay first lets a backlog clear, though not for so long that work which depends on it would hang.
+CUGUARD_DETAIL_COLD void limit_backlog(launch_record& record, const launch_entry& entry) noexcept {
+  unsigned& backlog = record.backlogs[entry.stream_id % 256];
+  if (entry.kind == launch_kind::replay && __atomic_load_n(&backlog, __ATOMIC_RELAXED) >= 64) {
+    const own_calls unnoticed;
+    const double end = os::seconds_now() + 0.5;
+    while (cudaStreamQuery(entry.stream) == cudaErrorNotReady && os::seconds_now() < end) os::yield();
+    __atomic_store_n(&backlog, 0u, __ATOMIC_RELAXED);
+  }
+  __atomic_add_fetch(&backlog, 1 + entry.position, __ATOMIC_RELAXED);
+}
+
+CUGUARD_DETAIL_LOCAL thread_local bool holds_stream_lock = false;
+
+CUGUARD_DETAIL_COLD void trace_start(launch_in_progress& launch) noexcept {
+  launch_record& record = *launch.record;
+  launch_entry& entry = launch.slot->entry;
+  const bool is_captured = launch.stream.capture != cudaStreamCaptureStatusNone;
+  if (own_recorder.trace == trace_mode::sync && !is_captured)
+    launch.is_alone = os::is_only_thread() && drain_device() == cudaSuccess;
+
+  unsigned char reaches[argument_capacity] = {};
+  for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
+    if (entry.arguments[i].pointee) reaches[i] = reach_of(entry.arguments[i].pointee, entry.device);
+  }
+
+  // Threads that share a stream take turns, so that their marks do not interleave. One that would have to wait long
+  // goes ahead: the other may be waiting for it, and the cost is only a second suspect.
+  os::mutex& turn = record.stream_locks[launch.stream.id % 256];
+  if (launch.stream.id && entry.kind != launch_kind::scope && !holds_stream_lock && turn.lock_within_a_second()) {
+    launch.stream_lock = &turn;
+    holds_stream_lock = true;
+  }
+  if (entry.stream_id) {
+    limit_backlog(record, entry);
+    follow_pace(record, entry);
+  }
+  if (entry.mark && !queue_mark(record, entry, false)) give_up_marks(*launch.slot);
+  if (entry.argument_count == 0) return;
+  const slot_lock lock(*launch.slot);
+  std::memcpy(entry.reaches, reaches, sizeof reaches);
+}
+
+// Gives the status of the wait that CUGUARD_TRACE=sync adds, if that shows a lost context.
+CUGUARD_DETAIL_COLD cudaError_t trace_end(launch_in_progress& launch, bool was_queued) noexcept {
+  launch_entry& entry = launch.slot->entry;
+  // A capture may have begun or ended inside a scope.
+  stream_state now = launch.stream;
+  const bool is_alive = entry.kind != launch_kind::scope || identify(entry.stream, now);
+  const bool is_captured = now.capture != cudaStreamCaptureStatusNone;
+  if (was_queued && entry.mark && is_alive) {
+    const bool is_marked =
+        now.capture == launch.stream.capture &&
+        (is_captured ? capture_last_mark(*launch.record, entry) : queue_mark(*launch.record, entry, true));
+    if (!is_marked) give_up_marks(*launch.slot);
+  }
+  if (launch.stream_lock) {
+    launch.stream_lock->unlock();
+    holds_stream_lock = false;
+  }
+  if (own_recorder.trace != trace_mode::sync || !was_queued || is_captured) return cudaSuccess;
+
+  const own_calls unnoticed;
+  const cudaError_t code =
+      entry.stream && is_alive && !launch.is_alone ? cudaStreamSynchronize(entry.stream) : drain_device();
+  const bool is_fatal = code != cudaSuccess && look_up(code).fatal;
+  const bool is_proved = is_fatal && launch.is_alone && os::is_only_thread();
+  const slot_lock lock(*launch.slot);
+  entry.is_proved = is_proved;
+  if (code == cudaSuccess && !entry.mark) entry.number = 0;  // nothing else would show that it has finished
+  return is_fatal ? code : cudaSuccess;
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END
