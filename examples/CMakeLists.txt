@@ -64,6 +64,13 @@ function(add_program_with name source header library)
   endif()
 endfunction()
 
+# Builds the latest program with ThreadSanitizer.
+function(use_thread_sanitizer)
+  target_sources(${target} PRIVATE support/fixed_addresses.cpp)
+  target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fsanitize=thread,-fsanitize=thread>")
+  target_link_options(${target} PRIVATE -fsanitize=thread)
+endfunction()
+
 enable_testing()
 file(GLOB case_files CONFIGURE_DEPENDS faults/*/cases.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files})

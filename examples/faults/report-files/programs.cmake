@@ -1,0 +1,13 @@
+add_program(failures failures.cpp)
+target_link_libraries(${target} PRIVATE cudart_static dl rt pthread)
+set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CUDA)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  file(REMOVE "${built}/ranks.missing")
+  add_program(ranks ranks.cu)
+  target_link_libraries(${target} PRIVATE MPI::MPI_CXX)
+else()
+  file(WRITE "${built}/ranks.missing" "MPI is not installed")
+endif()
