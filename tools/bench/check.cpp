@@ -25,5 +25,5 @@ int main(int argc, char**) {
                make_way("CUGUARD_CHECK", [=] { CUGUARD_CHECK(cuMemsetD32Async(memory, 0, count, nullptr)); }),
                make_way("CUGUARD_TRY", returning),
                make_way("cuguard::checked", [=] { cuguard::checked::cuMemsetD32Async(memory, 0, count, nullptr); })},
-              200'000, [] {});
+              600, 200'000, [] {});
 }

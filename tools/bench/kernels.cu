@@ -5,3 +5,14 @@ __global__ void raw_kernel(float* values, std::size_t count) {
 }
 
 __global__ void guarded_kernel(cuguard::span<float> values) { values[threadIdx.x] = 1; }
+
+__global__ void empty_kernel() {}
+
+__global__ void busy_kernel(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
+__global__ void marking_kernel(volatile unsigned* mark) {
+  if (threadIdx.x == 0) *mark = 1;
+}

@@ -7,10 +7,12 @@ import { findToolkit } from '@cuguard/catalog';
 import { InputError, captureOutput } from '@cuguard/core';
 import { runTool } from '../run-tool.ts';
 import { commandCost } from './command.ts';
-import { SOURCES, checkCost, compileTime, launchCost } from './native.ts';
+import { launchCost, launchMemory } from './launches.ts';
+import { SOURCES, checkCost, compileTime } from './native.ts';
 
 const PARTS = new Map([
   ['launch', launchCost],
+  ['memory', launchMemory],
   ['check', checkCost],
   ['compile', compileTime],
   ['generate', commandCost],

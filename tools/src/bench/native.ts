@@ -1,43 +1,36 @@
 // The cost of the generated C++, to run and to compile. `work` holds the headers.
 import path from 'node:path';
 import { findToolkit } from '@cuguard/catalog';
-import { ToolError, captureOutput, packageRoot } from '@cuguard/core';
+import { captureOutput, packageRoot } from '@cuguard/core';
 import { type Series, ratioTable, timeInTurn } from './statistics.ts';
 
 export const SOURCES = path.join(packageRoot, 'tools/bench');
 const COMPILE_ROUNDS = 11;
 
 /** nvcc hands a .cpp file straight to the host compiler. */
-function compile(work: string, source: string, ...flags: string[]): string {
+export function compile(work: string, source: string, ...flags: string[]): string {
   const output = path.join(work, 'output');
   const args = ['-std=c++17', '-O2', '-I', work, ...flags, path.join(SOURCES, source), '-o', output];
   captureOutput({ program: findToolkit().nvcc, args }, `compile ${source}`);
   return output;
 }
 
-function outputOf(program: string): string[] {
-  return captureOutput({ program, args: [] }, 'time its rounds').trim().split('\n');
+export function outputOf(program: string, ...args: string[]): string[] {
+  return captureOutput({ program, args }, 'time its rounds').trim().split('\n');
 }
 
-function tableOf(rows: string[]): string {
+export function tableOf(rows: string[], target: number | undefined): string {
   const series = rows.map((row): Series => {
     const [name = '', ...samples] = row.split('\t');
-    return { name, samples: samples.map(Number), target: /^(raw|hand)/.test(name) ? undefined : 1.02 };
+    return { name, samples: samples.map(Number), target: /^(raw|hand|CCCL)/.test(name) ? undefined : target };
   });
   return ratioTable(series, 'ns');
-}
-
-export function launchCost(work: string): string {
-  const [gpu, ...rows] = outputOf(compile(work, 'launch.cu', '-arch=all-major'));
-  if (rows.length > 0) return `Launch cost on ${gpu}\n${tableOf(rows)}`;
-  if (process.env.CUGUARD_REQUIRE_GPU === '1') throw new ToolError(`CUGUARD_REQUIRE_GPU=1, but there is ${gpu}`);
-  return `Launch cost: skipped, ${gpu}`;
 }
 
 export function checkCost(work: string): string {
   // At two nanoseconds a turn, where a loop happens to start matters more than what is in it.
   const program = compile(work, 'check.cpp', '-Xcompiler=-falign-loops=64,-falign-functions=64');
-  return `A passing check of an empty call\n${tableOf(outputOf(program))}`;
+  return `A passing check of an empty call\n${tableOf(outputOf(program), 1.02)}`;
 }
 
 function compileTable(
