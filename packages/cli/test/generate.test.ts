@@ -63,13 +63,14 @@ test('--libraries chooses the headers in api/, and takes away those no longer ch
   expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.hpp');
 });
 
-test('--prefix leaves our name only in words, and in the memory that copies share', () => {
+test('--prefix leaves our name only in words, and in the memory and the environment variables that copies share', () => {
   const cwd = scratch();
   expect(generate(cwd, '--prefix', 'acme_gpu').exit).toBe(0);
   expect(readdirSync(path.join(cwd, 'include'))).toEqual(['acme_gpu']);
   const text = Object.values(contentsOf(cwd)).join('');
-  expect(text.match(/.*(CUGUARD|namespace cuguard|cuguard(::|_|\/)).*/g)).toBeNull();
+  expect(text.match(/.*(CUGUARD(?!_TRACE\b|_REPORT\b)|namespace cuguard|cuguard(::|_|\/)).*/g)).toBeNull();
   expect(text).toContain('#define ACME_GPU_CHECK(');
+  expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g)).toEqual(['getenv("CUGUARD_REPORT"', 'getenv("CUGUARD_TRACE"']);
 });
 
 test.for([

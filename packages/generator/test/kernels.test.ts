@@ -99,7 +99,8 @@ test('names are looked up as the compiler looks them up', () => {
     ['ops.hpp'],
     calls,
   );
-  expect(succeed(path.join(cwd, 'a.out'), []).stdout).toBe('32 13 4 0 1 ');
+  // With a GPU in sight, a launch that repeats would go past the stand-in to the driver.
+  expect(succeed(path.join(cwd, 'a.out'), [], { env: { CUDA_VISIBLE_DEVICES: '' } }).stdout).toBe('32 13 4 0 1 ');
 });
 
 test('each use of a macro that writes a kernel gets a warning', () => {
