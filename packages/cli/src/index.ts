@@ -1,30 +1,50 @@
 #!/usr/bin/env node
-import { ToolError, asCuguardError, packageVersion } from '@cuguard/core';
+import { ToolError, asCuguardError, describeKernelTemplates, packageVersion } from '@cuguard/core';
 import { Command, CommanderError } from 'commander';
+import type { AddOptions } from './commands/add.ts';
 import type { GenerateFlags } from './commands/generate.ts';
 import type { NewOptions } from './commands/new.ts';
 import { ExitCode } from './exit-code.ts';
+import { splitList } from './split-list.ts';
 
 function addNames(list: string, earlier: string[] = []): string[] {
-  return [...earlier, ...list.split(/[\s,]+/).filter(Boolean)];
+  return [...earlier, ...splitList(list)];
 }
+
+const kernelHelp = () => `\nKernels:\n${describeKernelTemplates()}`;
 
 const program = new Command('cuguard')
   .description('Makes CUDA failures surface with their cause and source line.')
   .version(packageVersion())
+  .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}` })
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
 program
   .command('new')
   .description('scaffold a CUDA project with guarded kernels')
-  .argument('<dir>', 'a new or empty folder')
+  .usage('<dir> [options]')
+  .argument('[dir]', 'a new or empty folder') // required, but the command can better say why it is missing
   .option('--template <name>', 'the kind of project', 'app')
+  .option('--kernel <kernel...>', 'add these kernels too, each with its test')
   .option('--run', 'build it and run it too')
   .option('--yes', 'never ask a question')
   .option('--dry-run', 'list the files, and write nothing')
-  .action(async (folder: string, options: NewOptions) => {
+  .addHelpText('after', kernelHelp)
+  .action(async (folder: string | undefined, options: NewOptions) => {
     process.exitCode = await (await import('./commands/new.ts')).newCommand(folder, options);
+  });
+
+program
+  .command('add')
+  .description('add a guarded kernel and its test to a project')
+  .argument('<kernel>', 'the template to start from')
+  .argument('<name>', 'the name of its launcher and its files')
+  .option('--dry-run', 'list the files, and write nothing')
+  .addHelpText('after', kernelHelp)
+  .showHelpAfterError()
+  .action(async (kernel: string, name: string, options: AddOptions) => {
+    process.exitCode = await (await import('./commands/add.ts')).addCommand(kernel, name, options);
   });
 
 program

@@ -14,6 +14,12 @@ export function countFiles(changes: unknown[]): string {
 /** A command as it can be pasted into a POSIX shell. */
 export function shellLine({ program, args }: Command): string {
   return [program, ...args]
-    .map((word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+    .map((word) => (/^[\w./=+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
     .join(' ');
+}
+
+/** A heading, and the commands to paste under it, which start by entering `folder` unless it is the current one. */
+export function printSteps(heading: string, folder: string, commands: Command[]): void {
+  const enter = path.resolve(folder) === path.resolve() ? [] : [{ program: 'cd', args: [folder.replace(/^-/, './-')] }];
+  console.log([`\n${heading}`, ...[...enter, ...commands].map(shellLine)].join('\n  '));
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { packageVersion } from '@cuguard/core';
+import { withPrefix } from '@cuguard/generator';
 import { contentsOf, cuguard, onlyPrograms, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
@@ -68,9 +69,19 @@ test('--prefix leaves our name only in words, and in the memory and the environm
   expect(generate(cwd, '--prefix', 'acme_gpu').exit).toBe(0);
   expect(readdirSync(path.join(cwd, 'include'))).toEqual(['acme_gpu']);
   const text = Object.values(contentsOf(cwd)).join('');
-  expect(text.match(/.*(CUGUARD(?!_TRACE\b|_REPORT\b)|namespace cuguard|cuguard(::|_|\/)).*/g)).toBeNull();
+  expect(
+    text.match(/.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU)\b)|namespace cuguard|cuguard(::|_|\/)).*/g),
+  ).toBeNull();
   expect(text).toContain('#define ACME_GPU_CHECK(');
   expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g)).toEqual(['getenv("CUGUARD_REPORT"', 'getenv("CUGUARD_TRACE"']);
+  expect(text).not.toMatch(/ACME_GPU_(TRACE|REPORT|FENCE|REQUIRE_GPU)\b/);
+});
+
+test('a prefix renames compile switches, and no environment variable', () => {
+  const variables = 'CUGUARD_TRACE CUGUARD_REPORT=dir getenv("CUGUARD_FENCE") CUGUARD_REQUIRE_GPU=1';
+  expect(withPrefix(variables, 'acme')).toBe(variables);
+  expect(withPrefix('#if CUGUARD_GUARDS && CUGUARD_FENCE_SIZE', 'acme')).toBe('#if ACME_GUARDS && ACME_FENCE_SIZE');
+  expect(withPrefix('-DCUGUARD_GUARDS=off', 'acme')).toBe('-DACME_GUARDS=off');
 });
 
 test.for([

@@ -11,6 +11,8 @@ import { InputError } from './errors.ts';
 import { readText } from './read-text.ts';
 import { CONFIG_VERSION, type Settings, checkSettings } from './settings.ts';
 
+export const CONFIG_FILE = 'cuguard.json';
+
 const MOST_BRACKETS = 1000; // the parser recurses into each
 
 function parse(file: string, text: string, at: (offset: number) => string): Node | undefined {

@@ -1,7 +1,9 @@
-export { readConfigFile } from './config-file.ts';
+export { CONFIG_FILE, readConfigFile } from './config-file.ts';
+export { CPP_KEYWORDS } from './cpp-keywords.ts';
 export { describeFile } from './describe-file.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
+export { describeKernelTemplates, kernelTemplates } from './kernel-templates.ts';
 export { listFiles } from './list-files.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';

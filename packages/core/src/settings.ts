@@ -1,20 +1,16 @@
 // The settings of `generate`, whether they come from cuguard.json, from flags or from a caller.
 import * as z from 'zod/mini';
+import { CPP_KEYWORDS } from './cpp-keywords.ts';
 import { InputError } from './errors.ts';
 
 export const CONFIG_VERSION = 1;
 const POLICIES = ['throw', 'abort', 'handler'] as const;
 
 // These cannot name a namespace, or would collide with one that every CUDA program has.
-const RESERVED = new Set(
-  `abi alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const consteval constexpr
-  constinit continue cub cuda decltype default delete detail do double else enum explicit export extern false float for
-  friend goto half if index inline int linux log long main mutable namespace new noexcept not nullptr nv operator or
-  private protected public random register requires return short signed sizeof static std struct switch system template
-  this throw thrust time true try typedef typeid typename union unix unsigned using virtual void volatile while xor
-  and_eq not_eq or_eq xor_eq char8_t char16_t char32_t wchar_t co_await co_return co_yield const_cast dynamic_cast
-  reinterpret_cast static_cast static_assert thread_local`.split(/\s+/),
-);
+const RESERVED = new Set([
+  ...CPP_KEYWORDS,
+  ...'abi cub cuda detail half index linux log main nv random std system thrust time unix'.split(' '),
+]);
 
 const oneOf = <const Value extends string>(values: readonly Value[]) =>
   z.enum(values, { error: ({ input }) => `must be one of ${values.join(', ')}, and ${JSON.stringify(input)} is not` });

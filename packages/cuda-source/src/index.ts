@@ -1,3 +1,4 @@
+export { blankAllButCode } from './blanking.ts';
 export { readEnum } from './enums.ts';
 export { type HeaderFunction, type Signature, readFunctions } from './functions.ts';
 export type { Parameter } from './parameters.ts';

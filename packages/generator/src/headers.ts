@@ -17,10 +17,10 @@ export const DEFAULT_PREFIX = 'cuguard';
  * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,
  * and every copy in a process obeys the same environment variables.
  */
-function withPrefix(text: string, prefix: string): string {
+export function withPrefix(text: string, prefix: string): string {
   if (prefix === DEFAULT_PREFIX) return text;
   return text.replace(
-    /\bCUGUARD(?=_(?!(?:TRACE|REPORT)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
+    /(?:\b|(?<=-D))CUGUARD(?=_(?!(?:TRACE|REPORT|FENCE|REQUIRE_GPU)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
     (name) => (name === 'CUGUARD' ? prefix.toUpperCase() : prefix),
   );
 }

@@ -2,10 +2,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { InputError, type Settings, checkSettings, readConfigFile } from '@cuguard/core';
+import { CONFIG_FILE, InputError, type Settings, checkSettings, readConfigFile } from '@cuguard/core';
 import { DEFAULT_PREFIX } from './headers.ts';
 
-const CONFIG_FILE = 'cuguard.json';
+export const DEFAULT_OUT = 'include';
+
 const MOST_KERNEL_FILES = 5000;
 
 export type Overrides = { [Key in Exclude<keyof Settings, '$schema' | 'version'>]?: unknown };
@@ -55,7 +56,7 @@ export async function planJob(
   const setting = <Key extends keyof Settings>(key: Key) => given[key] ?? stored[key];
 
   const prefix = setting('prefix') ?? DEFAULT_PREFIX;
-  const folder = withLinksResolved(path.resolve(baseOf('out'), setting('out') ?? 'include', prefix));
+  const folder = withLinksResolved(path.resolve(baseOf('out'), setting('out') ?? DEFAULT_OUT, prefix));
   const inputs = hasConfig ? [file] : [];
   const kernels: string[] = [];
   for (const pattern of setting('kernels') ?? [])

@@ -27,3 +27,8 @@ export function buildSteps(folder: string): Record<'configure' | 'build' | 'run'
     run: { program: `build/default/bin/${projectName(folder)}`, args: [], cwd: folder },
   };
 }
+
+/** The command that runs the tests of a scaffolded project, once it is built. */
+export function testStep(folder: string): Command {
+  return { program: 'ctest', args: ['--preset', 'default'], cwd: folder };
+}

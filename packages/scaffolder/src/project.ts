@@ -1,22 +1,29 @@
 import { readdirSync } from 'node:fs';
 import { LIBRARY_NAMES, findToolkit, loadCatalog, requireHostCompiler } from '@cuguard/catalog';
-import { InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
-import { renderHeaders } from '@cuguard/generator';
+import { CONFIG_FILE, InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
+import { DEFAULT_PREFIX, renderHeaders } from '@cuguard/generator';
 import { projectName, requireUsableFolder } from './destination.ts';
+import { defaultName, renderKernel, renderSupport } from './kernels/render.ts';
 
 /** The files of a new project. Everything that could stop it being made is checked here, before any is written. */
-export async function planProject(folder: string, template: string): Promise<Plan> {
+export async function planProject(folder: string, template: string, kernels: string[] = []): Promise<Plan> {
   const templates = readdirSync(templatePath('projects'));
   if (!templates.includes(template)) {
     throw new InputError(
       `there is no template named ${JSON.stringify(template)}. Choose from: ${templates.join(', ')}`,
     );
   }
+  const added = [...new Set(kernels)].flatMap((kernel) => {
+    const { header, test } = renderKernel(kernel, defaultName(kernel), DEFAULT_PREFIX);
+    return [header, test];
+  });
   requireUsableFolder(folder);
   requireHostCompiler(findToolkit());
 
   const sources = renderFolder(templatePath('projects', template), { name: projectName(folder) });
-  const settings = readConfigFile(templatePath('projects', template, 'cuguard.json'), LIBRARY_NAMES);
+  const support = added.length > 0 ? renderSupport(DEFAULT_PREFIX) : [];
+  sources.push(...added, ...support.filter((file) => !sources.some(({ path }) => path === file.path)));
+  const settings = readConfigFile(templatePath('projects', template, CONFIG_FILE), LIBRARY_NAMES);
   const headers = renderHeaders(await loadCatalog(settings), settings).map((file) => ({
     ...file,
     path: `include/cuguard/${file.path}`,
