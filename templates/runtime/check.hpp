@@ -7,7 +7,7 @@
 /// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
 /// nothing.
 #define CUGUARD_CHECK(...)                                                                                     \
-  ::cuguard::detail::check(                                                                                    \
+  ::cuguard::detail::check<::cuguard::detail::is_wait(#__VA_ARGS__)>(                                          \
       ::cuguard::detail::call_bracket<::cuguard::detail::is_device_wait(#__VA_ARGS__)>().ended((__VA_ARGS__)), \
       #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
@@ -17,4 +17,5 @@
   ::cuguard::detail::check_allowing((allowed), (__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 /// Evaluates a CUDA call once, and gives a cuguard::result, whatever the policy.
-#define CUGUARD_TRY(...) ::cuguard::detail::attempt((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+#define CUGUARD_TRY(...) \
+  ::cuguard::detail::attempt<::cuguard::detail::is_wait(#__VA_ARGS__)>((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "check.hpp"
+#include "detail/atomics.hpp"
 #include "detail/chevron_launch.hpp"
 #include "detail/device_buffer.hpp"
+#include "detail/dynamic_shared.cuh"
 #include "detail/event.hpp"
 #include "detail/grid_stride.cuh"
 #include "detail/launch.hpp"
 #include "detail/launch_scope.hpp"
+#include "detail/packet.hpp"
 #include "detail/pinned_buffer.hpp"
-#include "detail/span.hpp"
+#include "detail/require.hpp"
 #include "detail/stream.hpp"
 
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "check.hpp"
+#include "fence.hpp"
 #include "owner.hpp"
 #include "span.hpp"
 #include "stream_ref.hpp"
@@ -39,10 +40,17 @@ CUGUARD_DETAIL_RAISE void raise_size_mismatch(std::size_t to, std::size_t from, 
   raise_refusal(out);
 }
 
+template <class Range, class = void>
+constexpr bool has_rows = false;
+template <class Range>
+constexpr bool has_rows<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
+
 template <class To, class From>
 CUGUARD_DETAIL_MAY_FAIL void queue_copy(To& to, const From& from, cudaStream_t stream, source_location where) {
-  using destination = decltype(std::data(to));
-  using source = decltype(std::data(from));
+  using destination = decltype(detail::raw_pointer(std::data(to)));
+  using source = decltype(detail::raw_pointer(std::data(from)));
+  static_assert(!has_rows<To> && !has_rows<From>,
+                "a copy takes contiguous elements, which a view with a pitch may not be");
   using element = std::remove_pointer_t<destination>;
   static_assert(!std::is_const_v<element>, "the destination of a copy is const");
   static_assert(std::is_same_v<source, element*> || std::is_same_v<source, const element*>,
@@ -50,16 +58,14 @@ CUGUARD_DETAIL_MAY_FAIL void queue_copy(To& to, const From& from, cudaStream_t s
   const std::size_t count = std::size(from);
   if (std::size(to) != count) raise_size_mismatch(std::size(to), count, where);
   if (count == 0) return;
-  check(cudaMemcpyAsync(std::data(to), std::data(from), count * sizeof(element), cudaMemcpyDefault, stream),
+  check(cudaMemcpyAsync(detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)),
+                        count * sizeof(element), cudaMemcpyDefault, stream),
         "cudaMemcpyAsync", where);
 }
 
-// Does for a member template of a class template what the attribute would, about which nvcc warns there.
-struct CUGUARD_DETAIL_MAY_FAIL policy;
-
 // `Memory` is an owner's Resource that can also allocate.
 template <class T, class Memory>
-class buffer {
+class buffer : any_buffer {
   static_assert(std::is_trivially_destructible_v<T> && !std::is_const_v<T>,
                 "a buffer copies bytes and runs no constructor or destructor, so its elements must be plain data");
 
@@ -76,9 +82,13 @@ class buffer {
     }
     size_ = static_cast<std::size_t>(count.bits);
     if (size_ == 0) return;
-    void* memory = nullptr;
-    const cudaError_t code = Memory::allocate(&memory, size_bytes());
-    if (code != cudaSuccess) raise_failed_allocation(code, Memory::allocate_call, size_bytes(), where);
+    allocation memory{};
+    const fence_mode fence = read_fence_mode();
+    memory.bytes = round_up(size_bytes(), fence == fence_mode::aligned ? 16 : 1);
+    const bool is_fenced = fence != fence_mode::off;
+    const cudaError_t code = is_fenced ? Memory::allocate_fenced(memory) : Memory::allocate(memory);
+    if (code != cudaSuccess)
+      raise_failed_allocation(code, is_fenced ? Memory::fenced_call : Memory::allocate_call, size_bytes(), where);
     owner_ = {memory, where};
     token_ = pin_guard_memory();
   }
@@ -93,19 +103,34 @@ class buffer {
     return *this;
   }
 
-  T* data() noexcept { return static_cast<T*>(owner_.get()); }
-  const T* data() const noexcept { return static_cast<const T*>(owner_.get()); }
+  T* data() noexcept { return static_cast<T*>(owner_.get().data); }
+  const T* data() const noexcept { return static_cast<const T*>(owner_.get().data); }
   std::size_t size() const noexcept { return size_; }
   std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
   bool empty() const noexcept { return size_ == 0; }
 
   /// A guarded view of every element. A buffer also converts to one by itself, unless it is a temporary.
-  span<T> view() & noexcept { return make_view(data()); }
-  span<const T> view() const& noexcept { return make_view(data()); }
+  template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+  span<T, Mode> view() & noexcept {
+    return view_access::make<span<T, Mode>>(data(), size_, view_token(token_));
+  }
+  template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+  span<const T, Mode> view() const& noexcept {
+    return view_access::make<span<const T, Mode>>(data(), size_, view_token(token_));
+  }
+  template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   void view() const&& = delete;
-  operator span<T>() & noexcept { return view(); }
-  operator span<const T>() const& noexcept { return view(); }
-  operator span<const T>() const&& = delete;
+
+  template <guard_mode Mode>
+  operator span<T, Mode>() & noexcept {
+    return view<Mode>();
+  }
+  template <guard_mode Mode>
+  operator span<const T, Mode>() const& noexcept {
+    return view<Mode>();
+  }
+  template <guard_mode Mode>
+  operator span<const T, Mode>() const&& = delete;
 
   /// Copies on the default stream, and waits. The other side is any contiguous range of as many T, on host or device.
   template <class Range, class Default = default_stream, class = policy>
@@ -132,13 +157,6 @@ class buffer {
   }
 
  private:
-  template <class Element>
-  span<Element> make_view(Element* elements) const noexcept {
-    span<Element> made(elements, size_);
-    view_access::set_token(made, view_token(token_));
-    return made;
-  }
-
   owner<Memory> owner_;
   std::size_t size_ = 0;
   guard_token token_ = 0;

@@ -45,18 +45,54 @@ CUGUARD_DETAIL_COLD result return_failed_call(Status code, const char* call, sou
   return result_of(out);
 }
 
+// False if the skipped accesses have turned out to be for another wait. `waiter` is 0 to take any.
+CUGUARD_DETAIL_COLD bool ask_for_skips(report& out, const char* call, guard_token waiter) noexcept {
+  const record_reader* const reader = find_reader();
+  return reader && reader->describe_skips(out, call, waiter);
+}
+
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void raise_any_skips(const char* call, source_location where,
+                                                                 guard_token waiter) {
+  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), where);
+  if (ask_for_skips(out, call, waiter)) out.raise();
+}
+
+CUGUARD_DETAIL_COLD result return_any_skips(const char* call, source_location where) {
+  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), where);
+  return ask_for_skips(out, call, 0) ? result_of(out) : result();
+}
+
+// For after a wait has succeeded.
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void require_nothing_skipped(const char* call, source_location where,
+                                                                          guard_token waiter = 0) {
+  if (has_skips()) raise_any_skips(call, where, waiter);
+}
+
 // Every library's status for success is 0.
-template <class Status>
+template <bool IsWait = false, class Status>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                                         [[maybe_unused]] source_location where) {
   if constexpr (require_status<Status>()) {
     if (code != Status{}) raise_failed_call(code, call, where);
+    if constexpr (IsWait) require_nothing_skipped(call, where);
   }
 }
 
 // A check sees only the text of its call. That is enough to know one wait, after which no launch is a suspect.
 constexpr bool is_device_wait(const char* call, const char* wait = "cudaDeviceSynchronize()") noexcept {
   return *call == *wait && (*call == '\0' || is_device_wait(call + 1, wait + 1));
+}
+
+constexpr bool calls(const char* call, const char* function) noexcept {
+  while (*call == ':') ++call;
+  while (*function != '\0' && *call == *function) ++call, ++function;
+  return *function == '\0' && (*call == '(' || *call == ' ');
+}
+
+// The calls after which a program takes results to be ready.
+constexpr bool is_wait(const char* call) noexcept {
+  return calls(call, "cudaDeviceSynchronize") || calls(call, "cudaStreamSynchronize") ||
+         calls(call, "cudaEventSynchronize") || calls(call, "cudaMemcpy");
 }
 
 struct any_call {
@@ -69,11 +105,14 @@ struct any_call {
 template <bool IsDeviceWait>
 using call_bracket = std::conditional_t<IsDeviceWait, device_wait, any_call>;
 
-template <class Status>
+template <bool IsWait = false, class Status>
 [[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                                   [[maybe_unused]] source_location where) {
   if constexpr (require_status<Status>()) {
     if (code != Status{}) return return_failed_call(code, call, where);
+    if constexpr (IsWait) {
+      if (has_skips()) return return_any_skips(call, where);
+    }
   }
   return {};
 }

@@ -27,12 +27,12 @@ CUGUARD_DETAIL_RAISE void raise_failed_chevrons(cudaError_t code, const char* ca
 class chevron_launch {
  public:
   // `stream` is null if it is not known.
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL chevron_launch(cudaStream_t stream, const char* chevrons,
-                                                              source_location where)
+  template <file_finder File = this_file>
+  CUGUARD_DETAIL_MAY_FAIL chevron_launch(cudaStream_t stream, const char* chevrons, source_location where)
       : chevrons_(chevrons), where_(where) {
     require_nothing_pending(chevrons, where);
     outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
-    start_launch(launch_, {launch_kind::chevrons, stream, where, chevrons});
+    start_launch(launch_, {launch_kind::chevrons, stream, where, chevrons}, File());
   }
   chevron_launch(const chevron_launch&) = delete;
 

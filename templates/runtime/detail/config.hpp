@@ -50,3 +50,13 @@
 #else
 #define CUGUARD_DETAIL_HOST_DEVICE
 #endif
+
+// For the members of views, whose checks can only be dropped once they are part of the caller.
+#define CUGUARD_DETAIL_INLINE CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_TRIVIAL inline
+
+// For a template that runs on the host or the device, as its argument allows.
+#ifdef __NVCC__
+#define CUGUARD_DETAIL_ANY_SPACE _Pragma("nv_exec_check_disable")
+#else
+#define CUGUARD_DETAIL_ANY_SPACE
+#endif

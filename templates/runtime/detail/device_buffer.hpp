@@ -6,13 +6,19 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 struct device_memory {
-  using handle = void*;
+  using handle = allocation;
   static constexpr const char* allocate_call = "cudaMalloc";
+  static constexpr const char* fenced_call = "cuMemCreate";
   static constexpr const char* release_call = "cudaFree";
-  CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle* memory, std::size_t bytes) noexcept {
-    return cudaMalloc(memory, bytes);
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle& memory) noexcept {
+    return cudaMalloc(&memory.data, memory.bytes);
   }
-  CUGUARD_DETAIL_LOCAL static cudaError_t release(handle memory) noexcept { return cudaFree(memory); }
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory) noexcept {
+    return allocate_fenced_on_device(memory);
+  }
+  CUGUARD_DETAIL_LOCAL static cudaError_t release(const handle& memory) noexcept {
+    return memory.mapped ? free_fenced_on_device(memory) : cudaFree(memory.data);
+  }
 };
 }  // namespace detail
 

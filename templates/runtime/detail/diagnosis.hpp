@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "fence_mode.hpp"
 #include "guard_report.hpp"
 #include "report.hpp"
 
@@ -31,7 +32,7 @@ CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bo
   guard_memory* guard = find_guard_fault();
   const record_reader* const launches = find_reader();
   if (guard) {
-    describe_guard_fault(out, *guard, launches);
+    describe_guard_fault(out, *guard, guard->faults.stopped, launches);
   } else {
     out.kind = error_kind::device_fault;
     out.line("earlier GPU work failed");
@@ -43,6 +44,11 @@ CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bo
     out.fact("context_status", "%s", fault.name);
   }
   if (!guard) out.line("%s", fault.advice);
+  const fence_mode fence = guard ? fence_mode::off : read_fence_mode();
+  if (fence != fence_mode::off && fault.code == cudaErrorIllegalAddress)
+    out.line("CUGUARD_FENCE is on, so this may be an access past the end of a buffer.");
+  if (fence == fence_mode::exact && fault.code == cudaErrorMisalignedAddress)
+    out.line("CUGUARD_FENCE=exact aligns a buffer only for its elements. Vector accesses need CUGUARD_FENCE=1.");
   out.line("The CUDA context is lost. Restart the process to use this GPU again.");
 }
 

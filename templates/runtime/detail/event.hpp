@@ -33,13 +33,14 @@ class event {
     const detail::checkpoint now = detail::checkpoint_of(stream.handle);
     detail::check(cudaEventRecord(owner_.get(), stream.handle), "cudaEventRecord", where);
     __atomic_store_n(&recorded_.stream_id, now.stream_id, __ATOMIC_RELAXED);
+    __atomic_store_n(&recorded_.covers_others, now.covers_others, __ATOMIC_RELAXED);
     __atomic_store_n(&recorded_.time, now.time, __ATOMIC_RELEASE);
   }
 
   /// Waits until the event has happened, and throws if the work before it failed or an error is pending.
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     const detail::checkpoint since = recorded();
-    detail::check_wait(detail::noting(since, cudaEventSynchronize(owner_.get())), "cudaEventSynchronize", where);
+    detail::end_wait(since, cudaEventSynchronize(owner_.get()), "cudaEventSynchronize", where);
   }
 
   /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
@@ -53,8 +54,7 @@ class event {
   /// Whether the event has happened. Does not wait.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     const detail::checkpoint since = recorded();
-    return detail::check_allowing(cudaErrorNotReady, detail::noting(since, cudaEventQuery(owner_.get())),
-                                  "cudaEventQuery", where) == cudaSuccess;
+    return detail::end_query(since, cudaEventQuery(owner_.get()), "cudaEventQuery", where);
   }
 
   /// The GPU's time from `start` to this event. Both must have happened.
@@ -77,7 +77,8 @@ class event {
   detail::checkpoint recorded() const noexcept {
     const unsigned long long time = __atomic_load_n(&recorded_.time, __ATOMIC_ACQUIRE);
     if (__atomic_load_n(&is_lent_, __ATOMIC_RELAXED)) return {};
-    return {__atomic_load_n(&recorded_.stream_id, __ATOMIC_RELAXED), time};
+    return {__atomic_load_n(&recorded_.stream_id, __ATOMIC_RELAXED), time,
+            __atomic_load_n(&recorded_.covers_others, __ATOMIC_RELAXED)};
   }
 
   detail::owner<detail::event_resource> owner_;

@@ -79,8 +79,9 @@ class graph_exec {
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void set_kernel(cudaGraphNode_t node, void (*kernel)(Parameters...),
                                                                const launch_config& config,
                                                                detail::fitted_if_integer<Parameters>... arguments) {
-    const detail::prepared_call<sizeof...(Parameters)> call(reinterpret_cast<const void*>(kernel), nullptr, config,
-                                                            detail::named<decltype(arguments)>{nullptr, arguments}...);
+    const detail::prepared_call<sizeof...(Parameters), false> call(
+        reinterpret_cast<const void*>(kernel), nullptr, config,
+        detail::named<decltype(arguments)>{nullptr, arguments}...);
     require_own(node, call.request.where);
     detail::set_kernel_node(owner_.get(), node, call, call.outcome);
     record_update(node, call);

@@ -15,7 +15,7 @@ namespace detail {
 CUGUARD_DETAIL_LOCAL guard_memory* own_guard_memory = nullptr;
 
 CUGUARD_DETAIL_COLD bool holds_fault(const void* memory) noexcept {
-  return __atomic_load_n(&static_cast<const guard_memory*>(memory)->record.state, __ATOMIC_ACQUIRE) == written;
+  return __atomic_load_n(&static_cast<const guard_memory*>(memory)->faults.stopped.state, __ATOMIC_ACQUIRE) == written;
 }
 
 CUGUARD_DETAIL_COLD guard_memory* find_guard_fault() noexcept {
@@ -32,12 +32,39 @@ CUGUARD_DETAIL_COLD void add_name_before_chevrons(const char* launch, text& name
   name.add("%.*s", static_cast<int>(end - launch), launch);
 }
 
-CUGUARD_DETAIL_COLD void describe_index(report& out, bool negative, unsigned long long magnitude,
-                                        unsigned long long size) noexcept {
-  out.kind = error_kind::out_of_bounds;
-  out.line("index %s%llu, size %llu", negative ? "-" : "", magnitude, size);
-  out.fact("index", "%s%llu", negative ? "-" : "", magnitude);
-  out.fact("size", "%llu", size);
+// Fills in a message's placeholders, and appends the values that have none. Each also becomes one of `facts`, if given.
+CUGUARD_DETAIL_COLD void add_message(text& to, report* facts, const violation& found, const char* message) noexcept {
+  to.add("%s", found.type.axis_prefix());
+  for (unsigned i = 0; i < found.type.count(); ++i) {
+    text value, name;
+    if (found.type.form_of(i) == value_form::real) {
+      double real;
+      std::memcpy(&real, &found.values[i], sizeof real);
+      value.add(", %.9g", real);
+    } else {
+      value.add(found.type.conversion(i), found.values[i]);
+    }
+    const char* next = message;
+    while (*next != '\0' && placeholder_length(next) == 0) ++next;
+    const int length = static_cast<int>(placeholder_length(next));
+    to.add("%.*s%s", static_cast<int>(next - message), message, value.c_str() + (length ? 2 : 0));
+    message = next + length;
+
+    if (found.type.kind() == violation_kind::bad_requirement) name.add("value.");
+    length > 2 ? name.add("%.*s", length - 2, next + 1) : name.add("%u", i + 1);
+    if (facts) facts->fact(name.c_str(), "%s", value.c_str() + 2);
+  }
+  to.add("%s", message);
+}
+
+CUGUARD_DETAIL_COLD void describe_violation(report& out, const violation& found, const char* message) noexcept {
+  out.kind = found.type.kind() == violation_kind::bad_index  ? error_kind::out_of_bounds
+             : found.type.kind() == violation_kind::bad_view ? error_kind::invalid_view
+                                                             : error_kind::failed_requirement;
+  out.line("%s", "");
+  add_message(out.rest(), &out, found, message);
+  const char* const along = found.type.axis_prefix();
+  if (*along) out.fact("axis", "%.*s", static_cast<int>(std::strlen(along)) - 1, along);
 }
 
 CUGUARD_DETAIL_COLD void add_position(report& out, const char* name, uint3 at) noexcept {
@@ -63,25 +90,26 @@ CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& si
   out.fact("launch_line", "%d", site.where.line);
 }
 
-CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
+CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory, const fault_record& fault,
                                               const record_reader* launches) noexcept {
-  __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
-  const fault_record& fault = memory.record;
+  const bool has_stopped = &fault == &memory.faults.stopped;
+  if (has_stopped) __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
   const launch_site& site = memory.sites[fault.site % launch_site_count];
   const bool has_site = memory.name_kernel && site.state == written;
-  const int device = has_site && launches ? launches->find_launch(site, fault) : unknown_device;
+  text kernel;
+  const int device =
+      launches ? launches->find_launch(has_site ? &site : nullptr, fault, has_stopped, kernel) : unknown_device;
   const bool site_is_known = has_site && device != not_that_launch;
 
-  text kernel;
   if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
   if (site_is_known && !site.kernel) add_name_before_chevrons(site.label, kernel);
   if (kernel.empty()) {
-    out.line("out-of-bounds access in device function %s", fault.function);
+    out.line("%s in device function %s", fault.found.type.headline(), fault.function);
   } else {
-    out.line("out-of-bounds access in kernel %s", kernel.c_str());
+    out.line("%s in kernel %s", fault.found.type.headline(), kernel.c_str());
     out.fact("kernel", "%s", kernel.c_str());
   }
-  describe_index(out, fault.index_is_negative != 0, fault.index_magnitude, fault.size);
+  describe_violation(out, fault.found, fault.message);
   if (site_is_known && site.kernel && site.label) {
     out.rest().add(", in parameter %s", site.label);
     out.fact("parameter", "%s", site.label);
@@ -93,7 +121,7 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
   out.fact("file", "%s", fault.file);
   out.fact("line", "%d", fault.line);
   if (site_is_known) describe_launch_site(out, site, fault, device);
-  if (launches) launches->describe_launches(out, site_is_known ? &site : nullptr);
+  if (launches && has_stopped) launches->describe_launches(out, site_is_known ? &site : nullptr);
 }
 
 }  // namespace detail

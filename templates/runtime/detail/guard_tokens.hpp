@@ -4,10 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "guard_report.hpp"
-#include "kernel_name.hpp"
-#include "os/launches.hpp"
-#include "own_calls.hpp"
+#include "recorder.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -15,6 +12,7 @@ namespace detail {
 // The token for an unknown launch. It is 0 until the record is pinned, and stays 0 where that is impossible.
 CUGUARD_DETAIL_LOCAL guard_token base_token = 0;
 CUGUARD_DETAIL_LOCAL bool pinning_was_tried = false;
+CUGUARD_DETAIL_LOCAL unsigned pinnings = 0;  // more than 1 means that a device was reset
 
 // Set while CUGUARD_LAUNCH evaluates its arguments, so that the views made there know their launch.
 CUGUARD_DETAIL_LOCAL thread_local guard_token chevron_token = 0;
@@ -25,9 +23,14 @@ CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
   guard_memory& memory = *own_guard_memory;
   if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
     report out(error_kind::out_of_bounds, look_up(cudaErrorLaunchFailure), {});
-    describe_guard_fault(out, memory, find_reader());
+    describe_guard_fault(out, memory, memory.faults.stopped, find_reader());
     out.line("noticed   at exit; no check ran after this kernel");
     out.log();
+  }
+  report skipped(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {});
+  if (describe_skips(skipped, memory, 0, false)) {
+    skipped.line("noticed   at exit; the kernel went on, and no wait reported this");
+    skipped.log();
   }
   memory.name_kernel = nullptr;
 }
@@ -42,6 +45,12 @@ CUGUARD_DETAIL_COLD void map_guard_memory() noexcept {
   if (!memory) return;
   memory->name_kernel = add_kernel_name;
   __atomic_store_n(&own_guard_memory, memory, __ATOMIC_RELEASE);
+  if (launch_record* const record = own_record()) {
+    memory->next = __atomic_load_n(&record->guards, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&record->guards, &memory->next, memory, false, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED)) {
+    }
+  }
   (void)std::atexit(close_guard_memory);
   os::run_in_forked_children(disown_guard_memory);
 }
@@ -51,7 +60,8 @@ CUGUARD_DETAIL_COLD void map_guard_memory() noexcept {
 CUGUARD_DETAIL_COLD guard_token pin_guard_memory() noexcept {
   [[maybe_unused]] static const bool tried_once = (map_guard_memory(), true);
   // Guards still work without the record, by printing.
-  const guard_token token = own_guard_memory ? pin(own_guard_memory, sizeof(fault_record)) : 0;
+  guard_token token = own_guard_memory ? pin(own_guard_memory, sizeof(fault_records), &pinnings) : 0;
+  if (token & ~address_bits) token = 0;
   __atomic_store_n(&base_token, token, __ATOMIC_RELEASE);
   __atomic_store_n(&pinning_was_tried, true, __ATOMIC_RELEASE);
   return token;

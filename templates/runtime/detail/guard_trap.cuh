@@ -1,28 +1,31 @@
-// What a device thread does with a bad index: leave one whole report, then stop the kernel.
+// What a device thread does when a guard fails: leave one whole report, and then stop the kernel or go on.
 #pragma once
 
 #ifdef __CUDACC__
 
 #include <cstdio>
 
-#include "guard_memory.hpp"
+#include "file_token.hpp"
+#include "guard_mode.hpp"
 #include "integer.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// Copies as much as fits, and gives the place of the terminator.
+__device__ inline char* copy_text(char* to, unsigned capacity, const char* from) {
+#pragma unroll 1
+  while (--capacity != 0 && *from != '\0') *to++ = *from++;
+  *to = '\0';
+  return to;
+}
+
 // Keeps the end of a text that is too long, which is the part of a path that matters.
-template <unsigned Capacity>
-__device__ void copy_tail(char (&to)[Capacity], const char* from) {
+__device__ inline void copy_tail(char* to, unsigned capacity, const char* from) {
   unsigned length = 0;
 #pragma unroll 1
   while (from[length] != '\0') ++length;
-  if (length >= Capacity) {
-    from += length - (Capacity - 1);
-    length = Capacity - 1;
-  }
-#pragma unroll 1
-  for (unsigned i = 0; i < length; ++i) to[i] = from[i];
+  copy_text(to, capacity, length < capacity ? from : from + length - (capacity - 1));
 }
 
 // Waits for another thread to finish its report, for about a second at most.
@@ -35,58 +38,133 @@ __device__ inline void wait_until_written(const volatile unsigned& state) {
   }
 }
 
-// False if the record was taken by a kernel from another file or on another device.
-__device__ inline bool record_fault(guard_token token, const located_index& index, unsigned long long size) {
-  const auto site = static_cast<unsigned>(token % launch_site_count);
-  fault_record& record = *reinterpret_cast<fault_record*>(token - site);
+// Sets a word of the host's that holds 0, and gives what it held.
+template <class Word>
+__device__ Word claim(Word& word, Word value) {
 #if __CUDA_ARCH__ >= 600
-  const unsigned before = atomicCAS_system(&record.state, vacant, being_written);
+  return atomicCAS_system(&word, Word{0}, value);
 #else
-  const unsigned before = atomicCAS(&record.state, vacant, being_written);
+  return atomicCAS(&word, Word{0}, value);
 #endif
-  if (before != vacant) {
-    wait_until_written(record.state);
-    return false;
-  }
-  record.site = site;
-  record.index_magnitude = index.value.magnitude();
-  record.index_is_negative = index.value.negative();
-  record.size = size;
-  record.line = index.line;
+}
+
+__device__ inline void write_fault(fault_record& record, guard_token token, const violation& found, const char* message,
+                                   const call_site& at) {
+  record.site = static_cast<unsigned>(token % launch_site_count);
+  record.found = found;
+  record.line = at.line;
   record.block = blockIdx;
   record.thread = threadIdx;
   record.grid_shape = {gridDim.x, gridDim.y, gridDim.z};
   record.block_shape = {blockDim.x, blockDim.y, blockDim.z};
-  copy_tail(record.function, index.function);
-  copy_tail(record.file, index.file);
+  copy_text(record.message, sizeof record.message, message);
+  copy_tail(record.function, sizeof record.function, at.function);
+  copy_tail(record.file, sizeof record.file, at.file);
   __threadfence_system();
   *static_cast<volatile unsigned*>(&record.state) = written;
   __threadfence_system();
+}
+
+// For a fault that the host will not get. Its message becomes a format first, because whatever stayed in a register
+// across a printf would count towards the registers of every guarded kernel.
+__device__ inline void print_fault(const fault_record& fault) {
+  static char format[2 * sizeof fault.message + 8 * value_capacity];
+  char* to = format;
+  const violation& found = fault.found;
+  unsigned next = 0;
+#pragma unroll 1
+  for (const char* from = fault.message; *from != '\0' || next < found.type.count();) {
+    const unsigned length = placeholder_length(from);
+    if (next < found.type.count() && (length != 0 || *from == '\0')) {
+      to = copy_text(to, 16, found.type.conversion(next++) + (length != 0 ? 2 : 0));
+      from += length;
+    } else if ((*to++ = *from++) == '%') {
+      *to++ = '%';
+    }
+  }
+  printf("cuguard: %s in device function %s\n  %s", found.type.headline(), fault.function, found.type.axis_prefix());
+  printf(format, found.values[0], found.values[1], found.values[2], found.values[3]);  // a double goes as its bits
+  printf("\n  at        %s:%d, block (%u,%u,%u), thread (%u,%u,%u)\n", fault.file, fault.line, blockIdx.x, blockIdx.y,
+         blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);
+}
+
+// A kernel has the registers of the hungriest function that it can call. So stopping takes two calls with few
+// arguments, all of them scalars. These functions are static because each file has its own token.
+[[maybe_unused]] static __device__ fault_record& elected_fault() {
+  static fault_record fault;
+  return fault;
+}
+
+// False for all but one thread. A trap from any other could cut its report short, so they wait until its trap ends
+// them.
+[[maybe_unused]] static __device__ __noinline__ bool stand_for_election(unsigned type, unsigned long long a,
+                                                                        unsigned long long b, unsigned long long c,
+                                                                        unsigned long long d) {
+  static unsigned election = vacant;
+  if (atomicCAS(&election, vacant, being_written) != vacant) return wait_until_written(election), false;
+  elected_fault().found = {{type}, {a, b, c, d}};
   return true;
 }
 
-// The arguments are scalars so that the caller, which is hot, keeps nothing in local memory for this call.
-[[noreturn]] __device__ __noinline__ inline void trap_bad_index(guard_token token, unsigned long long bits,
-                                                                bool is_signed, unsigned long long size,
-                                                                const char* file, int line, const char* function) {
-  // One thread reports. A trap from any other could cut it short, so they wait here until its trap ends them.
-  static unsigned election = vacant;
-  if (atomicCAS(&election, vacant, being_written) == vacant) {
-    located_index index(bits, file, line, function);
-    index.value.is_signed = is_signed;
-    if (token == 0 || !record_fault(token, index, size)) {
-      printf(
-          "cuguard: out-of-bounds access in device function %s\n  index %s%llu, size %llu\n"
-          "  at        %s:%d, block (%u,%u,%u), thread (%u,%u,%u)\n",
-          function, index.value.sign(), index.value.magnitude(), size, file, line, blockIdx.x, blockIdx.y, blockIdx.z,
-          threadIdx.x, threadIdx.y, threadIdx.z);
-    }
-    __trap();
-  }
-  wait_until_written(election);
-  // Before Volta, the reporter cannot run while a thread of its own warp waits. Leaving lets it go on.
+[[maybe_unused]] static __device__ __noinline__ void report_and_trap(guard_token token, const char* message,
+                                                                     const char* file, int line, const char* function) {
+  if (token == 0) token = file_token;
+  auto* const records = reinterpret_cast<fault_records*>(token & address_bits);
+  // A kernel from another file, or on another device, may have taken the record.
+  const bool has_record = records && claim<unsigned>(records->stopped.state, being_written) == vacant;
+  write_fault(has_record ? records->stopped : elected_fault(), token, elected_fault().found, message,
+              {file, line, function});
+  if (records) wait_until_written(records->stopped.state);
+  if (!has_record) print_fault(elected_fault());
+  __trap();
+}
+
+[[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
+                                                         const call_site& at) {
+  if (stand_for_election(found.type.bits, found.values[0], found.values[1], found.values[2], found.values[3]))
+    report_and_trap(token, message, at.file, at.line, at.function);
+  // ptxas takes every call to return, and without this would keep the kernel's registers alive through both. Also,
+  // before Volta, the reporter cannot run while a thread of its own warp waits, and leaving lets it go on.
   asm volatile("exit;");
   __builtin_unreachable();
+}
+
+// Gives a record for a token's first failure since the host last looked, and otherwise null.
+[[maybe_unused]] static __device__ __noinline__ fault_record* claim_skip(guard_token token) {
+  fault_records& records = *reinterpret_cast<fault_records*>(token & address_bits);
+#pragma unroll 1
+  for (unsigned i = 0; i < skip_capacity; ++i) {
+    // The last record is for any wait to report, because it also stands for the failures that found no room.
+    if (i == skip_capacity - 1) token &= address_bits | (launch_site_count - 1);
+    unsigned long long holder = *static_cast<volatile unsigned long long*>(&records.claims[i]);
+    if (holder == 0) holder = claim<unsigned long long>(records.claims[i], token);
+    if (holder == 0) return &records.skipped[i];
+    if (holder == token) break;
+  }
+  return nullptr;
+}
+
+[[maybe_unused]] static __device__ __noinline__ void finish_skip(fault_record* record, guard_token token,
+                                                                 const char* message, const char* file, int line,
+                                                                 const char* function) {
+  write_fault(*record, token, record->found, message, {file, line, function});
+}
+
+__device__ __forceinline__ void note_skip(guard_token token, const violation& found, const char* message,
+                                          const call_site& at) {
+  if (token == 0) token = file_token;
+  if (token == 0) stop_kernel(0, found, message, at);  // the host would never know
+  if (fault_record* const record = claim_skip(token)) {
+    record->found = found;
+    finish_skip(record, token, message, at.file, at.line, at.function);
+  }
+}
+
+// What a skipped access gets in place of its element. Nothing writes the one for a const type, so that reads as zero.
+template <class T>
+__device__ T& stand_in() {
+  alignas(T) static unsigned char bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
 }
 
 }  // namespace detail

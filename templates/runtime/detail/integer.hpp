@@ -32,6 +32,12 @@ struct integer {
   bool is_signed;
 };
 
+struct call_site {
+  const char* file;
+  int line;
+  const char* function;
+};
+
 // The parameter of operator[], which can have no default arguments of its own. Converting to it captures the caller.
 // The constructors must not be a template: up to 13.0 at least, nvcc then gives a line of this header in device code.
 struct located_index {
@@ -39,7 +45,7 @@ struct located_index {
   CUGUARD_DETAIL_HOST_DEVICE located_index(Integer index, const char* caller_file = __builtin_FILE(), \
                                            int caller_line = __builtin_LINE(),                        \
                                            const char* caller = __builtin_FUNCTION()) noexcept        \
-      : value(index), file(caller_file), line(caller_line), function(caller) {}
+      : value(index), at{caller_file, caller_line, caller} {}
   CUGUARD_DETAIL_CONVERT_FROM(int)
   CUGUARD_DETAIL_CONVERT_FROM(unsigned)
   CUGUARD_DETAIL_CONVERT_FROM(long)
@@ -49,9 +55,18 @@ struct located_index {
 #undef CUGUARD_DETAIL_CONVERT_FROM
 
   integer value;
-  const char* file;
-  int line;
-  const char* function;
+  call_site at;
+};
+
+// The same for a function that ends with a pack.
+struct located_condition {
+  CUGUARD_DETAIL_HOST_DEVICE located_condition(bool condition, const char* caller_file = __builtin_FILE(),
+                                               int caller_line = __builtin_LINE(),
+                                               const char* caller = __builtin_FUNCTION()) noexcept
+      : holds(condition), at{caller_file, caller_line, caller} {}
+
+  bool holds;
+  call_site at;
 };
 
 }  // namespace detail

@@ -18,7 +18,7 @@ CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outco
   const launch_request& request = call.request;
   if (vetted.how != vetted.done || (request.has_count && request.count.bits == 0)) return vetted;
   launch_in_progress launch;
-  start_launch(launch, describe_call(call));
+  start_launch(launch, describe_call(call), request.file);
   const cudaError_t code = request.has_options ? launch_with_options(call.kernel, request, call.addresses)
                                                : launch_plainly(call.kernel, request, call.addresses, launch);
   const cudaError_t fault = end_launch(launch, code);

@@ -61,8 +61,13 @@ struct named {
   }
 
   // Each named view gets a launch site of its own, so that a guard's report can say which one it was.
-  CUGUARD_DETAIL_LOCAL void give_token([[maybe_unused]] const launch_call& call) const noexcept {
-    if constexpr (is_view<Argument>) view_access::set_token(given, launch_token(call.kernel, name, call.request.where));
+  CUGUARD_DETAIL_LOCAL void give_token([[maybe_unused]] const launch_call& call,
+                                       [[maybe_unused]] bool is_queued) const noexcept {
+    if constexpr (is_view<Argument>) {
+      guard_token token = launch_token(call.kernel, name, call.request.where);
+      if (Argument::mode == guard_mode::skip && token && is_queued) token |= origin_of_launch(call.request.stream);
+      view_access::set_token(given, token);
+    }
   }
 };
 
@@ -89,8 +94,8 @@ CUGUARD_DETAIL_LOCAL launch_outcome vet(const launch_call& call) noexcept {
   return {launch_outcome::done, cudaSuccess};
 }
 
-// A launch_call with the storage for its arguments, which must outlive it.
-template <unsigned Count>
+// A launch_call with the storage for its arguments, which must outlive it. A graph's node is not `IsQueued`.
+template <unsigned Count, bool IsQueued = true>
 struct prepared_call : launch_call {
   template <class... Arguments>
   CUGUARD_DETAIL_LOCAL prepared_call(const void* function, const char* known_name, const launch_config& config,
@@ -98,7 +103,7 @@ struct prepared_call : launch_call {
       : launch_call{function, known_name, request_of(config), own_addresses, own_arguments, 0, nullptr, 0, false} {
     (given.add_to(*this, own_arguments), ...);
     outcome = vet(*this);
-    if (outcome.how == outcome.done) (given.give_token(*this), ...);
+    if (outcome.how == outcome.done) (given.give_token(*this, IsQueued), ...);
   }
   prepared_call(const prepared_call&) = delete;
 

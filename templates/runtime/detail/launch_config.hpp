@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "dimensions.hpp"
+#include "file_token.hpp"
 #include "launch_options.hpp"
 #include "stream_ref.hpp"
 
@@ -23,6 +24,7 @@ struct launch_request {
   bool has_count = false;
   cudaStream_t stream = nullptr;
   source_location where;
+  source_file* file = nullptr;
 
   bool has_options = false;  // any of the rest
   bool opts_in = false;
@@ -46,7 +48,7 @@ CUGUARD_DETAIL_LOCAL const launch_request& request_of(const launch_config& confi
 /// cudaLaunchAttribute values. Each is known by its type, in any order.
 class launch_config {
  public:
-  template <class... Parts, class Default = detail::default_stream>
+  template <class... Parts, class Default = detail::default_stream, detail::file_finder File = detail::this_file>
   launch_config(const Parts&... parts) {
     constexpr int grids = detail::count_of<grid, Parts...>;
     constexpr int overs = detail::count_of<over, Parts...>;
@@ -67,6 +69,7 @@ class launch_config {
 
     if constexpr (all_typed) (take(parts), ...);
     request_.has_options = options > 0;
+    request_.file = File();
     if (!request_.stream) request_.stream = Default::get();
     if constexpr (overs == 1) {
       const unsigned long long count = request_.count.bits;

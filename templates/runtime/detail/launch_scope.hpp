@@ -15,18 +15,17 @@ CUGUARD_DETAIL_BEGIN
 class launch_scope {
  public:
   /// Throws if an error is already pending.
-  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL
-      CUGUARD_DETAIL_LOCAL explicit launch_scope(detail::stream_ref stream,
-                                                 source_location where = source_location::current())
+  template <detail::file_finder File = detail::this_file>
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL explicit launch_scope(detail::stream_ref stream,
+                                                              source_location where = source_location::current())
       : stream_(stream.handle), where_(where) {
     detail::require_nothing_pending("this launch_scope", where);
-    detail::start_launch(launch_, {detail::launch_kind::scope, stream_, where});
+    detail::start_launch(launch_, {detail::launch_kind::scope, stream_, where}, File());
   }
 
   /// For work on the default stream.
-  template <class Default = detail::default_stream>
-  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL launch_scope(
-      source_location where = source_location::current())
+  template <class Default = detail::default_stream, detail::file_finder = detail::this_file>
+  [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL launch_scope(source_location where = source_location::current())
       : launch_scope(Default::get(), where) {}
 
   launch_scope(const launch_scope&) = delete;

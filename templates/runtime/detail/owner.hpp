@@ -66,7 +66,13 @@ class owner {
   handle get() const noexcept { return handle_; }
 
   // A handle that is a number may be valid at 0, so an empty owner is known by having no origin.
-  bool owns() const noexcept { return std::is_pointer_v<handle> ? handle_ != handle{} : created_.file != nullptr; }
+  bool owns() const noexcept {
+    if constexpr (std::is_pointer_v<handle>) {
+      return handle_ != nullptr;
+    } else {
+      return created_.file != nullptr;
+    }
+  }
 
   handle disown() noexcept {
     const handle held = handle_;

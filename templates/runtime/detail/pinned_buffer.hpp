@@ -6,13 +6,19 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 struct pinned_memory {
-  using handle = void*;
+  using handle = allocation;
   static constexpr const char* allocate_call = "cudaMallocHost";
+  static constexpr const char* fenced_call = "cudaHostRegister";
   static constexpr const char* release_call = "cudaFreeHost";
-  CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle* memory, std::size_t bytes) noexcept {
-    return cudaMallocHost(memory, bytes);
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle& memory) noexcept {
+    return cudaMallocHost(&memory.data, memory.bytes);
   }
-  CUGUARD_DETAIL_LOCAL static cudaError_t release(handle memory) noexcept { return cudaFreeHost(memory); }
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory) noexcept {
+    return allocate_fenced_on_host(memory);
+  }
+  CUGUARD_DETAIL_LOCAL static cudaError_t release(const handle& memory) noexcept {
+    return memory.mapped ? free_fenced_on_host(memory) : cudaFreeHost(memory.data);
+  }
 };
 }  // namespace detail
 
@@ -39,7 +45,7 @@ class pinned_buffer : public detail::buffer<T, detail::pinned_memory> {
 
  private:
   CUGUARD_DETAIL_MAY_FAIL unsigned long long checked(const detail::located_index& index) const {
-    if (index.value.bits >= this->size()) detail::raise_bad_index(index, this->size());
+    detail::guard_index<guard_mode::stop>(0, detail::axis::none, index, this->size());
     return index.value.bits;
   }
 };

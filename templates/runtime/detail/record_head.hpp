@@ -20,8 +20,11 @@ constexpr int not_that_launch = -2;
 // The functions of one executable or shared library.
 struct record_reader {
   void (*name_kernel)(const void*, text&) noexcept;
-  // The device of the launch that a guard's record names, or one of the two constants above.
-  int (*find_launch)(const launch_site&, const fault_record&) noexcept;
+  // The device of the launch that a guard's record names, or one of the two constants above. Where it names none, the
+  // kernel may still be known, and is added to the text.
+  int (*find_launch)(const launch_site*, const fault_record&, bool is_unfinished, text& kernel) noexcept;
+  // Reports the skipped accesses that are due to a wait. False if there is none.
+  bool (*describe_skips)(report&, const char* call, guard_token waiter) noexcept;
   // Lists the launches that may have failed, or adds what is known of the one that a guard has confirmed.
   void (*describe_launches)(report&, const launch_site* confirmed) noexcept;
 };
@@ -40,6 +43,7 @@ struct record_head {
   int process;
   const record_reader* reader;
   const capture_hooks* captures;
+  guard_memory* guards;  // a list of every library's
   // A wait advances the clock before it starts, and a launch reads it once it is queued. A launch is therefore covered
   // by a wait that found the clock no earlier than it did.
   unsigned long long clock;
@@ -62,6 +66,18 @@ CUGUARD_DETAIL_COLD record_head* find_record() noexcept {
 CUGUARD_DETAIL_COLD const record_reader* find_reader() noexcept {
   const record_head* const record = find_record();
   return record ? __atomic_load_n(&record->reader, __ATOMIC_ACQUIRE) : nullptr;
+}
+
+// Whether some guard has skipped an access that no wait has reported.
+CUGUARD_DETAIL_LOCAL bool has_skips() noexcept {
+  const record_head* const record = __atomic_load_n(&attached_record, __ATOMIC_ACQUIRE);
+  const guard_memory* memory = record ? __atomic_load_n(&record->guards, __ATOMIC_ACQUIRE) : nullptr;
+  for (; memory; memory = memory->next) {
+    for (const unsigned long long& claim : memory->faults.claims) {
+      if (__atomic_load_n(&claim, __ATOMIC_RELAXED)) return true;
+    }
+  }
+  return false;
 }
 
 // Brackets a call of cudaDeviceSynchronize.

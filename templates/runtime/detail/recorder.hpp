@@ -8,6 +8,7 @@
 
 #include "kernel_name.hpp"
 #include "own_calls.hpp"
+#include "skips.hpp"
 #include "token_check.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -32,19 +33,8 @@ struct recorder {
 };
 
 CUGUARD_DETAIL_LOCAL recorder own_recorder = {};
-CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {add_kernel_name, find_launch, describe_launches};
-
-// Sets a function pointer to the driver's function as CUDA 12.0 declares it.
-CUGUARD_DETAIL_COLD bool find_in_driver(const char* name, void* pointer) noexcept {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  (void)cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream, nullptr);
-#else
-  (void)cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream, nullptr);
-#endif
-  std::memcpy(pointer, &function, sizeof function);
-  return function != nullptr;
-}
+CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {add_kernel_name, find_launch, describe_all_skips,
+                                                           describe_launches};
 
 CUGUARD_DETAIL_COLD trace_mode read_trace_mode(bool may_warn) noexcept {
   const char* const value = std::getenv("CUGUARD_TRACE");
@@ -138,10 +128,17 @@ CUGUARD_DETAIL_TRIVIAL inline bool identify(cudaStream_t stream, stream_state& s
          (state.capture != cudaStreamCaptureStatusNone || own_recorder.stream_id(stream, &state.id) == 0);
 }
 
+// What a view that skips is told of its launch. Nothing in a capture, whose graph any thread may replay on any stream.
+CUGUARD_DETAIL_LOCAL guard_token origin_of_launch(cudaStream_t stream) noexcept {
+  stream_state state;
+  return own_record() && identify(stream, state) ? origin_bits(state.id, thread_id()) : 0;
+}
+
 // The work that a stream had been given at some moment.
 struct checkpoint {
   unsigned long long stream_id = 0;  // 0 if it is not known
   unsigned long long time = 0;
+  bool covers_others = false;  // as the legacy default stream does
 };
 
 // To be called before the wait or the event that it stands for is asked for.
@@ -149,7 +146,7 @@ CUGUARD_DETAIL_LOCAL checkpoint checkpoint_of(cudaStream_t stream) noexcept {
   launch_record* const record = own_record();
   stream_state state;
   if (!record || !identify(stream ? stream : cudaStreamLegacy, state)) return {};
-  return {state.id, __atomic_fetch_add(&record->clock, 1, __ATOMIC_SEQ_CST)};
+  return {state.id, __atomic_fetch_add(&record->clock, 1, __ATOMIC_SEQ_CST), !stream || stream == cudaStreamLegacy};
 }
 
 CUGUARD_DETAIL_LOCAL void note_finished(checkpoint passed) noexcept {

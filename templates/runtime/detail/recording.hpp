@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "file_token.hpp"
 #include "launch_slots.hpp"
 #include "tracing.hpp"
 
@@ -58,13 +59,15 @@ CUGUARD_DETAIL_COLD void start_unusual_launch(launch_in_progress& launch) noexce
 }
 
 // A launch whose stream cannot be asked about is going to fail, and is left out.
-CUGUARD_DETAIL_LOCAL void start_launch(launch_in_progress& launch, const launch_description& described) noexcept {
+CUGUARD_DETAIL_LOCAL void start_launch(launch_in_progress& launch, const launch_description& described,
+                                       source_file* file = nullptr) noexcept {
   launch_record* const record = launch.record = own_record();
   if (!record) return;
   int device;
   const bool is_known =
       own_recorder.current_device(&device) == 0 && (!described.stream || identify(described.stream, launch.stream));
   if (!is_known && !identify_slowly(described, launch.stream, device)) return;
+  connect(file, device);
   const bool is_captured = launch.stream.capture != cudaStreamCaptureStatusNone;
   launch.slot = take_slot(*record, is_captured);
   if (!launch.slot) return;

@@ -3,94 +3,139 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "diagnosis.hpp"
+#include "guard.hpp"
 #include "guard_tokens.hpp"
-#include "guard_trap.cuh"
-#include "integer.hpp"
+#include "view_sources.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 struct view_access;
 
-CUGUARD_DETAIL_RAISE void raise_bad_index(const located_index& index, std::size_t size) {
-  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {index.file, index.line});
-  out.line("out-of-bounds access in host function %s", index.function);
-  describe_index(out, index.value.negative(), index.value.magnitude(), size);
-  out.fact("function", "%s", index.function);
-  out.fact("file", "%s", index.file);
-  out.fact("line", "%d", index.line);
-  raise_refusal(out);
+CUGUARD_DETAIL_INLINE guard_token new_view_token() noexcept {
+#ifdef __CUDA_ARCH__
+  return 0;
+#else
+  return view_token(0);
+#endif
 }
 }  // namespace detail
 
-/// A view of contiguous elements whose operator[] checks its index, in release builds too. Pass it by value.
-/// A bad index stops the kernel, and the host's next check throws fatal_error. On the host it throws at once.
-template <class T>
+/// A view of contiguous elements that checks each index, in release builds too. Pass it by value. On the device, `Mode`
+/// says what a bad index does. On the host it throws at once.
+template <class T, guard_mode Mode>
 class span {
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
+  static constexpr guard_mode mode = Mode;
 
   span() = default;
 
   /// Views memory that something else owns. A negative size gives an empty view, in which every index is bad.
-  CUGUARD_DETAIL_HOST_DEVICE span(T* data, detail::integer size) noexcept
-      : data_(data), size_(size.negative() ? 0 : static_cast<std::size_t>(size.bits)) {
-#ifndef __CUDA_ARCH__
-    token_ = detail::view_token(0);
-#endif
+  CUGUARD_DETAIL_INLINE span(T* data, detail::integer size) noexcept
+      : span(data, size.negative() ? 0 : static_cast<std::size_t>(size.bits), detail::new_view_token()) {}
+
+  template <std::size_t Size>
+  CUGUARD_DETAIL_INLINE explicit span(T (&elements)[Size]) noexcept : span(elements, Size) {}
+
+  /// From a Thrust device vector, a cuda::std::span or a std::span.
+  CUGUARD_DETAIL_ANY_SPACE
+  template <class Range, detail::if_range_of<Range, T, true> = 0>
+  CUGUARD_DETAIL_INLINE span(Range&& range) noexcept : span(detail::raw_pointer(range.data()), range.size()) {}
+
+  /// From another container, such as a std::vector.
+  CUGUARD_DETAIL_ANY_SPACE
+  template <class Range, detail::if_range_of<Range, T, false> = 0>
+  CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept : span(range.data(), range.size()) {}
+
+  /// A view converts to one of const elements, and to any other mode.
+  template <class Other, guard_mode OtherMode, std::enable_if_t<detail::views_as<Other, T>, int> = 0>
+  CUGUARD_DETAIL_INLINE span(const span<Other, OtherMode>& other) noexcept
+      : span(other.data_, other.size_, other.token_) {}
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE T& operator[](detail::located_index index) const {
+    const bool is_there = detail::guard_index<Mode>(token_, detail::axis::none, index, size_);
+    return detail::element_if<Mode>(is_there, data_, index.value.bits);
   }
 
-  /// span<T> converts to span<const T>.
-  template <class Other, std::enable_if_t<std::is_convertible_v<Other (*)[], T (*)[]>, int> = 0>
-  CUGUARD_DETAIL_HOST_DEVICE span(const span<Other>& other) noexcept
-      : data_(other.data_), size_(other.size_), token_(other.token_) {}
-
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_HOST_DEVICE T& operator[](detail::located_index index) const {
-    if (__builtin_expect(index.value.bits >= size_, 0)) {
-#ifdef __CUDA_ARCH__
-      detail::trap_bad_index(token_, index.value.bits, index.value.is_signed, size_, index.file, index.line,
-                             index.function);
-#else
-      detail::raise_bad_index(index, size_);
-#endif
-    }
-    return data_[index.value.bits];
+  /// The `count` elements from `first` on, all of which must be there.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span subspan(detail::located_index first, detail::integer count) const {
+    return part(detail::axis::none, first, count);
   }
 
-  CUGUARD_DETAIL_HOST_DEVICE std::size_t size() const noexcept { return size_; }
-  CUGUARD_DETAIL_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
+  /// All the elements from `first` on.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span subspan(detail::located_index first) const {
+    return subspan(first, first.value.bits <= size_ ? size_ - first.value.bits : 0);
+  }
+
+  /// Like subspan, but the last tile may be short. It must not start beyond the end.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span tile(detail::located_index first, detail::integer count) const {
+    return subspan(first, detail::clipped(first.value, count, size_));
+  }
+
+  /// The tail guard. The compiler drops the check of an index that has passed this.
+  CUGUARD_DETAIL_INLINE bool contains(detail::integer index) const noexcept { return index.bits < size_; }
+
+  CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+  CUGUARD_DETAIL_INLINE std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+  CUGUARD_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
+
+  CUGUARD_DETAIL_INLINE span<T, guard_mode::off> unguarded() const noexcept { return *this; }
 
   /// Plain pointers: access through them is not checked.
-  CUGUARD_DETAIL_HOST_DEVICE T* data() const noexcept { return data_; }
-  CUGUARD_DETAIL_HOST_DEVICE T* begin() const noexcept { return data_; }
-  CUGUARD_DETAIL_HOST_DEVICE T* end() const noexcept { return data_ + size_; }
+  CUGUARD_DETAIL_INLINE T* data() const noexcept { return data_; }
+  CUGUARD_DETAIL_INLINE T* begin() const noexcept { return data_; }
+  CUGUARD_DETAIL_INLINE T* end() const noexcept { return data_ + size_; }
 
  private:
-  template <class>
+  template <class, guard_mode>
   friend class span;
+  template <class, guard_mode>
+  friend class span2d;
+  template <class, guard_mode>
+  friend class span3d;
   friend struct detail::view_access;
+
+  CUGUARD_DETAIL_INLINE span(T* data, std::size_t size, detail::guard_token token) noexcept
+      : data_(data), size_(size), token_(token) {}
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span part(detail::axis along, const detail::located_index& first,
+                                                          detail::integer count) const {
+    if (!detail::guard_range<Mode>(token_, along, first, count, size_)) return {data_, 0, token_};
+    return {data_ + first.value.bits, count.bits, token_};
+  }
+
+  CUGUARD_DETAIL_INLINE detail::guard_token token() const noexcept { return token_; }
+  CUGUARD_DETAIL_INLINE void set_token(detail::guard_token token) noexcept { token_ = token; }
 
   T* data_ = nullptr;
   std::size_t size_ = 0;
-  detail::guard_token token_ = 0;
+  detail::guard_token token_ = 0;  // kept in every mode, so that files of different modes agree on the layout
 };
+
+template <class Range>
+span(Range&&) -> span<detail::element_of<Range>>;
+template <class T, guard_mode Mode>
+span(span<T, Mode>) -> span<T, Mode>;
 
 namespace detail {
 
-template <class>
-constexpr bool is_view = false;
-template <class T>
-constexpr bool is_view<span<T>> = true;
-
 struct view_access {
-  // Tells a kernel argument where to report. Does nothing to one that is not a view.
-  template <class Argument>
-  static void set_token([[maybe_unused]] Argument& argument, [[maybe_unused]] guard_token token) noexcept {
-    if constexpr (is_view<Argument>) {
-      if (token) argument.token_ = token;
-    }
+  template <class View>
+  CUGUARD_DETAIL_INLINE static guard_token token(const View& view) noexcept {
+    return view.token();
+  }
+
+  // Tells a kernel's argument where to report.
+  template <class View>
+  static void set_token(View& view, guard_token token) noexcept {
+    if (token) view.set_token(token);
+  }
+
+  template <class View, class... Parts>
+  CUGUARD_DETAIL_INLINE static View make(Parts... parts) noexcept {
+    return View(parts...);
   }
 };
 

@@ -44,8 +44,7 @@ class stream {
   /// Whether the work queued so far has finished. Does not wait.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     const detail::checkpoint since = detail::checkpoint_of(get());
-    return detail::check_allowing(cudaErrorNotReady, detail::noting(since, cudaStreamQuery(get())), "cudaStreamQuery",
-                                  where) == cudaSuccess;
+    return detail::end_query(since, cudaStreamQuery(get()), "cudaStreamQuery", where);
   }
 
   /// Holds back work queued from now on until `event` has happened. The host does not wait.

@@ -166,7 +166,7 @@ CUGUARD_DETAIL_COLD bool is_from(const launch_entry& entry, const launch_site& s
 }
 
 CUGUARD_DETAIL_COLD void describe_launches(report& out, const launch_site* confirmed) noexcept {
-  suspect_list list(*static_cast<launch_record*>(find_record()), false);
+  suspect_list list(*static_cast<launch_record*>(find_record()));
   if (confirmed) {
     // A guard knows the place of its launch. Marks can say which of the launches from there it was.
     suspect* only = nullptr;

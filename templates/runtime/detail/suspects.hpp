@@ -37,8 +37,9 @@ CUGUARD_DETAIL_COLD bool is_less(const argument& left, const argument& right) no
 
 class suspect_list {
  public:
-  // Launches that marks show not to have started are left out, unless `with_queued`.
-  CUGUARD_DETAIL_COLD suspect_list(launch_record& read, bool with_queued) noexcept : record(read) {
+  // Launches that are less suspect than `least` are left out.
+  CUGUARD_DETAIL_COLD explicit suspect_list(launch_record& read, launch_state least = launch_state::candidate) noexcept
+      : record(read) {
     launch_entry entry;
     const unsigned long long oldest = used(record.launches) + 1;
     for (unsigned step = 0; step < launch_capacity; ++step) {
@@ -50,15 +51,18 @@ class suspect_list {
       if (state == launch_state::queued && (next.number == 0 || entry.number < next.number)) next = entry;
       if (state == launch_state::finished && entry.number > previous.number) previous = entry;
       has_marks |= entry.mark != 0;
-      if (state > launch_state::queued || (with_queued && state == launch_state::queued)) add(entry, state, false, -1);
+      if (state >= least) add(entry, state, false, -1);
     }
-    add_captured();
+    add_captured(least == launch_state::finished);
     mark_contexts();
     find_overflow();
   }
 
   suspect_list(const suspect_list&) = delete;
   CUGUARD_DETAIL_TRIVIAL ~suspect_list() { std::free(items); }
+
+  // Whether launches, finished or not, have been overwritten by later ones.
+  CUGUARD_DETAIL_TRIVIAL bool has_wrapped() const noexcept { return used(record.launches) >= launch_capacity; }
 
   launch_record& record;
   suspect* items = nullptr;
@@ -117,13 +121,17 @@ class suspect_list {
     }
   }
 
-  CUGUARD_DETAIL_COLD void add_captured() noexcept {
+  CUGUARD_DETAIL_COLD void add_captured(bool all) noexcept {
     const int launches = size;
     launch_entry entry;
     for (unsigned index = 0; index < captured_capacity && index <= used(record.captured); ++index) {
       copy(launch_capacity + index, entry);
       if (entry.number == 0) continue;
       has_marks |= entry.mark != 0;
+      if (all) {
+        add(entry, launch_state::finished, true, -1);
+        continue;
+      }
       // Replays of one graph share its marks. While there are two, the marks say nothing of either.
       int replays = 0;
       for (int i = 0; i < launches; ++i) replays += is_replay_of(items[i], entry);

@@ -35,17 +35,6 @@ CUGUARD_DETAIL_COLD unsigned char reach_of(const volatile void* pointer, int dev
   return reaches_any_memory ? reachable : unknown_memory;
 }
 
-// Waits for the whole device. cudaDeviceSynchronize would invalidate every capture in the process; cudaFree does not.
-CUGUARD_DETAIL_COLD cudaError_t drain_device() noexcept {
-  const own_calls unnoticed;
-  // While one small allocation is kept, the next costs a twentieth as much.
-  static bool is_kept = false;
-  void* memory = nullptr;
-  if (!__atomic_exchange_n(&is_kept, true, __ATOMIC_RELAXED)) (void)cudaMalloc(&memory, 1);
-  const cudaError_t code = cudaMalloc(&memory, 1);
-  return code == cudaSuccess ? cudaFree(memory) : code;
-}
-
 // Driver 580 crashes if the context is lost while cudaGraphLaunch waits for room in a stream's queue, and marks fill
 // that sooner. So a replay first lets a backlog clear, though not for so long that work which depends on it would hang.
 CUGUARD_DETAIL_COLD void limit_backlog(launch_record& record, const launch_entry& entry) noexcept {

@@ -14,6 +14,24 @@ CUGUARD_DETAIL_TRIVIAL inline cudaError_t noting(checkpoint since, cudaError_t c
   return code;
 }
 
+CUGUARD_DETAIL_TRIVIAL inline guard_token waiter_of(checkpoint since) noexcept {
+  return since.covers_others ? 0 : origin_bits(since.stream_id, thread_id());
+}
+
+// Ends a wait that began after `since` was taken.
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void end_wait(checkpoint since, cudaError_t code, const char* call,
+                                                           source_location where) {
+  check_wait(noting(since, code), call, where, waiter_of(since));
+}
+
+// The same for a query. Gives whether the work has finished.
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL bool end_query(checkpoint since, cudaError_t code, const char* call,
+                                                            source_location where) {
+  if (check_allowing(cudaErrorNotReady, noting(since, code), call, where) != cudaSuccess) return false;
+  require_nothing_skipped(call, where, waiter_of(since));
+  return true;
+}
+
 // Brackets a call that waits for a stream, or asks whether it is idle.
 struct stream_wait {
   CUGUARD_DETAIL_TRIVIAL explicit stream_wait(stream_ref stream) noexcept : since(checkpoint_of(stream.handle)) {}
@@ -24,7 +42,7 @@ struct stream_wait {
 
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void wait_for(cudaStream_t stream, source_location where) {
   const checkpoint since = checkpoint_of(stream);
-  check_wait(noting(since, cudaStreamSynchronize(stream)), "cudaStreamSynchronize", where);
+  end_wait(since, cudaStreamSynchronize(stream), "cudaStreamSynchronize", where);
 }
 
 // These take the types of <chrono> without the cost of including it.
@@ -48,7 +66,7 @@ CUGUARD_DETAIL_RAISE void raise_timeout(const char* call, unsigned long long str
   out.fact("call", "%s", call);
   out.fact("seconds", "%.9g", seconds > 0 ? seconds : 0);
   launch_record* const record = own_record();
-  if (record && describe_suspects(out, suspect_list(*record, true), stream_id) == 0) {
+  if (record && describe_suspects(out, suspect_list(*record, launch_state::queued), stream_id) == 0) {
     out.line("No recorded launch is unfinished, so the wait is for work that cuguard did not record.");
   }
   describe_sighting(out, call, false);
@@ -65,7 +83,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void wait_within(double seconds, ch
   for (;;) {
     const double waited = os::seconds_now() - start;  // read first, so that work which ended in time is never late
     const cudaError_t code = query(handle);
-    if (code != cudaErrorNotReady) return check_wait(noting(since, code), call, where);
+    if (code != cudaErrorNotReady) return end_wait(since, code, call, where);
     if (!(waited < seconds)) raise_timeout(call, since.stream_id, seconds, where);
     if (waited > 1e-3) os::sleep_for(waited < 0.032 ? waited / 32 : 1e-3);
   }

@@ -14,6 +14,9 @@ const WAITS = new Map([
   ['cudaStreamQuery', (stream: string) => `detail::stream_wait(${stream})`],
 ]);
 
+// These also report the accesses that guards have skipped, as they do under CUGUARD_CHECK.
+const REPORTS_SKIPS = /^cuda(?:(?:Device|Stream|Event)Synchronize|Memcpy)$/;
+
 export function callerParameter(name: string): string {
   return `source_location ${name} = source_location::current()`;
 }
@@ -67,6 +70,7 @@ export function renderWrapper(library: Library, api: ApiFunction): string {
       about ? `}, ${about.name});` : '});',
     ),
     '  }',
+    ...(REPORTS_SKIPS.test(api.name) ? [`  detail::require_nothing_skipped("${api.name}", ${caller});`] : []),
     ...(routine ? [`  return ${status};`] : []),
     '}',
   ];

@@ -5,6 +5,9 @@ import { KEYWORD, headerOfKnownName } from './known-names.ts';
 import { type Entry, type Part, type Position, compare, isConditional, isHeader, isMacro } from './parts.ts';
 import type { Unit } from './unit.ts';
 
+/** What a kernel's signature can name of the runtime that every launcher includes. */
+const VIEW_NAMES = ['span', 'span2d', 'span3d', 'guard_mode', 'array', 'packet'];
+
 /** Its message completes the sentence "kernel K has no launcher: ...". */
 export class Unwrappable extends Error {}
 
@@ -96,7 +99,7 @@ export class Resolver {
         const rest = ['', ...parts.slice(length)].join('::');
         const entries = this.entries.get(name)?.filter(({ position }) => compare(position, context.position) <= 0);
         if (entries?.length) return this.useDeclared(name, rest, entries, after, context, depth);
-        if (name === `${this.prefix}::span`) return `::${name}${rest}`;
+        if (VIEW_NAMES.some((view) => name === `${this.prefix}::${view}`)) return `::${name}${rest}`;
         const header = headerOfKnownName(name);
         if (header) {
           context.needs.systemHeaders.add(header);

@@ -1,0 +1,58 @@
+// Multiplies two matrices through tiles in shared memory, with a 4 by 4 patch of the result in each thread.
+#pragma once
+
+#include <cuguard/cuguard.cuh>
+
+constexpr unsigned NAME_threads = 256;
+constexpr unsigned NAME_side = 64;
+
+template <class T>
+__global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<T> c,
+                            unsigned tiles_across) {
+  constexpr unsigned side = NAME_side, depth = 16, patch = 4;
+  __shared__ cuguard::array<T, depth, side + patch> left;  // transposed; the padding spreads it over the banks
+  __shared__ cuguard::array<T, depth, side> right;
+
+  const std::size_t row = std::size_t{blockIdx.x / tiles_across} * side;
+  const std::size_t column = std::size_t{blockIdx.x % tiles_across} * side;
+  const unsigned thread = threadIdx.x % NAME_threads;  // this tells the compiler its range, so checks below vanish
+  const unsigned y = thread / (side / patch) * patch, x = thread % (side / patch) * patch;
+
+  cuguard::array<T, patch, patch> sums{};
+  for (std::size_t start = 0; start < a.columns(); start += depth) {
+    // Tiles on the edges are filled up with zeros, so that all threads can take the same steps.
+    const auto from_a = a.tile(row, start, side, depth);
+    const auto from_b = b.tile(start, column, depth, side);
+#pragma unroll
+    for (unsigned k = 0, i = thread; k < side * depth / NAME_threads; ++k, i += NAME_threads) {
+      left(i % depth, i / depth) = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
+      right(i / side, i % side) = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
+    }
+    __syncthreads();
+#pragma unroll
+    for (unsigned k = 0; k < depth; ++k) {
+      for (unsigned i = 0; i < patch; ++i) {
+        for (unsigned j = 0; j < patch; ++j) sums(i, j) += left(k, y + i) * right(k, x + j);
+      }
+    }
+    __syncthreads();
+  }
+
+  const auto to = c.tile(row, column, side, side);
+  for (unsigned i = 0; i < patch; ++i) {
+    for (unsigned j = 0; j < patch; ++j) {
+      if (to.contains(y + i, x + j)) to(y + i, x + j) = sums(i, j);
+    }
+  }
+}
+
+// Queues c = a b. `c` must not overlap the others.
+template <class T>
+void NAME(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<T> c, cudaStream_t stream) {
+  cuguard::require(a.columns() == b.rows(), "a has {} columns, but b has {} rows", a.columns(), b.rows());
+  cuguard::require(c.rows() == a.rows() && c.columns() == b.columns(), "the product is {} by {}, but c is {} by {}",
+                   a.rows(), b.columns(), c.rows(), c.columns());
+  const std::size_t down = (c.rows() + NAME_side - 1) / NAME_side, across = (c.columns() + NAME_side - 1) / NAME_side;
+  cuguard::launch(NAME_kernel<T>, {cuguard::over(down * across * NAME_threads), cuguard::block(NAME_threads), stream},
+                  a, b, c, across);
+}

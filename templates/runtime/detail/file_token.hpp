@@ -1,0 +1,54 @@
+// A view that a kernel makes for itself, as of shared memory, gets no token from the host. It uses a variable of its
+// source file, which the first launch from that file sets on each device.
+#pragma once
+
+#include "guard_tokens.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+struct source_file {
+  const void* token;                 // the variable's symbol
+  unsigned connected[device_limit];  // what `pinnings` was when it was set, plus 1
+};
+
+#ifdef __CUDACC__
+static __device__ guard_token file_token = 0;
+#endif
+
+// Functions that take this as a template argument have a copy in each file. A type in an unnamed namespace would not
+// do: nvcc gives that a name, and exports them.
+[[maybe_unused]] static source_file* this_file() noexcept {
+#ifdef __CUDACC__
+  static source_file file{&file_token, {}};
+  return &file;
+#else
+  return nullptr;
+#endif
+}
+using file_finder = source_file* (*)() noexcept;
+
+// The copy has a stream of its own, since the launch's may be in a capture. It may still share a hardware queue with a
+// kernel that is waiting for this launch, so the wait for it has a limit. Until it lands, such views print instead.
+CUGUARD_DETAIL_COLD void set_file_token(source_file& file, int device) noexcept {
+  const guard_token base = pin_guard_memory();
+  const unsigned pinning = __atomic_load_n(&pinnings, __ATOMIC_RELAXED);
+  const own_calls unnoticed;
+  cudaStream_t stream = nullptr;
+  if (base && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess) {
+    (void)cudaMemcpyToSymbolAsync(file.token, &base, sizeof base, 0, cudaMemcpyHostToDevice, stream);
+    const double limit = os::seconds_now() + 0.05;
+    while (cudaStreamQuery(stream) == cudaErrorNotReady && os::seconds_now() < limit) os::yield();
+    (void)cudaStreamDestroy(stream);
+  }
+  __atomic_store_n(&file.connected[device], pinning + 1, __ATOMIC_RELAXED);
+}
+
+CUGUARD_DETAIL_TRIVIAL inline void connect(source_file* file, int device) noexcept {
+  if (!file || device < 0 || device >= device_limit) return;
+  if (__atomic_load_n(&file->connected[device], __ATOMIC_RELAXED) != __atomic_load_n(&pinnings, __ATOMIC_RELAXED) + 1)
+    set_file_token(*file, device);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

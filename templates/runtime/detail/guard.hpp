@@ -1,0 +1,115 @@
+// The one test that every view, array and requirement goes through.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "diagnosis.hpp"
+#include "guard_mode.hpp"
+#include "guard_trap.cuh"
+#include "integer.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Does for a member template of a class template what the attribute would, about which nvcc warns there.
+struct CUGUARD_DETAIL_MAY_FAIL policy;
+
+CUGUARD_DETAIL_RAISE void raise_violation(const violation& found, const char* message, const call_site& at) {
+  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {at.file, at.line});
+  out.line("%s in host function %s", found.type.headline(), at.function);
+  describe_violation(out, found, message);
+  out.fact("function", "%s", at.function);
+  out.fact("file", "%s", at.file);
+  out.fact("line", "%d", at.line);
+  raise_refusal(out);
+}
+
+// A value for a report.
+struct shown {
+  shown() = default;
+  CUGUARD_DETAIL_INLINE shown(integer value) noexcept
+      : bits(value.bits), form(value.is_signed ? value_form::signed_number : value_form::unsigned_number) {}
+
+  template <class Value>
+  CUGUARD_DETAIL_INLINE shown(const Value& value) noexcept {
+    if constexpr (std::is_pointer_v<Value>) {
+      bits = reinterpret_cast<std::uintptr_t>(value);
+      form = value_form::address;
+    } else if constexpr (std::is_enum_v<Value>) {
+      *this = integer(static_cast<std::underlying_type_t<Value>>(value));
+    } else if constexpr (std::is_integral_v<Value>) {
+      *this = integer(value);
+    } else {
+      static_assert(std::is_constructible_v<double, Value>, "a report can show numbers, enumerations and pointers");
+      const auto number = static_cast<double>(value);
+      __builtin_memcpy(&bits, &number, sizeof bits);
+      form = value_form::real;
+    }
+  }
+
+  unsigned long long bits = 0;
+  value_form form = value_form::unsigned_number;
+};
+
+// Gives `condition`, having dealt with a false one as the mode says. The host raises unless guards are off.
+template <guard_mode Mode, class... Values>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard(bool condition, [[maybe_unused]] guard_token token,
+                                                         violation_kind kind, axis along, const call_site& at,
+                                                         const char* message, const Values&... values) {
+  if (Mode == guard_mode::off || __builtin_expect(condition, 1)) return true;
+  if constexpr (Mode != guard_mode::off) {
+    const shown all[value_capacity] = {shown(values)...};
+    const auto forms = static_cast<unsigned>(all[0].form) | static_cast<unsigned>(all[1].form) << 2 |
+                       static_cast<unsigned>(all[2].form) << 4 | static_cast<unsigned>(all[3].form) << 6;
+    const violation found{violation_type::of(kind, along, sizeof...(Values), forms),
+                          {all[0].bits, all[1].bits, all[2].bits, all[3].bits}};
+#ifdef __CUDA_ARCH__
+    if constexpr (Mode == guard_mode::skip) {
+      note_skip(token, found, message, at);
+    } else {
+      stop_kernel(token, found, message, at);
+    }
+#else
+    raise_violation(found, message, at);
+#endif
+  }
+  return false;
+}
+
+template <guard_mode Mode>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_index(guard_token token, axis along,
+                                                               const located_index& index, std::size_t size) {
+  return guard<Mode>(index.value.bits < size, token, violation_kind::bad_index, along, index.at,
+                     "index {index}, size {size}", index.value, size);
+}
+
+// Whether `count` elements from `first` on are all there.
+template <guard_mode Mode>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_range(guard_token token, axis along,
+                                                               const located_index& first, integer count,
+                                                               std::size_t size) {
+  return guard<Mode>(first.value.bits <= size && count.bits <= size - first.value.bits, token,
+                     violation_kind::bad_index, along, first.at, "index {index}, count {count}, size {size}",
+                     first.value, count, size);
+}
+
+// How much of a tile is inside its view. Numbers that make no tile are kept, for the guard to report.
+CUGUARD_DETAIL_INLINE integer clipped(integer first, integer count, std::size_t size) noexcept {
+  if (first.bits <= size && !count.negative() && count.bits > size - first.bits) count.bits = size - first.bits;
+  return count;
+}
+
+// The end of a guarded access.
+template <guard_mode Mode, class T>
+CUGUARD_DETAIL_INLINE T& element_if([[maybe_unused]] bool is_there, T* elements, std::size_t index) noexcept {
+#ifdef __CUDA_ARCH__
+  if constexpr (Mode == guard_mode::skip) {
+    if (!is_there) return stand_in<T>();
+  }
+#endif
+  return elements[index];
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

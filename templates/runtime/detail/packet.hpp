@@ -1,0 +1,68 @@
+// Several elements in one load or store.
+#pragma once
+
+#include <cstdint>
+
+#include "array.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+/// How many T fill the widest access that every GPU has. It is 1 for a type that does not divide those 16 bytes.
+template <class T>
+constexpr std::size_t packet_size = 16 % sizeof(T) == 0 ? 16 / sizeof(T) : 1;
+
+namespace detail {
+template <class T, std::size_t Size>
+constexpr std::size_t packet_alignment = Size > 1 && (sizeof(T) * Size & (sizeof(T) * Size - 1)) == 0 ? sizeof(T) * Size
+                                                                                                      : alignof(T);
+
+template <class Wide, class T>
+using as_const_as = std::conditional_t<std::is_const_v<T>, const Wide, Wide>;
+}  // namespace detail
+
+inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
+/// An array that is aligned to its size, so that a copy of it is one access: float4 for any element type.
+template <class T, std::size_t Size = packet_size<T>>
+struct alignas(detail::packet_alignment<T, Size>) packet : array<T, Size> {};
+}  // namespace CUGUARD_DETAIL_MODE_NAMESPACE
+
+/// Whether view_as<Wide> would pass.
+template <class Wide, class T, guard_mode Mode>
+CUGUARD_DETAIL_INLINE bool is_aligned_for(span<T, Mode> view) noexcept {
+  return reinterpret_cast<std::uintptr_t>(view.data()) % alignof(Wide) == 0;
+}
+
+template <class Wide, class T, guard_mode Mode>
+CUGUARD_DETAIL_INLINE bool is_aligned_for(span2d<T, Mode> view) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(view.data()) | view.pitch_bytes()) % alignof(Wide) == 0;
+}
+
+/// The same memory as whole `Wide` values, such as packets or float4. The alignment is checked, once. Elements that
+/// do not fill a last one are left out.
+template <class Wide, class T, guard_mode Mode>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span<detail::as_const_as<Wide, T>, Mode> view_as(
+    span<T, Mode> view, detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {
+  static_assert(sizeof(Wide) % sizeof(T) == 0, "view_as needs a type whose size is a multiple of the element's");
+  const detail::guard_token token = detail::view_access::token(view);
+  const bool is_aligned = detail::guard<Mode>(
+      ::cuguard::is_aligned_for<Wide>(view), token, detail::violation_kind::bad_view, detail::axis::none, at,
+      "address {address} is not a multiple of {alignment}", view.data(), alignof(Wide));
+  using element = detail::as_const_as<Wide, T>;
+  return detail::view_access::make<span<element, Mode>>(
+      reinterpret_cast<element*>(view.data()), is_aligned ? view.size() / (sizeof(Wide) / sizeof(T)) : 0, token);
+}
+
+/// The same for each row.
+template <class Wide, class T, guard_mode Mode>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span2d<detail::as_const_as<Wide, T>, Mode> view_as(
+    span2d<T, Mode> view, detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {
+  const detail::guard_token token = detail::view_access::token(view);
+  const bool is_aligned = detail::guard<Mode>(
+      view.pitch_bytes() % alignof(Wide) == 0, token, detail::violation_kind::bad_view, detail::axis::none, at,
+      "a pitch of {pitch_bytes} bytes is not a multiple of {alignment}", view.pitch_bytes(), alignof(Wide));
+  const auto first = detail::view_access::make<span<T, Mode>>(view.data(), view.columns(), token);
+  return detail::view_access::make<span2d<detail::as_const_as<Wide, T>, Mode>>(
+      detail::unchecked(), ::cuguard::view_as<Wide>(first, at), is_aligned ? view.rows() : 0, view.pitch_bytes());
+}
+
+CUGUARD_DETAIL_END

@@ -1,0 +1,73 @@
+// What a view can be made from. Thrust and libcu++ are known by their members, so that none of them is included.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "guard_mode.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span;
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span2d;
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span3d;
+
+namespace detail {
+
+template <class>
+constexpr bool is_view = false;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span<T, Mode>> = true;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span2d<T, Mode>> = true;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span3d<T, Mode>> = true;
+
+// Buffers, like views, have conversions of their own.
+struct any_buffer {};
+
+template <class T>
+CUGUARD_DETAIL_INLINE T* raw_pointer(T* pointer) noexcept {
+  return pointer;
+}
+
+// A thrust::device_ptr, or the like.
+CUGUARD_DETAIL_ANY_SPACE
+template <class Pointer>
+CUGUARD_DETAIL_INLINE auto raw_pointer(const Pointer& pointer) noexcept -> decltype(pointer.get()) {
+  return pointer.get();
+}
+
+template <class Range>
+using data_of = decltype(std::declval<Range&>().data());
+
+template <class Range>
+using element_of = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<data_of<Range>>()))>;
+
+template <class From, class To>
+constexpr bool views_as = std::is_convertible_v<From (*)[], To (*)[]>;
+
+// std::span and cuda::std::span, which own nothing and so may be temporaries.
+template <class Range, class = void>
+constexpr bool is_borrowed = false;
+template <class Range>
+constexpr bool is_borrowed<Range, std::void_t<typename Range::element_type, decltype(Range::extent)>> = true;
+
+// A container with a plain pointer is likely in host memory. To pass one to a kernel must not be an accident.
+template <class Range, class Pointer>
+constexpr bool converts_implicitly = is_borrowed<Range> || !std::is_pointer_v<Pointer>;
+
+// `Range` is as a forwarding reference deduces it.
+template <class Range, class T, bool Implicit, class Plain = std::remove_cv_t<std::remove_reference_t<Range>>>
+using if_range_of =
+    std::enable_if_t<!is_view<Plain> && !std::is_base_of_v<any_buffer, Plain> && views_as<element_of<Range>, T> &&
+                         converts_implicitly<Plain, data_of<Range>> == Implicit &&
+                         (std::is_lvalue_reference_v<Range> || is_borrowed<Plain>),
+                     decltype(static_cast<int>(std::declval<Range&>().size()))>;
+
+}  // namespace detail
+CUGUARD_DETAIL_END
