@@ -18,7 +18,10 @@ export default defineConfig({
     projects: [
       ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
       project('tools', 'tools'),
-      project('examples', 'examples', { globalSetup: [BUNDLE, 'examples/test/build.ts'] }),
+      project('examples', 'examples', {
+        maxConcurrency: availableParallelism(),
+        globalSetup: [BUNDLE, 'examples/test/build.ts'],
+      }),
     ],
   },
 });

@@ -10,6 +10,7 @@
 #include "detail/grid_stride.cuh"
 #include "detail/launch.hpp"
 #include "detail/launch_scope.hpp"
+#include "detail/load_now.hpp"
 #include "detail/packet.hpp"
 #include "detail/pinned_buffer.hpp"
 #include "detail/require.hpp"

@@ -25,8 +25,7 @@ way make_way(const char* name, Use use) {
 
 // `settle` runs after each batch, and is not timed.
 template <class Settle>
-void time_rounds(std::vector<way> ways, int rounds, int batch, Settle settle) {
-  constexpr int warm_up_rounds = 20;
+void time_rounds(std::vector<way> ways, int rounds, int batch, Settle settle, int warm_up_rounds = 20) {
   std::vector<way*> order;
   for (way& each : ways) order.push_back(&each);
   std::mt19937 random(1);

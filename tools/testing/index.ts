@@ -1,5 +1,5 @@
 // What the tests of several packages share.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -31,6 +31,16 @@ export function run(program, args, { env, ...options } = {}) {
   if (result.error) throw result.error;
   const { stdout, stderr } = result;
   return { exit: result.signal ?? result.status, stdout, stderr, output: stdout + stderr };
+}
+
+/** For tests that run side by side. */
+export function runLater(program, args, options) {
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { maxBuffer: 2 ** 26, ...options }, (error, stdout, stderr) => {
+      if (typeof error?.code === 'string') reject(error);
+      else resolve({ exit: error ? (error.signal ?? error.code) : 0, stdout, stderr, output: stdout + stderr });
+    });
+  });
 }
 
 export function succeed(program, args, options) {

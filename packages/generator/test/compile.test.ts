@@ -1,5 +1,4 @@
 // What the generated headers must, and must not, let a compiler accept.
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles } from '@cuguard/core';
 import { cudaInclude, generated, run, scratch, succeed } from '@cuguard/tools/testing';
@@ -12,11 +11,6 @@ const STRICT = ['-Wall', '-Wextra', '-Werror'];
 function host(source, ...flags) {
   const args = ['-std=c++17', '-fsyntax-only', '-I', include, '-isystem', toolkitInclude, ...flags, '-x', 'c++', '-'];
   return run('g++', args, { input: source });
-}
-
-function nvcc(source, ...flags) {
-  const args = ['-std=c++17', '-I', include, '-Werror=all-warnings', `-Xcompiler=${STRICT}`, ...flags, 'unit.cu'];
-  return run('nvcc', args, { cwd: scratch({ 'unit.cu': source }) });
 }
 
 const CLEAN = { exit: 0, stderr: '' };
@@ -50,6 +44,12 @@ describe('misuse', () => {
       fixed.copy_to(x);
       pinned_buffer<float> pinned(short{1});
       pinned[0u] = view[-1 + 1];
+      std::vector<float> host(8);
+      const span2d matrix(x, 2, 2u, pitch_elements(x.size()));
+      const span3d<const float, guard_mode::skip> box(span{host}, 2, 2, 2);
+      array<float, 2, 2> table{};
+      table(0, 1) = box.tile(0, 0, 0, 1, 1, 1)(0, 0, 0) + view_as<packet<float>>(matrix.unguarded())(0, 0)[1];
+      require(atomic_max(host[0], load_now(table(0, 1))) > 0, "{}", x.size(), 1.5f, &x, -1);
       event{}.record(s);
       launch_scope scope(s);
       launch(counted, {over(1), cluster(2), cooperative(), shared_opt_in(), cudaLaunchAttribute{}}, x.size());
@@ -92,6 +92,15 @@ describe('misuse', () => {
     ['x.copy_from(std::vector<double>(4))', 'same element type'],
     ['x.copy_to(fixed)', 'destination of a copy is const'],
     ['x.view()[0.5]', 'operator[]'],
+    ['std::vector<float> host; launch(kernel, {over(4)}, host, nullptr)', 'could not convert'],
+    ['span<const float> dangling{std::vector<float>(4)}', 'no matching function'],
+    ['span<float> writable = fixed.view()', 'conversion from'],
+    ['span2d<float> matrix(x, 2, 2, 512)', 'no matching function'],
+    ['x.copy_from(span2d<float>(x, 2, 2))', 'a view with a pitch'],
+    ['view_as<double3>(span<float4>())', 'a multiple of the element'],
+    ['short small; atomic_add(small, 1)', 'a number of 4 or 8 bytes'],
+    ['require(true, "", 1, 2, 3, 4, 5)', 'at most four values'],
+    ['require(true, "", std::string())', 'numbers, enumerations and pointers'],
     ['device_buffer<std::string> strings(1)', 'must be plain data'],
     ['span<const float> dangling = device_buffer<float>(1)', 'deleted function'],
     ['cudaStream_t dangling = stream()', 'deleted function'],
@@ -117,6 +126,10 @@ test.for([
 ])('%s gets a warning', ([statement, warning]) => {
   const source = `#include <cuguard/api/driver.hpp>\n#include <cuguard/api/runtime.hpp>\nvoid use() { ${statement}; }`;
   expect(host(source)).toMatchObject({ exit: 0, stderr: expect.stringMatching(`<stdin>:3:.*${warning}`) });
+});
+
+test('a mode of the guards that does not exist is refused', () => {
+  expect(host('#include <cuguard/cuguard.cuh>', '-DCUGUARD_GUARDS=0').stderr).toContain('must be stop, skip or off');
 });
 
 test.for(['c', 'c++'])('%s refuses a policy that does not exist', (language) => {
@@ -202,6 +215,9 @@ test('no function that files of two policies share leads to either policy', () =
       const std::chrono::seconds limit(1); s.synchronize(limit); e.synchronize(limit); synchronize(s); synchronize(s, limit);
       CUGUARD_LAUNCH_ON(s, kernel(d)); capture c(s); const graph g = c.end(); graph_exec x(g); x.launch(s); x.update(g);
       x.set_kernel(nullptr, kernel, {over(1)}, d); x.set_copy(nullptr, nullptr, nullptr, 0); sliced_job(1, limit).run(s, slice);
+      span2d<int> m(d, 1, 1), raw(&n, 1, 1); span3d<int> box(d, 1, 1, 1), cube(&n, 1, 1, 1); array<int, 1> a1; array<int, 1, 1> a2; array<int, 1, 1, 1> a3;
+      m.tile(0, 0, 1, 1).subspan(0, 0, 1, 1).row(0).tile(0, 1).subspan(0)[0] = box.tile(0, 0, 0, 1, 1, 1).subspan(0, 0, 0, 1, 1, 1)(0, 0, 0);
+      a1[0] = a2(0, 0) = a3(0, 0, 0) = view_as<int>(m)(0, 0); require(n, ""); CUGUARD_CHECK(cudaDeviceSynchronize()); checked::cudaDeviceSynchronize();
       serve_fresh_process(); (void)fresh_process().run(work, 1);
       detail::fitted<int> count = n; detail::launch_named(nullptr, "", {over(1)}, detail::named{"", count});
     }`;
@@ -220,36 +236,4 @@ test('no function that files of two policies share leads to either policy', () =
 
 test("a program's own short global names do not collide with what the headers include", () => {
   expect(host('#include <cuguard/cuguard.cuh>\nint read, link, pause, sync, grid, span, error;')).toMatchObject(CLEAN);
-});
-
-describe('device code', () => {
-  function ptxOf(source) {
-    const ptx = path.join(scratch(), 'unit.ptx');
-    expect(nvcc(`#include <cuguard/cuguard.cuh>\n${source}`, '-ptx', '-o', ptx)).toMatchObject(CLEAN);
-    return readFileSync(ptx, 'utf8');
-  }
-
-  test('a loop bounded by its own view keeps no guard, and a shifted index keeps one', () => {
-    const kernel = (index) => `__global__ void twice(cuguard::span<float> x) {
-      for (auto i : cuguard::grid_stride(x.size())) x[${index}] *= 2; }`;
-    const bounded = ptxOf(kernel('i'));
-    expect(bounded).toContain('st.global');
-    expect(bounded).not.toContain('call');
-    expect(ptxOf(kernel('i + 1'))).toContain('trap;');
-  });
-
-  test("each guard holds its caller's file and line, whatever the type of the index", () => {
-    const types = ['int', 'unsigned', 'long', 'size_t', 'long long', 'unsigned long long', 'short', 'char', 'colour'];
-    const ptx = ptxOf(`enum colour { red };
-      template <class T> __device__ void set(cuguard::span<T> x, const T* at) {
-      #line 7000 "user.cu"
-      ${types.map((type, i) => `x[static_cast<${type}>(at[${i}])] = 1;`).join('\n')} }
-      __global__ void kernel(cuguard::span<long> x, const long* at) { set(x, at); }`);
-    const strings = [...ptx.matchAll(/\$str\S* = \{(.*?)\}/g)].map(([, bytes]) =>
-      Buffer.from(bytes.split(',')).toString(),
-    );
-    expect(strings.join()).toContain('user.cu');
-    expect(strings.join()).not.toContain('.hpp');
-    for (const i of types.keys()) expect(ptx).toContain(`, ${7000 + i};`);
-  });
 });

@@ -31,18 +31,20 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
     __syncthreads();
 #pragma unroll
     for (unsigned k = 0; k < depth; ++k) {
-      for (unsigned i = 0; i < patch; ++i) {
-        for (unsigned j = 0; j < patch; ++j) sums(i, j) += left(k, y + i) * right(k, x + j);
+#pragma unroll
+      for (unsigned n = 0; n < patch * patch; ++n) {
+        const unsigned i = n / patch, j = n % patch;
+        sums(i, j) += left(k, y + i) * right(k, x + j);
       }
     }
     __syncthreads();
   }
 
   const auto to = c.tile(row, column, side, side);
-  for (unsigned i = 0; i < patch; ++i) {
-    for (unsigned j = 0; j < patch; ++j) {
-      if (to.contains(y + i, x + j)) to(y + i, x + j) = sums(i, j);
-    }
+#pragma unroll
+  for (unsigned n = 0; n < patch * patch; ++n) {
+    const unsigned i = n / patch, j = n % patch;
+    if (to.contains(y + i, x + j)) to(y + i, x + j) = sums(i, j);
   }
 }
 

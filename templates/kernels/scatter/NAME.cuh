@@ -8,8 +8,8 @@ __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<const I
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   // A thread beyond the end has nothing to do. A bad index in the data is a bug, and is reported with its value.
   if (values.contains(i)) {
-    const T value = values[i];
-    out[indices[i]] = value;  // to add up values that share an index, use cuguard::atomic_add
+    const T value = cuguard::load_now(values[i]);  // so that it does not wait for the guard on `out`
+    out[indices[i]] = value;                       // to add up values that share an index, use cuguard::atomic_add
   }
 }
 

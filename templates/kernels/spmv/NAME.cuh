@@ -3,7 +3,8 @@
 
 #include <cuguard/cuguard.cuh>
 
-constexpr unsigned NAME_lanes = 8;  // a power of two up to 32; more suit longer rows
+constexpr unsigned NAME_lanes = 4;  // a power of two up to 32; more suit longer rows
+constexpr unsigned NAME_batch = 8;
 
 template <class T, class Offset, class Column>
 __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<const Column> columns,
@@ -13,12 +14,26 @@ __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<c
   T sum{};
   if (y.contains(row)) {
     // A row is checked once. Offsets that fall, or that pass the end, are reported here.
-    const Offset first = offsets[row], count = offsets[row + 1] - first;
-    const auto row_columns = columns.subspan(first, count);
-    const auto row_values = values.subspan(first, count);
-    for (std::size_t k = lane; k < row_values.size(); k += NAME_lanes) {
-      const T value = row_values[k];
-      sum += value * x[row_columns[k]];
+    const auto ends = offsets.subspan(row, 2);
+    const auto row_columns = columns.subspan(ends[0], ends[1] - ends[0]);
+    const auto row_values = values.subspan(ends[0], row_columns.size());
+
+    // The guard on `x` has to wait for each column. Starting a batch of loads first lets those waits overlap.
+    for (std::size_t first = lane; first < row_values.size(); first += NAME_batch * NAME_lanes) {
+      const auto next_columns = row_columns.subspan(first);
+      const auto next_values = row_values.subspan(first);
+      cuguard::array<Column, NAME_batch> at{};
+      cuguard::array<T, NAME_batch> left{}, right{};
+#pragma unroll
+      for (unsigned k = 0, i = 0; k < NAME_batch; ++k, i += NAME_lanes) {
+        if (next_values.contains(i)) at[k] = next_columns[i], left[k] = cuguard::load_now(next_values[i]);
+      }
+#pragma unroll
+      for (unsigned k = 0; k < NAME_batch; ++k) right[k] = x[at[k]];
+#pragma unroll
+      for (unsigned k = 0; k < NAME_batch; ++k) {
+        if (k * NAME_lanes < next_values.size()) sum += left[k] * right[k];
+      }
     }
   }
   // Lanes beyond the last row take part too, because the shuffle waits for the whole warp.

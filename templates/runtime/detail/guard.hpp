@@ -84,20 +84,22 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_index(guard_token token
                      "index {index}, size {size}", index.value, size);
 }
 
-// Whether `count` elements from `first` on are all there.
-template <guard_mode Mode>
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_range(guard_token token, axis along,
-                                                               const located_index& first, integer count,
-                                                               std::size_t size) {
-  return guard<Mode>(first.value.bits <= size && count.bits <= size - first.value.bits, token,
-                     violation_kind::bad_index, along, first.at, "index {index}, count {count}, size {size}",
-                     first.value, count, size);
-}
+// Whether a part of a view must be there in full, or may be cut short.
+enum class fit { whole, clipped };
 
-// How much of a tile is inside its view. Numbers that make no tile are kept, for the guard to report.
-CUGUARD_DETAIL_INLINE integer clipped(integer first, integer count, std::size_t size) noexcept {
-  if (first.bits <= size && !count.negative() && count.bits > size - first.bits) count.bits = size - first.bits;
-  return count;
+// Whether `count` elements from `first` on make a part. A clipped one has `count` lowered to what is there.
+template <guard_mode Mode>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_range(guard_token token, axis along, fit wanted,
+                                                               const located_index& first, integer& count,
+                                                               std::size_t size) {
+  const std::size_t rest = size - first.value.bits;
+  const bool is_part = first.value.bits <= size && (wanted == fit::whole ? count.bits <= rest : !count.negative());
+  if (!guard<Mode>(is_part, token, violation_kind::bad_index, along, first.at,
+                   "index {index}, count {count}, size {size}", first.value, count, size)) {
+    return false;
+  }
+  if (wanted == fit::clipped && count.bits > rest) count.bits = rest;
+  return true;
 }
 
 // The end of a guarded access.

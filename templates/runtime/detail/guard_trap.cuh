@@ -48,10 +48,9 @@ __device__ Word claim(Word& word, Word value) {
 #endif
 }
 
-__device__ inline void write_fault(fault_record& record, guard_token token, const violation& found, const char* message,
-                                   const call_site& at) {
+// Completes a record whose `found` is set.
+__device__ inline void write_fault(fault_record& record, guard_token token, const char* message, const call_site& at) {
   record.site = static_cast<unsigned>(token % launch_site_count);
-  record.found = found;
   record.line = at.line;
   record.block = blockIdx;
   record.thread = threadIdx;
@@ -88,49 +87,8 @@ __device__ inline void print_fault(const fault_record& fault) {
          blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);
 }
 
-// A kernel has the registers of the hungriest function that it can call. So stopping takes two calls with few
-// arguments, all of them scalars. These functions are static because each file has its own token.
-[[maybe_unused]] static __device__ fault_record& elected_fault() {
-  static fault_record fault;
-  return fault;
-}
-
-// False for all but one thread. A trap from any other could cut its report short, so they wait until its trap ends
-// them.
-[[maybe_unused]] static __device__ __noinline__ bool stand_for_election(unsigned type, unsigned long long a,
-                                                                        unsigned long long b, unsigned long long c,
-                                                                        unsigned long long d) {
-  static unsigned election = vacant;
-  if (atomicCAS(&election, vacant, being_written) != vacant) return wait_until_written(election), false;
-  elected_fault().found = {{type}, {a, b, c, d}};
-  return true;
-}
-
-[[maybe_unused]] static __device__ __noinline__ void report_and_trap(guard_token token, const char* message,
-                                                                     const char* file, int line, const char* function) {
-  if (token == 0) token = file_token;
-  auto* const records = reinterpret_cast<fault_records*>(token & address_bits);
-  // A kernel from another file, or on another device, may have taken the record.
-  const bool has_record = records && claim<unsigned>(records->stopped.state, being_written) == vacant;
-  write_fault(has_record ? records->stopped : elected_fault(), token, elected_fault().found, message,
-              {file, line, function});
-  if (records) wait_until_written(records->stopped.state);
-  if (!has_record) print_fault(elected_fault());
-  __trap();
-}
-
-[[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
-                                                         const call_site& at) {
-  if (stand_for_election(found.type.bits, found.values[0], found.values[1], found.values[2], found.values[3]))
-    report_and_trap(token, message, at.file, at.line, at.function);
-  // ptxas takes every call to return, and without this would keep the kernel's registers alive through both. Also,
-  // before Volta, the reporter cannot run while a thread of its own warp waits, and leaving lets it go on.
-  asm volatile("exit;");
-  __builtin_unreachable();
-}
-
-// Gives a record for a token's first failure since the host last looked, and otherwise null.
-[[maybe_unused]] static __device__ __noinline__ fault_record* claim_skip(guard_token token) {
+// Null if the token already has a record that the host has not seen.
+__device__ inline fault_record* claim_skip(guard_token token) {
   fault_records& records = *reinterpret_cast<fault_records*>(token & address_bits);
 #pragma unroll 1
   for (unsigned i = 0; i < skip_capacity; ++i) {
@@ -144,19 +102,79 @@ __device__ inline void print_fault(const fault_record& fault) {
   return nullptr;
 }
 
-[[maybe_unused]] static __device__ __noinline__ void finish_skip(fault_record* record, guard_token token,
+// False for all but one thread. A trap from any other could cut its report short, so they wait until its trap ends
+// them.
+__device__ inline bool is_elected() {
+  static unsigned election = vacant;
+  if (atomicCAS(&election, vacant, being_written) == vacant) return true;
+  wait_until_written(election);
+  return false;
+}
+
+__device__ inline fault_record& elected_fault() {
+  static fault_record fault;
+  return fault;
+}
+
+// Before Volta, the elected thread cannot run while one of its own warp waits. Leaving lets it go on.
+[[noreturn]] __device__ __forceinline__ void end_thread() {
+  asm volatile("exit;");
+  __builtin_unreachable();
+}
+
+// A kernel has the registers of the hungriest function that it can call. So to stop or to skip takes two calls with few
+// arguments, all of them scalars. These functions are static because each file has its own token.
+[[maybe_unused]] static __device__ __noinline__ bool start_stop(unsigned type, unsigned long long a,
+                                                                unsigned long long b, unsigned long long c,
+                                                                unsigned long long d) {
+  if (!is_elected()) return false;
+  elected_fault().found = {{type}, {a, b, c, d}};
+  return true;
+}
+
+[[maybe_unused]] static __device__ __noinline__ void finish_stop(guard_token token, const char* message,
+                                                                 const char* file, int line, const char* function) {
+  if (token == 0) token = file_token;
+  auto* const records = reinterpret_cast<fault_records*>(token & address_bits);
+  // A kernel from another file, or on another device, may have taken the record.
+  const bool has_record = records && claim<unsigned>(records->stopped.state, being_written) == vacant;
+  if (has_record) records->stopped.found = elected_fault().found;
+  write_fault(has_record ? records->stopped : elected_fault(), token, message, {file, line, function});
+  if (records) wait_until_written(records->stopped.state);
+  if (!has_record) print_fault(elected_fault());
+  __trap();
+}
+
+[[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
+                                                         const call_site& at) {
+  const auto& [a, b, c, d] = found.values;
+  if (start_stop(found.type.bits, a, b, c, d)) finish_stop(token, message, at.file, at.line, at.function);
+  end_thread();  // ptxas takes every call to return, and would otherwise keep the kernel's registers alive through both
+}
+
+// Gives a record for a token's first failure since the host last looked, and otherwise null. With no token the host
+// would never know, so the kernel has to stop after all.
+[[maybe_unused]] static __device__ __noinline__ fault_record* start_skip(guard_token token) {
+  if (token == 0) token = file_token;
+  if (token != 0) return claim_skip(token);
+  if (!is_elected()) end_thread();
+  return &elected_fault();
+}
+
+[[maybe_unused]] static __device__ __noinline__ void finish_skip(fault_record& record, guard_token token,
                                                                  const char* message, const char* file, int line,
                                                                  const char* function) {
-  write_fault(*record, token, record->found, message, {file, line, function});
+  write_fault(record, token, message, {file, line, function});
+  if (&record != &elected_fault()) return;
+  print_fault(record);
+  __trap();
 }
 
 __device__ __forceinline__ void note_skip(guard_token token, const violation& found, const char* message,
                                           const call_site& at) {
-  if (token == 0) token = file_token;
-  if (token == 0) stop_kernel(0, found, message, at);  // the host would never know
-  if (fault_record* const record = claim_skip(token)) {
+  if (fault_record* const record = start_skip(token)) {
     record->found = found;
-    finish_skip(record, token, message, at.file, at.line, at.function);
+    finish_skip(*record, token, message, at.file, at.line, at.function);
   }
 }
 

@@ -13,8 +13,16 @@ namespace detail {
 template <class Value>
 using promoted = decltype(+std::declval<const Value&>());
 
+// Conditions on what a view's members take are classes, like this one. Were one an alias, nvcc would evaluate it during
+// the call, and up to 13.0 at least would then give its line, in device code, for that of the caller.
+template <class Value, class = void>
+struct integer_test {};
 template <class Value>
-using if_integer = std::enable_if_t<std::is_integral_v<promoted<Value>> && sizeof(promoted<Value>) <= 8, int>;
+struct integer_test<Value, std::void_t<promoted<Value>>>
+    : std::enable_if<std::is_integral_v<promoted<Value>> && sizeof(promoted<Value>) <= 8, int> {};
+
+template <class Value>
+using if_integer = typename integer_test<Value>::type;
 
 // Any integer as the caller passed it, neither wrapped nor narrowed. A negative one has `bits` above every real size.
 struct integer {

@@ -40,8 +40,9 @@ CUGUARD_DETAIL_INLINE bool is_aligned_for(span2d<T, Mode> view) noexcept {
 /// The same memory as whole `Wide` values, such as packets or float4. The alignment is checked, once. Elements that
 /// do not fill a last one are left out.
 template <class Wide, class T, guard_mode Mode>
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span<detail::as_const_as<Wide, T>, Mode> view_as(
-    span<T, Mode> view, detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE auto view_as(span<T, Mode> view,
+                                                           detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
+                                                                                   __builtin_FUNCTION()}) {
   static_assert(sizeof(Wide) % sizeof(T) == 0, "view_as needs a type whose size is a multiple of the element's");
   const detail::guard_token token = detail::view_access::token(view);
   const bool is_aligned = detail::guard<Mode>(
@@ -54,8 +55,9 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span<detail::as_const_as<Wide, T>,
 
 /// The same for each row.
 template <class Wide, class T, guard_mode Mode>
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span2d<detail::as_const_as<Wide, T>, Mode> view_as(
-    span2d<T, Mode> view, detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE auto view_as(span2d<T, Mode> view,
+                                                           detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
+                                                                                   __builtin_FUNCTION()}) {
   const detail::guard_token token = detail::view_access::token(view);
   const bool is_aligned = detail::guard<Mode>(
       view.pitch_bytes() % alignof(Wide) == 0, token, detail::violation_kind::bad_view, detail::axis::none, at,

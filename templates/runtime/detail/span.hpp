@@ -41,16 +41,16 @@ class span {
 
   /// From a Thrust device vector, a cuda::std::span or a std::span.
   CUGUARD_DETAIL_ANY_SPACE
-  template <class Range, detail::if_range_of<Range, T, true> = 0>
+  template <class Range, typename detail::if_range_of<Range, T, std::true_type>::type = 0>
   CUGUARD_DETAIL_INLINE span(Range&& range) noexcept : span(detail::raw_pointer(range.data()), range.size()) {}
 
   /// From another container, such as a std::vector.
   CUGUARD_DETAIL_ANY_SPACE
-  template <class Range, detail::if_range_of<Range, T, false> = 0>
+  template <class Range, typename detail::if_range_of<Range, T, std::false_type>::type = 0>
   CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept : span(range.data(), range.size()) {}
 
   /// A view converts to one of const elements, and to any other mode.
-  template <class Other, guard_mode OtherMode, std::enable_if_t<detail::views_as<Other, T>, int> = 0>
+  template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span(const span<Other, OtherMode>& other) noexcept
       : span(other.data_, other.size_, other.token_) {}
 
@@ -61,7 +61,7 @@ class span {
 
   /// The `count` elements from `first` on, all of which must be there.
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span subspan(detail::located_index first, detail::integer count) const {
-    return part(detail::axis::none, first, count);
+    return part(detail::axis::none, detail::fit::whole, first, count);
   }
 
   /// All the elements from `first` on.
@@ -71,7 +71,7 @@ class span {
 
   /// Like subspan, but the last tile may be short. It must not start beyond the end.
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span tile(detail::located_index first, detail::integer count) const {
-    return subspan(first, detail::clipped(first.value, count, size_));
+    return part(detail::axis::none, detail::fit::clipped, first, count);
   }
 
   /// The tail guard. The compiler drops the check of an index that has passed this.
@@ -100,9 +100,10 @@ class span {
   CUGUARD_DETAIL_INLINE span(T* data, std::size_t size, detail::guard_token token) noexcept
       : data_(data), size_(size), token_(token) {}
 
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span part(detail::axis along, const detail::located_index& first,
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span part(detail::axis along, detail::fit wanted,
+                                                          const detail::located_index& first,
                                                           detail::integer count) const {
-    if (!detail::guard_range<Mode>(token_, along, first, count, size_)) return {data_, 0, token_};
+    if (!detail::guard_range<Mode>(token_, along, wanted, first, count, size_)) return {data_, 0, token_};
     return {data_ + first.value.bits, count.bits, token_};
   }
 

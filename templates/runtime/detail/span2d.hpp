@@ -9,9 +9,6 @@ namespace detail {
 // Picks the constructors that take a view's fields as they are.
 struct unchecked {};
 
-template <class Pointer, class T>
-using if_pointer_to = std::enable_if_t<std::is_convertible_v<Pointer, T*>, int>;
-
 // The elements of an array, or those behind a raw pointer, of which there may be any number.
 template <class T, guard_mode Mode, class Pointer>
 CUGUARD_DETAIL_INLINE span<T, Mode> elements_at(Pointer& data) noexcept {
@@ -47,7 +44,7 @@ class span2d {
     }
   }
 
-  template <class Pointer, detail::if_pointer_to<Pointer, T> = 0, class = detail::policy>
+  template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span2d(Pointer&& data, detail::located_index rows, detail::integer columns,
                                detail::pitch pitch = {})
       : span2d(detail::elements_at<T, Mode>(data), rows, columns, pitch) {}
@@ -56,7 +53,7 @@ class span2d {
   CUGUARD_DETAIL_INLINE explicit span2d(T (&elements)[Rows][Columns]) noexcept
       : first_(elements[0]), rows_(Rows), pitch_(sizeof elements[0]) {}
 
-  template <class Other, guard_mode OtherMode, std::enable_if_t<detail::views_as<Other, T>, int> = 0>
+  template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span2d(const span2d<Other, OtherMode>& other) noexcept
       : first_(other.first_), rows_(other.rows_), pitch_(other.pitch_) {}
 
@@ -77,9 +74,7 @@ class span2d {
                                                                detail::located_index first_column,
                                                                detail::integer row_count,
                                                                detail::integer column_count) const {
-    if (!detail::guard_range<Mode>(token(), detail::axis::row, first_row, row_count, rows_)) return emptied();
-    const span<T, Mode> whole{start_of(first_row.value.bits), columns(), token()};
-    return {detail::unchecked(), whole.part(detail::axis::column, first_column, column_count), row_count.bits, pitch_};
+    return part(detail::fit::whole, first_row, first_column, row_count, column_count);
   }
 
   /// Like subspan, but the last tile on each axis may be short. It must not start beyond the end.
@@ -87,8 +82,7 @@ class span2d {
                                                             detail::located_index first_column,
                                                             detail::integer row_count,
                                                             detail::integer column_count) const {
-    return subspan(first_row, first_column, detail::clipped(first_row.value, row_count, rows_),
-                   detail::clipped(first_column.value, column_count, columns()));
+    return part(detail::fit::clipped, first_row, first_column, row_count, column_count);
   }
 
   /// The tail guard. The compiler drops the checks of indices that have passed this.
@@ -114,6 +108,16 @@ class span2d {
 
   CUGUARD_DETAIL_INLINE span2d(detail::unchecked, span<T, Mode> first, std::size_t rows, std::size_t pitch) noexcept
       : first_(first), rows_(rows), pitch_(pitch) {}
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span2d part(detail::fit wanted, const detail::located_index& first_row,
+                                                            const detail::located_index& first_column,
+                                                            detail::integer row_count,
+                                                            detail::integer column_count) const {
+    if (!detail::guard_range<Mode>(token(), detail::axis::row, wanted, first_row, row_count, rows_)) return emptied();
+    const span<T, Mode> whole{start_of(first_row.value.bits), columns(), token()};
+    return {detail::unchecked(), whole.part(detail::axis::column, wanted, first_column, column_count), row_count.bits,
+            pitch_};
+  }
 
   CUGUARD_DETAIL_INLINE T* start_of(std::size_t row) const noexcept { return detail::bytes_on(data(), row * pitch_); }
   CUGUARD_DETAIL_INLINE span2d emptied() const noexcept { return {detail::unchecked(), {data(), 0, token()}, 0, 0}; }

@@ -35,7 +35,7 @@ class span3d {
     }
   }
 
-  template <class Pointer, detail::if_pointer_to<Pointer, T> = 0, class = detail::policy>
+  template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span3d(Pointer&& data, detail::located_index planes, detail::integer rows,
                                detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
       : span3d(detail::elements_at<T, Mode>(data), planes, rows, columns, row_pitch, plane_pitch) {}
@@ -44,7 +44,7 @@ class span3d {
   CUGUARD_DETAIL_INLINE explicit span3d(T (&elements)[Planes][Rows][Columns]) noexcept
       : first_(elements[0]), planes_(Planes), pitch_(sizeof elements[0]) {}
 
-  template <class Other, guard_mode OtherMode, std::enable_if_t<detail::views_as<Other, T>, int> = 0>
+  template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span3d(const span3d<Other, OtherMode>& other) noexcept
       : first_(other.first_), planes_(other.planes_), pitch_(other.pitch_) {}
 
@@ -65,11 +65,7 @@ class span3d {
                                                                detail::located_index first_column,
                                                                detail::integer plane_count, detail::integer row_count,
                                                                detail::integer column_count) const {
-    if (!detail::guard_range<Mode>(token(), detail::axis::plane, first_plane, plane_count, planes_))
-      return {detail::unchecked(), first_.emptied(), 0, 0};
-    return {detail::unchecked(),
-            plane_at(first_plane.value.bits).subspan(first_row, first_column, row_count, column_count),
-            plane_count.bits, pitch_};
+    return part(detail::fit::whole, first_plane, first_row, first_column, plane_count, row_count, column_count);
   }
 
   /// Like subspan, but the last tile on each axis may be short. It must not start beyond the end.
@@ -78,9 +74,7 @@ class span3d {
                                                             detail::located_index first_column,
                                                             detail::integer plane_count, detail::integer row_count,
                                                             detail::integer column_count) const {
-    return subspan(first_plane, first_row, first_column, detail::clipped(first_plane.value, plane_count, planes_),
-                   detail::clipped(first_row.value, row_count, rows()),
-                   detail::clipped(first_column.value, column_count, columns()));
+    return part(detail::fit::clipped, first_plane, first_row, first_column, plane_count, row_count, column_count);
   }
 
   /// The tail guard. The compiler drops the checks of indices that have passed this.
@@ -107,6 +101,18 @@ class span3d {
 
   CUGUARD_DETAIL_INLINE span3d(detail::unchecked, span2d<T, Mode> first, std::size_t planes, std::size_t pitch) noexcept
       : first_(first), planes_(planes), pitch_(pitch) {}
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE span3d part(detail::fit wanted,
+                                                            const detail::located_index& first_plane,
+                                                            const detail::located_index& first_row,
+                                                            const detail::located_index& first_column,
+                                                            detail::integer plane_count, detail::integer row_count,
+                                                            detail::integer column_count) const {
+    if (!detail::guard_range<Mode>(token(), detail::axis::plane, wanted, first_plane, plane_count, planes_))
+      return {detail::unchecked(), first_.emptied(), 0, 0};
+    const auto first = plane_at(first_plane.value.bits).part(wanted, first_row, first_column, row_count, column_count);
+    return {detail::unchecked(), first, plane_count.bits, pitch_};
+  }
 
   CUGUARD_DETAIL_INLINE span2d<T, Mode> plane_at(std::size_t index) const noexcept {
     return {detail::unchecked(), {detail::bytes_on(data(), index * pitch_), columns(), token()}, rows(), pitch_bytes()};

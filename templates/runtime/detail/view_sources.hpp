@@ -61,13 +61,22 @@ constexpr bool is_borrowed<Range, std::void_t<typename Range::element_type, decl
 template <class Range, class Pointer>
 constexpr bool converts_implicitly = is_borrowed<Range> || !std::is_pointer_v<Pointer>;
 
-// `Range` is as a forwarding reference deduces it.
-template <class Range, class T, bool Implicit, class Plain = std::remove_cv_t<std::remove_reference_t<Range>>>
-using if_range_of =
-    std::enable_if_t<!is_view<Plain> && !std::is_base_of_v<any_buffer, Plain> && views_as<element_of<Range>, T> &&
-                         converts_implicitly<Plain, data_of<Range>> == Implicit &&
-                         (std::is_lvalue_reference_v<Range> || is_borrowed<Plain>),
-                     decltype(static_cast<int>(std::declval<Range&>().size()))>;
+// These are classes for the reason given in integer.hpp. `Range` is as a forwarding reference deduces it.
+template <class Range, class T, class Implicit, class = void>
+struct if_range_of {};
+template <class Range, class T, class Implicit>
+struct if_range_of<Range, T, Implicit, std::void_t<element_of<Range>, decltype(std::declval<Range&>().size())>>
+    : std::enable_if<!is_view<std::decay_t<Range>> && !std::is_base_of_v<any_buffer, std::decay_t<Range>> &&
+                         views_as<element_of<Range>, T> &&
+                         converts_implicitly<std::decay_t<Range>, data_of<Range>> == Implicit::value &&
+                         (std::is_lvalue_reference_v<Range> || is_borrowed<std::decay_t<Range>>),
+                     int> {};
+
+template <class From, class To>
+struct if_views_as : std::enable_if<views_as<From, To>, int> {};
+
+template <class Pointer, class T>
+struct if_pointer_to : std::enable_if<std::is_convertible_v<Pointer, T*>, int> {};
 
 }  // namespace detail
 CUGUARD_DETAIL_END

@@ -9,8 +9,10 @@ import { runTool } from '../run-tool.ts';
 import { commandCost } from './command.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
+import { templateCost } from './templates.ts';
 
-const PARTS = new Map([
+const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<string>>([
+  ['templates', templateCost],
   ['launch', launchCost],
   ['memory', launchMemory],
   ['check', checkCost],
@@ -33,7 +35,7 @@ await runTool(async () => {
       captureOutput({ program: nvcc, args: ['--version'] }, 'give its version'),
     )?.[1];
     console.log(`CUDA ${release}, Node ${process.versions.node}, ${cpus()[0]?.model}`);
-    for (const part of parts) console.log(`\n${part(work, nvcc)}`);
+    for (const part of parts) console.log(`\n${await part(work, nvcc)}`);
   } finally {
     rmSync(work, { recursive: true });
   }

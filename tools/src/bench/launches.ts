@@ -1,6 +1,5 @@
 // The cost of launching, with and without tracing.
-import { ToolError } from '@cuguard/core';
-import { compile, outputOf, tableOf } from './native.ts';
+import { compile, outputOf, skippedWithoutGpu, tableOf } from './native.ts';
 
 const TABLES: [title: string, table: string, trace: string, target: number | undefined][] = [
   ['An empty kernel', 'empty', 'off', 1.02],
@@ -17,11 +16,8 @@ function onGpu(work: string, title: string, describe: (rowsOf: (table: string, t
   const cccl = process.env.CUGUARD_BENCH_CCCL;
   const program = compile(work, 'launch.cu', '-arch=all-major', ...(cccl ? ['-I', cccl] : []));
   const [gpu = ''] = outputOf(program);
-  if (!gpu.startsWith('no usable GPU')) {
-    return `${title} on ${gpu}\n\n${describe((table, trace) => outputOf('env', `CUGUARD_TRACE=${trace}`, program, table).slice(1))}`;
-  }
-  if (process.env.CUGUARD_REQUIRE_GPU === '1') throw new ToolError(`CUGUARD_REQUIRE_GPU=1, but there is ${gpu}`);
-  return `${title}: skipped, ${gpu}`;
+  const rowsOf = (table: string, trace: string) => outputOf('env', `CUGUARD_TRACE=${trace}`, program, table).slice(1);
+  return skippedWithoutGpu(title, gpu) ?? `${title} on ${gpu}\n\n${describe(rowsOf)}`;
 }
 
 export function launchCost(work: string): string {

@@ -1,7 +1,7 @@
 // The cost of the generated C++, to run and to compile. `work` holds the headers.
 import path from 'node:path';
 import { findToolkit } from '@cuguard/catalog';
-import { captureOutput, packageRoot } from '@cuguard/core';
+import { ToolError, captureOutput, packageRoot } from '@cuguard/core';
 import { type Series, ratioTable, timeInTurn } from './statistics.ts';
 
 export const SOURCES = path.join(packageRoot, 'tools/bench');
@@ -17,6 +17,13 @@ export function compile(work: string, source: string, ...flags: string[]): strin
 
 export function outputOf(program: string, ...args: string[]): string[] {
   return captureOutput({ program, args }, 'time its rounds').trim().split('\n');
+}
+
+/** What to print in place of a benchmark's results, if its program's first line says that there is no GPU. */
+export function skippedWithoutGpu(title: string, gpu: string): string | undefined {
+  if (!gpu.startsWith('no usable GPU')) return undefined;
+  if (process.env.CUGUARD_REQUIRE_GPU === '1') throw new ToolError(`CUGUARD_REQUIRE_GPU=1, but there is ${gpu}`);
+  return `${title}: skipped, ${gpu}`;
 }
 
 export function tableOf(rows: string[], target: number | undefined): string {

@@ -1,0 +1,12 @@
+foreach(mode stop off)
+  add_library(guard-modes.${mode} OBJECT faults/${example}/unit.cpp)
+  target_compile_definitions(guard-modes.${mode} PRIVATE CUGUARD_GUARDS=${mode} UNIT=with_${mode})
+endforeach()
+
+foreach(order "stop;off" "off;stop")
+  list(GET order 0 first)
+  list(TRANSFORM order REPLACE ".+" "$<TARGET_OBJECTS:guard-modes.\\0>")
+  add_program(${first}_first mixed.cpp ${order})
+  target_link_libraries(${target} PRIVATE cudart_static dl rt pthread)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CUDA)
+endforeach()

@@ -1,0 +1,87 @@
+// Each kernel template's own test: as it is, above 2^31 elements, under compute-sanitizer, and with mistakes planted.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { findProgram, kernelTemplates } from '@cuguard/core';
+import { cuguard, needGpu, runLater, scratch, skipOrFail, whyNoGpu } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+import { MISTAKES } from './template-mistakes.ts';
+
+const SILENT = { exit: 0, output: '' };
+const TWO_DIMENSIONAL = ['transpose', 'stencil', 'matmul'];
+
+const project = path.join(scratch(), 'app');
+expect(cuguard(['new', project, '--kernel', ...kernelTemplates()])).toMatchObject({ exit: 0, stderr: '' });
+
+// A header in `cwd` takes the place of the project's.
+async function build(name, cwd, ...more) {
+  const flags = ['-std=c++17', '-Werror=all-warnings', '-Xcompiler=-Wall,-Wextra,-Werror', ...more];
+  const folders = ['.', `${project}/src`, `${project}/include`].map((folder) => `-I${folder}`);
+  const target = whyNoGpu() ? [] : ['-O2', '-arch=native'];
+  const args = [...flags, ...folders, ...target, `${project}/tests/${name}_test.cu`, '-o', 'test'];
+  expect(await runLater('nvcc', args, { cwd })).toMatchObject(SILENT);
+  return path.join(cwd, 'test');
+}
+
+describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
+  const name = kernel.replace('-', '_');
+  const header = readFileSync(path.join(project, `src/${name}.cuh`), 'utf8');
+  const code = header.replace(/\/\/.*/g, '');
+  let built;
+  const program = () => (built ??= build(name, scratch()));
+
+  test('builds with no warning', program);
+
+  test('matches the CPU at every size', async (context) => {
+    needGpu(context);
+    expect(await runLater(await program(), [])).toMatchObject(SILENT);
+  });
+
+  test('matches the CPU under the fence', async (context) => {
+    needGpu(context);
+    const env = { ...process.env, CUGUARD_FENCE: 'exact' };
+    expect(await runLater(await program(), [], { env })).toMatchObject(SILENT);
+  });
+
+  if (!TWO_DIMENSIONAL.includes(kernel)) {
+    test('matches the CPU above 2^31 elements', async (context) => {
+      needGpu(context);
+      expect(await runLater(await program(), ['--large'])).toMatchObject(SILENT);
+    });
+  }
+
+  test.for(['memcheck', 'racecheck', 'synccheck'])('is clean under %s', async (tool, context) => {
+    needGpu(context);
+    skipOrFail(context, findProgram('compute-sanitizer') ? '' : 'compute-sanitizer is not on PATH');
+    const { exit, output } = await runLater('compute-sanitizer', ['--tool', tool, await program()]);
+    expect(output).toMatch(/^=+ COMPUTE-SANITIZER\n=+ \w+ SUMMARY: 0 (errors|hazards.*\(0 errors, 0 warnings\))\n$/);
+    expect(exit).toBe(0);
+  });
+
+  test('has no return in a kernel, and a planted mistake for every tail guard', () => {
+    const kernels = code.match(/^__global__.*?^}/gms);
+    expect(kernels.join()).not.toMatch(/\breturn\b/);
+    for (const [text, , blamed = text] of MISTAKES[kernel]) {
+      expect([code.split(text).length, code.split(blamed).length], text).toEqual([2, 2]);
+    }
+    const removed = MISTAKES[kernel].filter(([text]) => text.includes('.contains('));
+    expect(code.match(/\.contains\(/g) ?? []).toHaveLength(removed.length);
+  });
+
+  test.for(MISTAKES[kernel])(
+    'with %s made %s, is stopped at the right line',
+    async ([text, wrong, blamed], context) => {
+      needGpu(context);
+      const line = code.split('\n').findIndex((each) => each.includes(blamed ?? text)) + 1;
+      const cwd = scratch({ [`${name}.cuh`]: code.replace(text, wrong) });
+      const { exit, stdout, stderr } = await runLater(await build(name, cwd, '-diag-suppress=177'), []);
+      expect(stderr).toMatch(
+        new RegExp(
+          `^cuguard: out-of-bounds access in kernel ${name}_.*\n .*index .*\n  at +\\./${name}\\.cuh:${line},`,
+          'm',
+        ),
+      );
+      expect(stdout).not.toContain('cuguard:'); // the device did not have to print it
+      expect(exit).toBe(1);
+    },
+  );
+});
