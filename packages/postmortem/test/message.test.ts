@@ -93,6 +93,35 @@ test('a text report that names its launch needs no trace', async () => {
   expect((await paste(lines.slice(0, 3).join('\n'))).text).toMatch(/^A guard .* in kernel scale\n {2}index 1000/);
 });
 
+test.for([
+  [
+    'out-of-bounds access in kernel blur',
+    'column index 2, count 4, size 5',
+    'returned cudaErrorLaunchFailure (719)',
+    'loses',
+  ],
+  [
+    'failed requirement in kernel blur',
+    'n is -7',
+    'by cuguard as cudaErrorInvalidValue (1)\n  The kernel went on',
+    'still usable',
+  ],
+  [
+    'invalid view in host function main',
+    'byte 12 is not a multiple of 8',
+    'as cudaErrorInvalidValue (1)',
+    'still usable',
+  ],
+])(
+  'the report of a guard keeps its numbers, and says what became of the context: %s',
+  async ([headline, details, end, outcome]) => {
+    const { text } = await paste(`cuguard: ${headline}\n  ${details}\n  at        a.cu:3\n  noticed   a.cu:9, ${end}`);
+    expect(text).toContain(`${headline}\n  ${details}\n  at        a.cu:3\n`);
+    expect(text).toContain(outcome);
+    expect(text).not.toContain('cudaErrorInvalidValue');
+  },
+);
+
 test('any text is explained or refused, and never crashes', async () => {
   const pieces = ['CUDA error', ' ', ': ', '700', 'code=', '\n', 'out of memory', 'cudaError', '{', '\x1b[', '/', '\0'];
   const word = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: 'binary' }))).map((all) => all.join(''));

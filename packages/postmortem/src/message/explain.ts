@@ -86,7 +86,9 @@ export function explainMessages(texts: Iterable<Text>, table: StatusTable): stri
   const lookedUp = bare === undefined ? undefined : explainBare(bare, table);
   if (lookedUp !== undefined) return lookedUp;
 
-  const ranked = rankFindings(findings.filter(({ doubtful }) => !doubtful));
+  // A guard that leaves the context alive has no status of CUDA's to give, and borrows this one.
+  const isBorrowed = ({ statuses }: Finding) => guard?.leftContext && statuses[0].name === 'cudaErrorInvalidValue';
+  const ranked = rankFindings(findings.filter((finding) => !finding.doubtful && !isBorrowed(finding)));
   if (ranked.length === 0 && !guard) {
     throw new InputError(whyNothing(excerpt(sources.join(', '), 300), unknown, findings[0], table));
   }

@@ -1,35 +1,49 @@
 // What a text report of cuguard's own says beyond its status.
 import { excerpt, section } from '../wording.ts';
 
-const BAD_INDEX = /\b\w{1,64}: (out-of-bounds access in [^\n]{1,200})/;
+const FAILURE = /\bcuguard: ((out-of-bounds access|invalid view|failed requirement) in [^\n]{1,200})/;
+const ADVICE = new Map([
+  ['out-of-bounds access', 'Correct the index, or the size of the buffer.'],
+  ['invalid view', 'Correct the shape, the pitch or the offset with which the view is made.'],
+  ['failed requirement', 'The condition of the cuguard::require on that line was false.'],
+]);
 const LAUNCH = /\blaunched {1,8}([^\n]{1,300}?\((?:confirmed|running)\))/;
 
 export interface GuardNotes {
   text: string;
   namesLaunch: boolean;
+  /** Whether a guard failed, and the CUDA context is still usable. */
+  leftContext?: boolean;
 }
 
 export function guardNotesIn(text: string): GuardNotes | undefined {
-  const badIndex = text.includes(': out-of-bounds access in ') ? BAD_INDEX.exec(text) : null;
+  const failure = FAILURE.exec(text);
   // The lines of one report only, since a log may hold those of several ranks.
-  const start = badIndex?.index ?? 0;
-  const report = badIndex ? (text.slice(start, start + 4096).split(/\n[^\n]*cuguard: /)[0] ?? '') : text;
+  const start = failure?.index ?? 0;
+  const report = failure ? (text.slice(start, start + 4096).split(/\n[^\n]*cuguard: /)[0] ?? '') : text;
   const launch = LAUNCH.exec(report)?.[1];
   const launched = launch === undefined ? [] : [`launched  ${excerpt(launch, 300)}`];
-  if (!badIndex) {
+  if (!failure) {
     return launch === undefined
       ? undefined
       : { text: section("cuguard's report names a launch:", launched), namesLaunch: true };
   }
-  const numbers = /\bindex -?\d+, size \d+/.exec(report) ?? [];
+  const [, headline = '', kind = ''] = failure;
+  // Whatever a launcher puts before each line, the report's own indent follows it.
+  const details = /\n[^\n]{0,200}? {2}(?!at {2})(\S[^\n]{0,300})/y.exec(report.slice(failure[0].length))?.[1];
+  const leftContext = headline.includes(' in host function ') || report.includes(' kernel went on');
+  const outcome = leftContext
+    ? 'The CUDA context is still usable.'
+    : 'The guard ended the kernel, which loses the CUDA context.';
   const place = /\bat {2,}([^\n]+)/.exec(report)?.[1];
   return {
-    text: section(`A guard of cuguard's stopped an ${excerpt(badIndex[1] ?? '', 200)}`, [
-      ...numbers,
+    text: section(`A guard of cuguard's reported: ${excerpt(headline, 200)}`, [
+      ...(details === undefined ? [] : [excerpt(details, 300)]),
       ...(place === undefined ? [] : [`at        ${excerpt(place, 300)}`]),
       ...launched,
-      'Correct the index, or the size of the buffer. The guard ended the kernel, which loses the CUDA context.',
+      `${ADVICE.get(kind)} ${outcome}`,
     ]),
     namesLaunch: launch !== undefined,
+    leftContext,
   };
 }
