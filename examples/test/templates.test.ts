@@ -22,6 +22,10 @@ async function build(name, cwd, ...more) {
   return path.join(cwd, 'test');
 }
 
+// One at a time, for runs that take much memory.
+let latest = Promise.resolve();
+const inTurn = (task) => (latest = latest.then(task, task));
+
 describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
   const name = kernel.replace('-', '_');
   const header = readFileSync(path.join(project, `src/${name}.cuh`), 'utf8');
@@ -45,7 +49,8 @@ describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
   if (!TWO_DIMENSIONAL.includes(kernel)) {
     test('matches the CPU above 2^31 elements', async (context) => {
       needGpu(context);
-      expect(await runLater(await program(), ['--large'])).toMatchObject(SILENT);
+      const file = await program();
+      expect(await inTurn(() => runLater(file, ['--large']))).toMatchObject(SILENT);
     });
   }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "fence_mode.hpp"
-#include "guard_report.hpp"
+#include "record_head.hpp"
 #include "report.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -29,11 +29,9 @@ CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bo
                                                const status_entry& fault) noexcept {
   __atomic_store_n(&loss_was_reported, true, __ATOMIC_RELAXED);
   std::fflush(stdout);  // a guard may have printed there, and an uncaught exception would discard it
-  guard_memory* guard = find_guard_fault();
   const record_reader* const launches = find_reader();
-  if (guard) {
-    describe_guard_fault(out, *guard, guard->faults.stopped, launches);
-  } else {
+  const bool is_from_guard = launches && launches->describe_stop(out);
+  if (!is_from_guard) {
     out.kind = error_kind::device_fault;
     out.line("earlier GPU work failed");
     if (launches) launches->describe_launches(out, nullptr);
@@ -43,8 +41,8 @@ CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bo
     out.line("status    %s (%d), from the context", fault.name, fault.code);
     out.fact("context_status", "%s", fault.name);
   }
-  if (!guard) out.line("%s", fault.advice);
-  const fence_mode fence = guard ? fence_mode::off : read_fence_mode();
+  if (!is_from_guard) out.line("%s", fault.advice);
+  const fence_mode fence = is_from_guard ? fence_mode::off : read_fence_mode();
   if (fence != fence_mode::off && fault.code == cudaErrorIllegalAddress)
     out.line("CUGUARD_FENCE is on, so this may be an access past the end of a buffer.");
   if (fence == fence_mode::exact && fault.code == cudaErrorMisalignedAddress)

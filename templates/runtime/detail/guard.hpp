@@ -8,6 +8,7 @@
 #include "guard_mode.hpp"
 #include "guard_trap.cuh"
 #include "integer.hpp"
+#include "violation_report.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {

@@ -23,7 +23,7 @@ CUGUARD_DETAIL_COLD void close_guard_memory() noexcept {
   guard_memory& memory = *own_guard_memory;
   if (holds_fault(&memory) && !__atomic_load_n(&memory.reported, __ATOMIC_RELAXED)) {
     report out(error_kind::out_of_bounds, look_up(cudaErrorLaunchFailure), {});
-    describe_guard_fault(out, memory, memory.faults.stopped, find_reader());
+    describe_guard_fault(out, memory, memory.faults.stopped);
     out.line("noticed   at exit; no check ran after this kernel");
     out.log();
   }

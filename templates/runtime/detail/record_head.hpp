@@ -15,14 +15,12 @@ constexpr const char* record_name = "cuguard-launches-1";
 
 constexpr int device_limit = 64;  // on a device with a higher number, only waits for a stream are noted
 constexpr int unknown_device = -1;
-constexpr int not_that_launch = -2;
 
 // The functions of one executable or shared library.
 struct record_reader {
   void (*name_kernel)(const void*, text&) noexcept;
-  // The device of the launch that a guard's record names, or one of the two constants above. Where it names none, the
-  // kernel may still be known, and is added to the text.
-  int (*find_launch)(const launch_site*, const fault_record&, bool is_unfinished, text& kernel) noexcept;
+  // Reports what a guard recorded as it stopped a kernel. False if none did.
+  bool (*describe_stop)(report&) noexcept;
   // Reports the skipped accesses that are due to a wait. False if there is none.
   bool (*describe_skips)(report&, const char* call, guard_token waiter) noexcept;
   // Lists the launches that may have failed, or adds what is known of the one that a guard has confirmed.

@@ -9,7 +9,6 @@
 #include "kernel_name.hpp"
 #include "own_calls.hpp"
 #include "skips.hpp"
-#include "token_check.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -33,7 +32,7 @@ struct recorder {
 };
 
 CUGUARD_DETAIL_LOCAL recorder own_recorder = {};
-CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {add_kernel_name, find_launch, describe_all_skips,
+CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {add_kernel_name, describe_stop, describe_all_skips,
                                                            describe_launches};
 
 CUGUARD_DETAIL_COLD trace_mode read_trace_mode(bool may_warn) noexcept {

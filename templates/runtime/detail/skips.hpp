@@ -32,7 +32,7 @@ CUGUARD_DETAIL_COLD bool describe_skips(report& out, guard_memory& memory, guard
       out.place("also", {fault.file, fault.line});
       add_message(out.rest().add(", "), nullptr, fault.found, fault.message);
     } else {
-      describe_guard_fault(out, memory, fault, find_reader());
+      describe_guard_fault(out, memory, fault);
     }
     has_first = true;
     __atomic_store_n(&memory.faults.claims[i], 0, __ATOMIC_RELEASE);

@@ -3,11 +3,25 @@
 
 #include <cstring>
 
-#include "guard_report.hpp"
 #include "suspects.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
+
+// "scale<float><<<4, 256>>>(x)" gives "scale<float>". Adds nothing if the text has no chevrons.
+CUGUARD_DETAIL_COLD void add_name_before_chevrons(const char* launch, text& name) noexcept {
+  const char* end = std::strstr(launch, "<<<");
+  if (!end) return;
+  while (end > launch && end[-1] == ' ') --end;
+  name.add("%.*s", static_cast<int>(end - launch), launch);
+}
+
+CUGUARD_DETAIL_COLD void add_shape(report& out, const char* name, uint3 shape) noexcept {
+  out.rest().add(shape.z != 1   ? ", %s %ux%ux%u"
+                 : shape.y != 1 ? ", %s %ux%u"
+                                : ", %s %u",
+                 name, shape.x, shape.y, shape.z);
+}
 
 // Null once the library that made the launch is unloaded, and its kernel and strings with it.
 CUGUARD_DETAIL_COLD const record_reader* reader_of(const launch_record& record, const launch_entry& entry) noexcept {

@@ -16,6 +16,10 @@ CUGUARD_DETAIL_COLD bool is_named(const text& name, const char* function) noexce
          (end == length || name.c_str()[end - length - 1] == ':');
 }
 
+constexpr int not_that_launch = -2;
+
+// The device of the launch that a guard's record names, or unknown_device, or not_that_launch. In the last case the
+// kernel may still be known, and is added to `kernel`.
 CUGUARD_DETAIL_COLD int find_launch(const launch_site* site, const fault_record& fault, bool is_unfinished,
                                     text& kernel) noexcept {
   const suspect_list list(*static_cast<launch_record*>(find_record()),
