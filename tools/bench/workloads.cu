@@ -30,8 +30,8 @@ std::vector<workload> WORKLOADS(inputs& in) {
       make("scan", scan_kernel<float, scan_add>, [=] { scan<float>(a, out, scratch, 0); }),
       make("histogram", histogram_kernel<float, histogram_even_bins>,
            [=] { histogram<float>(a, counts, 0, {0, 256}); }),
-      make("gather", gather_kernel<float, int>, [=] { gather<float>(a, permutation, out, 0); }),
-      make("scatter", scatter_kernel<float, int>, [=] { scatter<float>(a, permutation, out, 0); }),
+      make("gather", gather_kernel<float, int>, [=] { gather<float, int>(a, permutation, out, 0); }),
+      make("scatter", scatter_kernel<float, int>, [=] { scatter<float, int>(a, permutation, out, 0); }),
       make("transpose", transpose_kernel<float>,
            [=] { transpose<float>({a, rows, columns}, {out, columns, rows}, 0); }),
       make("stencil", stencil_kernel<float, stencil_diffuse>,
@@ -39,7 +39,7 @@ std::vector<workload> WORKLOADS(inputs& in) {
       make("matmul", matmul_kernel<float>,
            [=] { matmul<float>({a, side, side}, {b, side, side}, {out, side, side}, 0); }),
       make("spmv", spmv_kernel<float, int, int>,
-           [=] { spmv<float>(offsets, band, a, b.subspan(0, sparse_rows), out.subspan(0, sparse_rows), 0); }),
+           [=] { spmv<float, int, int>(offsets, band, a, b.subspan(0, sparse_rows), out.subspan(0, sparse_rows), 0); }),
       make("sliced-job", slice, [=] { cuguard::launch(slice, {cuguard::over(states.size())}, states, 1000, {}); }),
   };
 }

@@ -11,7 +11,7 @@ __global__ void NAME_kernel(cuguard::span<const T> source, cuguard::span<const I
 }
 
 // Queues out[i] = source[indices[i]]. `out` must not overlap `source`.
-template <class T, class Index = int>
+template <class T, class Index>
 void NAME(cuguard::span<const T> source, cuguard::span<const Index> indices, cuguard::span<T> out,
           cudaStream_t stream) {
   cuguard::require(indices.size() == out.size(), "{} indices cannot fill {} elements", indices.size(), out.size());

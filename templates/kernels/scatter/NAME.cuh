@@ -14,7 +14,7 @@ __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<const I
 }
 
 // Queues out[indices[i]] = values[i], and leaves the rest of `out` as it is. No index may come twice.
-template <class T, class Index = int>
+template <class T, class Index>
 void NAME(cuguard::span<const T> values, cuguard::span<const Index> indices, cuguard::span<T> out,
           cudaStream_t stream) {
   cuguard::require(indices.size() == values.size(), "{} indices cannot place {} values", indices.size(), values.size());

@@ -42,7 +42,7 @@ __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<c
 }
 
 // Queues y = A x. Row r of A has the entries from offsets[r] up to offsets[r + 1] of `columns` and `values`.
-template <class T, class Offset = int, class Column = int>
+template <class T, class Offset, class Column>
 void NAME(cuguard::span<const Offset> offsets, cuguard::span<const Column> columns, cuguard::span<const T> values,
           cuguard::span<const T> x, cuguard::span<T> y, cudaStream_t stream) {
   cuguard::require(offsets.size() == y.size() + 1, "{} rows need one more offset than that, not {}", y.size(),
