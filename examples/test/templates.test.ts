@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { findProgram, kernelTemplates } from '@cuguard/core';
-import { cuguard, needGpu, runLater, scratch, skipOrFail, whyNoGpu } from '@cuguard/tools/testing';
+import { cuguard, needGpu, runLater, scratch, skipOrFail } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { MISTAKES } from './template-mistakes.ts';
 
@@ -12,28 +12,34 @@ const TWO_DIMENSIONAL = ['transpose', 'stencil', 'matmul'];
 const project = path.join(scratch(), 'app');
 expect(cuguard(['new', project, '--kernel', ...kernelTemplates()])).toMatchObject({ exit: 0, stderr: '' });
 
+const nameOf = (kernel) => kernel.replace('-', '_');
+const testOf = (name) => `${project}/tests/${name}_test.cu`;
+
 // A header in `cwd` takes the place of the project's.
-async function build(name, cwd, ...more) {
-  const flags = ['-std=c++17', '-Werror=all-warnings', '-Xcompiler=-Wall,-Wextra,-Werror', ...more];
+async function compile(cwd, ...args) {
+  const flags = ['-std=c++17', '-Werror=all-warnings', '-Xcompiler=-Wall,-Wextra,-Werror'];
   const folders = ['.', `${project}/src`, `${project}/include`].map((folder) => `-I${folder}`);
-  const target = whyNoGpu() ? [] : ['-O2', '-arch=native'];
-  const args = [...flags, ...folders, ...target, `${project}/tests/${name}_test.cu`, '-o', 'test'];
-  expect(await runLater('nvcc', args, { cwd })).toMatchObject(SILENT);
+  expect(await runLater('nvcc', [...flags, ...folders, ...args, '-o', 'test'], { cwd })).toMatchObject(SILENT);
   return path.join(cwd, 'test');
 }
+
+const build = (name, cwd, ...more) => compile(cwd, '-O2', '-arch=native', ...more, testOf(name));
+
+test('all the templates and their tests compile in one file, with no warning', { concurrent: true }, async () => {
+  const renamed = (name) => `#define main ${name}_main\n#include "${testOf(name)}"\n#undef main\n`;
+  await compile(scratch({ 'all.cu': kernelTemplates().map(nameOf).map(renamed).join('') }), '-c', 'all.cu');
+});
 
 // One at a time, for runs that take much memory.
 let latest = Promise.resolve();
 const inTurn = (task) => (latest = latest.then(task, task));
 
 describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
-  const name = kernel.replace('-', '_');
+  const name = nameOf(kernel);
   const header = readFileSync(path.join(project, `src/${name}.cuh`), 'utf8');
   const code = header.replace(/\/\/.*/g, '');
   let built;
   const program = () => (built ??= build(name, scratch()));
-
-  test('builds with no warning', program);
 
   test('matches the CPU at every size', async (context) => {
     needGpu(context);

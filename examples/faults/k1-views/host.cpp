@@ -83,6 +83,8 @@ static void overflow() {
   EXPECT(throws([&] { span2d<int>(elements + 0, 2, -2); }) && throws([&] { span3d<int>(all, root, root, 1); }));
   EXPECT(throws([&] { span3d<int>(all, 2, 2, 2, {}, pitch_elements(3)); }) && span3d<int>(all, 2, 2, 2).size() == 8);
   EXPECT(throws([&] { span2d(elements, 3, 3); }) && span2d(elements, 4, 2).rows() == 4);
+  EXPECT(throws([&] { span<int>(elements, 9); }) && span(elements, 8).size() == 8 && span<int>(nullptr, 0).empty());
+  EXPECT(throws([&] { span<int>(all.data(), -5); }) && throws([&] { span<int>(all.data(), std::size_t{0} - 5); }));
   EXPECT(all[INT_MIN + INT_MAX + 8] == 0 && throws([&] { all[LLONG_MIN]; }) && throws([&] { all[root]; }));
 }
 
@@ -92,6 +94,9 @@ static void arrays_and_packets() {
   cube(1, 0, 1) = table(1, 0);
   EXPECT(cube.elements[1][0][1] == 4 && table.view().row(1)[2] == 6 && sizeof table == 24);
   EXPECT(throws([&] { table(0, 3); }) && throws([&] { cube(2, 0, 0); }) && throws([&] { table(-1, 0); }));
+
+  const cuguard::array<int, 3> row{1, 2, 3};
+  EXPECT(std::accumulate(row.begin(), row.end(), 0) == 6 && span(row).data() == row.data());
 
   using packet = cuguard::packet<short>;
   alignas(16) short numbers[3][24];
@@ -128,7 +133,7 @@ static void bad_pitch() {
 
 static void requirement() {
   enum class colour : signed char { red = -2 };
-  EXPECT(cuguard::require(true, "not shown"));
+  EXPECT(cuguard::require(true, "not shown") && cuguard::require(true));
   cuguard::require(false, "{ a } is {}, and {b}", colour::red, 0.25, static_cast<int*>(nullptr));  // @host_require
 }
 

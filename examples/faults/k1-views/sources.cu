@@ -20,7 +20,7 @@ static void sum(int thrust_shift, int span_shift) {
   thrust::device_vector<int> to(4, 1);
   const cuda::std::span<const int> borrowed(thrust::raw_pointer_cast(from.data()), from.size());
   cuguard::launch(add, {cuguard::over(4)}, from, to, thrust_shift);
-  cuguard::launch(add, {cuguard::over(4)}, borrowed, to, 0);
+  cuguard::launch(add, {cuguard::over(4)}, borrowed, {to.data(), 4}, 0);
   cuguard::launch(add_converting, {cuguard::grid(1), cuguard::block(1)}, borrowed, {to, 2, 2}, span_shift);
   if (const cuguard::result waited = CUGUARD_TRY(cudaDeviceSynchronize()); !waited) {
     std::printf("%s:%s, index %s\n", waited.error().fact("file").c_str(), waited.error().fact("line").c_str(),

@@ -35,6 +35,13 @@ static void scale(int threads, int shift) {
   EXPECT(to[98] == 245);
 }
 
+static void stage(int at) {
+  cuguard::pinned_buffer<float> out(1);
+  kernels::stage({cuguard::grid(1), cuguard::block(1)}, out.data(), at);
+  cuguard::synchronize(nullptr);
+  EXPECT(out[0] == 6);
+}
+
 static void too_wide() {
   kernels::c_linkage({cuguard::over(1)}, nullptr, std::size_t{3} << 30);  // @wide
 }
@@ -48,7 +55,8 @@ static void negative() {
 int main(int argc, char** argv) {
   return run_guarded(argc, argv,
                      {{"forms", forms},
-                      {"healthy", [] { scale(64, 0); }},
+                      {"healthy", [] { scale(64, 0), stage(3); }},
+                      {"shared", [] { stage(4); }},
                       {"refused", [] { scale(2048, 0); }},
                       {"overrun", [] { scale(64, 1); }},
                       {"too-wide", too_wide},

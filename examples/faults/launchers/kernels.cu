@@ -12,6 +12,11 @@ __global__ void scale(real factor, span<const real> from, span<real> to, int shi
   for (auto i : cuguard::grid_stride(to.size())) to[i] = factor * from[i + shift];  // @index
 }
 
+__global__ void stage(float* out, int at) {
+  __shared__ cuguard::array<float, 4> cells;
+  *out = cells[at] = 6;  // @shared
+}
+
 __global__ void store(float* out, int) { *out = 1; }
 __global__ void store(float* out, long) { *out = 2; }
 

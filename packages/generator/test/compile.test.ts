@@ -94,6 +94,7 @@ describe('misuse', () => {
     ['x.view()[0.5]', 'operator[]'],
     ['std::vector<float> host; launch(kernel, {over(4)}, host, nullptr)', 'could not convert'],
     ['span<const float> dangling{std::vector<float>(4)}', 'no matching function'],
+    ['struct more : float2 { float z; }* derived = nullptr; span<float2> sliced(derived, 3)', 'no matching function'],
     ['span<float> writable = fixed.view()', 'conversion from'],
     ['span2d<float> matrix(x, 2, 2, 512)', 'no matching function'],
     ['x.copy_from(span2d<float>(x, 2, 2))', 'a view with a pitch'],
@@ -215,11 +216,11 @@ test('no function that files of two policies share leads to either policy', () =
       const std::chrono::seconds limit(1); s.synchronize(limit); e.synchronize(limit); synchronize(s); synchronize(s, limit);
       CUGUARD_LAUNCH_ON(s, kernel(d)); capture c(s); const graph g = c.end(); graph_exec x(g); x.launch(s); x.update(g);
       x.set_kernel(nullptr, kernel, {over(1)}, d); x.set_copy(nullptr, nullptr, nullptr, 0); sliced_job(1, limit).run(s, slice);
-      span2d<int> m(d, 1, 1), raw(&n, 1, 1); span3d<int> box(d, 1, 1, 1), cube(&n, 1, 1, 1); array<int, 1> a1; array<int, 1, 1> a2; array<int, 1, 1, 1> a3;
+      span<int> one(&n, 1); span2d<int> m(d, 1, 1), raw(&n, 1, 1); span3d<int> box(d, 1, 1, 1), cube(&n, 1, 1, 1); array<int, 1> a1; array<int, 1, 1> a2; array<int, 1, 1, 1> a3;
       m.tile(0, 0, 1, 1).subspan(0, 0, 1, 1).row(0).tile(0, 1).subspan(0)[0] = box.tile(0, 0, 0, 1, 1, 1).subspan(0, 0, 0, 1, 1, 1)(0, 0, 0);
       a1[0] = a2(0, 0) = a3(0, 0, 0) = view_as<int>(m)(0, 0); require(n, ""); CUGUARD_CHECK(cudaDeviceSynchronize()); checked::cudaDeviceSynchronize();
       serve_fresh_process(); (void)fresh_process().run(work, 1);
-      detail::fitted<int> count = n; detail::launch_named(nullptr, "", {over(1)}, detail::named{"", count});
+      detail::fitted<int> count = n; detail::launch_named(nullptr, "", nullptr, {over(1)}, detail::named{"", count});
     }`;
   const assembly = succeed(
     'g++',

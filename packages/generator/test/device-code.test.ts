@@ -31,6 +31,7 @@ test('an index that a loop, a tail guard or a part has bounded keeps no guard, a
       `const span<float> part = x.unguarded().subspan(n, 4); for (int i = 0; i < 4; ++i) part[i + ${shift}] = 1;`,
     (shift) =>
       `__shared__ array<float, 32> s; s[threadIdx.x % 32 + ${shift}] = 1; __syncthreads(); *x.data() = s[n & 31];`,
+    (shift) => `extern __shared__ float all[]; *x.data() = span2d(all, 4, 4)(n & 3, n % 2u + 2 + ${shift});`,
   ];
   const parameters = 'span<float> x, span2d<float> m, int n';
   const { kernels } = ptxOf(kernelsOf(parameters, [...forms.map((form) => form(0)), ...forms.map((form) => form(1))]));
@@ -46,6 +47,7 @@ test.for(toolkits())("with CUDA $release, each guard holds its caller's file and
   const types = ['int', 'unsigned', 'long', 'size_t', 'long long', 'unsigned long long', 'short', 'char', 'colour'];
   const views = [
     'span2d<const T>(x, short(i), char(j))',
+    'span<const T>(x.data(), i)',
     'x.subspan(i, j)',
     'x.subspan(i)',
     'x.tile(i, 2u * i)',

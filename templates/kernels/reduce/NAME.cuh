@@ -41,12 +41,14 @@ __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<T> resu
 template <class T, class Op = NAME_add>
 void NAME(cuguard::span<const T> values, cuguard::span<T> result, cuguard::span<T> scratch, cudaStream_t stream,
           T identity = {}, Op op = {}) {
+  cuguard::require(!result.empty(), "the result needs one element");
+  cuguard::require(scratch.size() >= NAME_scratch_size, "the scratch needs {} elements, not {}", NAME_scratch_size,
+                   scratch.size());
   using packet = cuguard::packet<T>;
   const std::size_t wanted = values.size() / (NAME_threads * packet::size()) + 1;
   const auto partial = scratch.subspan(0, wanted < NAME_scratch_size ? wanted : NAME_scratch_size);
   const cuguard::block block(NAME_threads);
   cuguard::launch(cuguard::is_aligned_for<packet>(values) ? NAME_kernel<T, packet::size(), Op> : NAME_kernel<T, 1, Op>,
                   {cuguard::grid(partial.size()), block, stream}, values, partial, identity, op);
-  cuguard::launch(NAME_kernel<T, 1, Op>, {cuguard::grid(1), block, stream}, partial, result.subspan(0, 1), identity,
-                  op);
+  cuguard::launch(NAME_kernel<T, 1, Op>, {cuguard::grid(1), block, stream}, partial, result, identity, op);
 }

@@ -73,6 +73,8 @@ template <class T, class Op = NAME_add>
 void NAME(cuguard::span<const T> in, cuguard::span<T> out, cuguard::span<T> scratch, cudaStream_t stream,
           T identity = {}, Op op = {}) {
   cuguard::require(in.size() == out.size(), "sizes {} and {} must be equal", in.size(), out.size());
+  cuguard::require(scratch.size() >= NAME_scratch_size(in.size()), "the scratch needs {} elements, not {}",
+                   NAME_scratch_size(in.size()), scratch.size());
   const std::size_t tiles = (in.size() + NAME_tile - 1) / NAME_tile;
   const auto totals = scratch.subspan(0, tiles);
   const cuguard::block block(NAME_threads);

@@ -4,7 +4,7 @@
 #include <cuguard/cuguard.cuh>
 
 constexpr unsigned NAME_lanes = 4;  // a power of two up to 32; more suit longer rows
-constexpr unsigned NAME_batch = 8;
+constexpr unsigned NAME_batch = 4;
 
 template <class T, class Offset, class Column>
 __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<const Column> columns,
@@ -29,11 +29,11 @@ __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<c
         if (next_values.contains(i)) at[k] = next_columns[i], left[k] = cuguard::load_now(next_values[i]);
       }
 #pragma unroll
-      for (unsigned k = 0; k < NAME_batch; ++k) right[k] = x[at[k]];
-#pragma unroll
       for (unsigned k = 0; k < NAME_batch; ++k) {
-        if (k * NAME_lanes < next_values.size()) sum += left[k] * right[k];
+        if (k * NAME_lanes < next_values.size()) right[k] = x[at[k]];
       }
+#pragma unroll
+      for (unsigned k = 0; k < NAME_batch; ++k) sum += left[k] * right[k];
     }
   }
   // Lanes beyond the last row take part too, because the shuffle waits for the whole warp.

@@ -33,6 +33,13 @@ struct array<T, Size> {
   }
 
   CUGUARD_DETAIL_INLINE static constexpr std::size_t size() noexcept { return Size; }
+  CUGUARD_DETAIL_INLINE T* data() noexcept { return elements; }
+  CUGUARD_DETAIL_INLINE T* begin() noexcept { return elements; }
+  CUGUARD_DETAIL_INLINE T* end() noexcept { return elements + Size; }
+  CUGUARD_DETAIL_INLINE const T* data() const noexcept { return elements; }
+  CUGUARD_DETAIL_INLINE const T* begin() const noexcept { return elements; }
+  CUGUARD_DETAIL_INLINE const T* end() const noexcept { return elements + Size; }
+
   CUGUARD_DETAIL_INLINE span<T> view() noexcept { return span<T>(elements); }
   CUGUARD_DETAIL_INLINE span<const T> view() const noexcept { return span<const T>(elements); }
 

@@ -14,8 +14,8 @@ namespace detail {
 // Also keeps a parameter out of deduction, so that a literal converts.
 template <class T>
 struct atomic_number {
-  static_assert(std::is_arithmetic_v<T> && !std::is_const_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                "an atomic update needs a number of 4 or 8 bytes that is not const");
+  static_assert(std::is_arithmetic_v<T> && std::is_same_v<T, std::remove_cv_t<T>> && (sizeof(T) == 4 || sizeof(T) == 8),
+                "an atomic update needs a number of 4 or 8 bytes that is neither const nor volatile");
   using type = T;
   using word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   using native = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<word>, word>;

@@ -12,7 +12,7 @@ __device__ __forceinline__ span<unsigned char, Mode> dynamic_shared_bytes() noex
   extern __shared__ __align__(16) unsigned char cuguard_detail_shared[];
   unsigned size;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
-  return {cuguard_detail_shared, size};
+  return view_access::make<span<unsigned char, Mode>>(+cuguard_detail_shared, size, guard_token{0});
 }
 }  // namespace detail
 
@@ -21,7 +21,8 @@ template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
 __device__ __forceinline__ span<T, Mode> dynamic_shared() noexcept {
   static_assert(alignof(T) <= 16, "dynamic shared memory is aligned to 16 bytes");
   const auto bytes = detail::dynamic_shared_bytes<Mode>();
-  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+  return detail::view_access::make<span<T, Mode>>(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T),
+                                                  detail::guard_token{0});
 }
 
 /// `count` elements of it, from `offset_bytes` on, for a kernel that keeps several arrays there.

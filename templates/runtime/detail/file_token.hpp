@@ -2,26 +2,59 @@
 // source file, which the first launch from that file sets on each device.
 #pragma once
 
+#include <cstddef>
+#include <cstring>
+
 #include "guard_tokens.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 struct source_file {
-  const void* token;                 // the variable's symbol
+  const void* token;  // the variable's symbol
+  const char* path;
+  source_file* earlier;              // in `source_files`
+  source_file* namesake;             // an earlier one with the same stem
   unsigned connected[device_limit];  // what `pinnings` was when it was set, plus 1
 };
 
+// Those of this executable or shared library. A generated launcher is called from anywhere, and finds its own here.
+CUGUARD_DETAIL_LOCAL source_file* source_files = nullptr;
+
+// "ops" for "src/ops.cu". Gives its length, and moves `path` to its start.
+CUGUARD_DETAIL_COLD std::size_t find_stem(const char*& path) noexcept {
+  if (const char* const slash = std::strrchr(path, '/')) path = slash + 1;
+  const char* const dot = std::strrchr(path, '.');
+  return dot ? static_cast<std::size_t>(dot - path) : std::strlen(path);
+}
+
+CUGUARD_DETAIL_COLD source_file* find_file(const char* path) noexcept {
+  const std::size_t length = find_stem(path);
+  for (source_file* file = source_files; file; file = file->earlier) {
+    const char* other = file->path;
+    if (find_stem(other) == length && std::memcmp(path, other, length) == 0) return file;
+  }
+  return nullptr;
+}
+
+CUGUARD_DETAIL_COLD bool list_file(source_file& file) noexcept {
+  file.namesake = find_file(file.path);
+  file.earlier = source_files;
+  source_files = &file;
+  return true;
+}
+
 #ifdef __CUDACC__
 static __device__ guard_token file_token = 0;
+static source_file own_file{&file_token, __BASE_FILE__, nullptr, nullptr, {}};
+[[maybe_unused]] static const bool own_file_is_listed = list_file(own_file);
 #endif
 
 // Functions that take this as a template argument have a copy in each file. A type in an unnamed namespace would not
 // do: nvcc gives that a name, and exports them.
 [[maybe_unused]] static source_file* this_file() noexcept {
 #ifdef __CUDACC__
-  static source_file file{&file_token, {}};
-  return &file;
+  return &own_file;
 #else
   return nullptr;
 #endif
@@ -45,9 +78,11 @@ CUGUARD_DETAIL_COLD void set_file_token(source_file& file, int device) noexcept 
 }
 
 CUGUARD_DETAIL_TRIVIAL inline void connect(source_file* file, int device) noexcept {
-  if (!file || device < 0 || device >= device_limit) return;
-  if (__atomic_load_n(&file->connected[device], __ATOMIC_RELAXED) != __atomic_load_n(&pinnings, __ATOMIC_RELAXED) + 1)
-    set_file_token(*file, device);
+  if (device < 0 || device >= device_limit) return;
+  for (; file; file = file->namesake) {
+    if (__atomic_load_n(&file->connected[device], __ATOMIC_RELAXED) != __atomic_load_n(&pinnings, __ATOMIC_RELAXED) + 1)
+      set_file_token(*file, device);
+  }
 }
 
 }  // namespace detail

@@ -14,11 +14,12 @@ CUGUARD_DETAIL_TRIVIAL inline launch_description describe_call(const launch_call
           narrow(request.grid), narrow(request.block), call.arguments, call.argument_count};
 }
 
-CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outcome vetted) noexcept {
+CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outcome vetted,
+                                           source_file* file = nullptr) noexcept {
   const launch_request& request = call.request;
   if (vetted.how != vetted.done || (request.has_count && request.count.bits == 0)) return vetted;
   launch_in_progress launch;
-  start_launch(launch, describe_call(call), request.file);
+  start_launch(launch, describe_call(call), file ? file : request.file);
   const cudaError_t code = request.has_options ? launch_with_options(call.kernel, request, call.addresses)
                                                : launch_plainly(call.kernel, request, call.addresses, launch);
   const cudaError_t fault = end_launch(launch, code);
@@ -38,12 +39,13 @@ CUGUARD_DETAIL_COLD result return_failed_launch(const launch_call& call, launch_
   return result_of(out);
 }
 
+// `name` and `file` are the kernel's, where a generated launcher knows them.
 template <class... Arguments>
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch_named(const void* kernel, const char* name,
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch_named(const void* kernel, const char* name, source_file* file,
                                                                const launch_config& config,
                                                                named<Arguments>... arguments) {
   const prepared_call<sizeof...(Arguments)> call(kernel, name, config, arguments...);
-  const launch_outcome outcome = submit(call, call.outcome);
+  const launch_outcome outcome = submit(call, call.outcome, file);
   if (outcome.how != outcome.done) raise_failed_launch(call, outcome);
 }
 
@@ -53,7 +55,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch_named(const void* kerne
 template <class... Parameters>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch(void (*kernel)(Parameters...), const launch_config& config,
                                                          detail::fitted_if_integer<Parameters>... arguments) {
-  detail::launch_named(reinterpret_cast<const void*>(kernel), nullptr, config,
+  detail::launch_named(reinterpret_cast<const void*>(kernel), nullptr, nullptr, config,
                        detail::named<decltype(arguments)>{nullptr, arguments}...);
 }
 

@@ -43,6 +43,7 @@ template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE auto view_as(span<T, Mode> view,
                                                            detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
                                                                                    __builtin_FUNCTION()}) {
+  static_assert(!std::is_volatile_v<T>, "view_as would change the width of volatile accesses");
   static_assert(sizeof(Wide) % sizeof(T) == 0, "view_as needs a type whose size is a multiple of the element's");
   const detail::guard_token token = detail::view_access::token(view);
   const bool is_aligned = detail::guard<Mode>(

@@ -32,22 +32,32 @@ class span {
 
   span() = default;
 
-  /// Views memory that something else owns. A negative size gives an empty view, in which every index is bad.
-  CUGUARD_DETAIL_INLINE span(T* data, detail::integer size) noexcept
-      : span(data, size.negative() ? 0 : static_cast<std::size_t>(size.bits), detail::new_view_token()) {}
+  /// Views memory that something else owns, behind a plain pointer or Thrust's. The size must be one that could be
+  /// true.
+  template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE span(Pointer&& data, detail::located_index size)
+      : span(detail::raw_pointer(data), 0, detail::new_view_token()) {
+    constexpr std::size_t most = detail::most_behind<T, Pointer>;
+    if (detail::guard<Mode>(size.value.bits <= most, token_, detail::violation_kind::bad_view, detail::axis::none,
+                            size.at, "a size of {size} must be from 0 to {limit}", size.value, most)) {
+      size_ = size.value.bits;
+    }
+  }
 
   template <std::size_t Size>
-  CUGUARD_DETAIL_INLINE explicit span(T (&elements)[Size]) noexcept : span(elements, Size) {}
+  CUGUARD_DETAIL_INLINE explicit span(T (&elements)[Size]) noexcept : span(elements, Size, detail::new_view_token()) {}
 
   /// From a Thrust device vector, a cuda::std::span or a std::span.
   CUGUARD_DETAIL_ANY_SPACE
   template <class Range, typename detail::if_range_of<Range, T, std::true_type>::type = 0>
-  CUGUARD_DETAIL_INLINE span(Range&& range) noexcept : span(detail::raw_pointer(range.data()), range.size()) {}
+  CUGUARD_DETAIL_INLINE span(Range&& range) noexcept
+      : span(detail::raw_pointer(range.data()), static_cast<std::size_t>(range.size()), detail::new_view_token()) {}
 
   /// From another container, such as a std::vector.
   CUGUARD_DETAIL_ANY_SPACE
   template <class Range, typename detail::if_range_of<Range, T, std::false_type>::type = 0>
-  CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept : span(range.data(), range.size()) {}
+  CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept
+      : span(range.data(), static_cast<std::size_t>(range.size()), detail::new_view_token()) {}
 
   /// A view converts to one of const elements, and to any other mode.
   template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
@@ -115,6 +125,8 @@ class span {
   detail::guard_token token_ = 0;  // kept in every mode, so that files of different modes agree on the layout
 };
 
+template <class Pointer>
+span(Pointer&&, detail::located_index) -> span<detail::pointee_of<Pointer>>;
 template <class Range>
 span(Range&&) -> span<detail::element_of<Range>>;
 template <class T, guard_mode Mode>

@@ -8,12 +8,6 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 // Picks the constructors that take a view's fields as they are.
 struct unchecked {};
-
-// The elements of an array, or those behind a raw pointer, of which there may be any number.
-template <class T, guard_mode Mode, class Pointer>
-CUGUARD_DETAIL_INLINE span<T, Mode> elements_at(Pointer& data) noexcept {
-  return {data, std::is_array_v<Pointer> ? std::extent_v<Pointer> : (too_large >> 1) / sizeof(T)};
-}
 }  // namespace detail
 
 /// A view of rows, each of which is contiguous. Each index is checked against its own axis, so a wrong column is caught
@@ -47,7 +41,8 @@ class span2d {
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span2d(Pointer&& data, detail::located_index rows, detail::integer columns,
                                detail::pitch pitch = {})
-      : span2d(detail::elements_at<T, Mode>(data), rows, columns, pitch) {}
+      : span2d(span<T, Mode>(detail::raw_pointer(data), detail::most_behind<T, Pointer>, detail::new_view_token()),
+               rows, columns, pitch) {}
 
   template <std::size_t Rows, std::size_t Columns>
   CUGUARD_DETAIL_INLINE explicit span2d(T (&elements)[Rows][Columns]) noexcept
@@ -129,8 +124,8 @@ class span2d {
   std::size_t pitch_ = 0;
 };
 
-template <class T>
-span2d(T*, detail::located_index, detail::integer, detail::pitch = {}) -> span2d<T>;
+template <class Pointer>
+span2d(Pointer&&, detail::located_index, detail::integer, detail::pitch = {}) -> span2d<detail::pointee_of<Pointer>>;
 template <class Range>
 span2d(Range&&, detail::located_index, detail::integer, detail::pitch = {}) -> span2d<detail::element_of<Range>>;
 

@@ -38,7 +38,8 @@ class span3d {
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span3d(Pointer&& data, detail::located_index planes, detail::integer rows,
                                detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
-      : span3d(detail::elements_at<T, Mode>(data), planes, rows, columns, row_pitch, plane_pitch) {}
+      : span3d(span<T, Mode>(detail::raw_pointer(data), detail::most_behind<T, Pointer>, detail::new_view_token()),
+               planes, rows, columns, row_pitch, plane_pitch) {}
 
   template <std::size_t Planes, std::size_t Rows, std::size_t Columns>
   CUGUARD_DETAIL_INLINE explicit span3d(T (&elements)[Planes][Rows][Columns]) noexcept
@@ -126,9 +127,9 @@ class span3d {
   std::size_t pitch_ = 0;
 };
 
-template <class T>
-span3d(T*, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
-    -> span3d<T>;
+template <class Pointer>
+span3d(Pointer&&, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
+    -> span3d<detail::pointee_of<Pointer>>;
 template <class Range>
 span3d(Range&&, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
     -> span3d<detail::element_of<Range>>;

@@ -35,6 +35,8 @@ CUGUARD_DETAIL_INLINE T* raw_pointer(T* pointer) noexcept {
   return pointer;
 }
 
+CUGUARD_DETAIL_INLINE decltype(nullptr) raw_pointer(decltype(nullptr)) noexcept { return nullptr; }
+
 // A thrust::device_ptr, or the like.
 CUGUARD_DETAIL_ANY_SPACE
 template <class Pointer>
@@ -45,8 +47,11 @@ CUGUARD_DETAIL_INLINE auto raw_pointer(const Pointer& pointer) noexcept -> declt
 template <class Range>
 using data_of = decltype(std::declval<Range&>().data());
 
+template <class Pointer>
+using pointee_of = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<Pointer>()))>;
+
 template <class Range>
-using element_of = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<data_of<Range>>()))>;
+using element_of = pointee_of<data_of<Range>>;
 
 template <class From, class To>
 constexpr bool views_as = std::is_convertible_v<From (*)[], To (*)[]>;
@@ -75,8 +80,16 @@ struct if_range_of<Range, T, Implicit, std::void_t<element_of<Range>, decltype(s
 template <class From, class To>
 struct if_views_as : std::enable_if<views_as<From, To>, int> {};
 
+template <class Pointer, class T, class = void>
+struct if_pointer_to {};
 template <class Pointer, class T>
-struct if_pointer_to : std::enable_if<std::is_convertible_v<Pointer, T*>, int> {};
+struct if_pointer_to<Pointer, T, std::void_t<pointee_of<Pointer>>>
+    : std::enable_if<views_as<pointee_of<Pointer>, T> || std::is_null_pointer_v<std::decay_t<Pointer>>, int> {};
+
+// The elements of an array, or as many as any memory could hold.
+template <class T, class Pointer, class Plain = std::remove_reference_t<Pointer>>
+constexpr std::size_t most_behind =
+    std::extent_v<Plain> != 0 ? std::extent_v<Plain> : (~std::size_t{0} >> 1) / sizeof(T);
 
 }  // namespace detail
 CUGUARD_DETAIL_END

@@ -124,17 +124,20 @@ function renderGroup(
   const here = path.dirname(path.join(folder, 'kernels', group.name));
   const systemHeaders = new Set(launchers.flatMap(({ needs }) => [...needs.systemHeaders]));
   const userHeaders = new Set(launchers.flatMap(({ needs }) => [...needs.userHeaders]));
+  const baseName = path.basename(group.name);
   const files = renderNamed('kernels', `kernels/${group.name}`, {
     macroPrefix: prefix.toUpperCase(),
     fileNamespace: namespaceOf(group),
-    baseName: path.basename(group.name),
+    baseName,
     up: `${path.relative(here, folder)}/`,
     systemIncludes: [...systemHeaders].filter((header) => header !== 'cuda_runtime.h').sort(),
     userIncludes: [...userHeaders]
       .sort((left, right) => compare(left.position, right.position))
       .map(({ source }) => path.relative(here, source.path)),
     declarations: renderDeclarations(launchers),
-    launchers: launchers.map((each) => renderLauncher(each, prefix, byName.get(nameOf(each)) ?? [])).join('\n\n'),
+    launchers: launchers
+      .map((each) => renderLauncher(each, prefix, byName.get(nameOf(each)) ?? [], baseName))
+      .join('\n\n'),
     addresses: launchers
       .filter(({ linkage }) => linkage === 'own-file')
       .map((each) => renderHandOver(each, prefix))

@@ -43,9 +43,10 @@ export function renderDeclarations(launchers: Launcher[]): string {
 }
 
 /** An integer is range-checked, unless its type has to choose between this launcher and one of its `namesakes`. */
-export function renderLauncher(launcher: Launcher, prefix: string, namesakes: Launcher[]): string {
+export function renderLauncher(launcher: Launcher, prefix: string, namesakes: Launcher[], stem: string): string {
   const { name, parameters, templateParameters, linkage } = launcher;
   const [detail, macro] = [`::${prefix}::detail`, `${prefix.toUpperCase()}_DETAIL`];
+  const file = freeName('file', [...parameters, ...(templateParameters ?? [])]);
   const config = freeName('config', [...parameters, ...(templateParameters ?? [])]);
   const declared = parameters.map((each, index) => {
     const chooses = namesakes.some(
@@ -69,9 +70,10 @@ export function renderLauncher(launcher: Launcher, prefix: string, namesakes: La
         [`const ::${prefix}::launch_config& ${config}`, ...declared],
         ') {',
       ),
+    `  static auto* const ${file} = ${detail}::find_file("${stem}.cu");`,
     list(
       `  ${detail}::launch_named(`,
-      [address, `"${[...pathOf(launcher.namespaces), name].join('::')}"`, config, ...passed],
+      [address, `"${[...pathOf(launcher.namespaces), name].join('::')}"`, file, config, ...passed],
       ');',
     ),
     '}',
