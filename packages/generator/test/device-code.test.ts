@@ -31,7 +31,7 @@ test('an index that a loop, a tail guard or a part has bounded keeps no guard, a
       `const span<float> part = x.unguarded().subspan(n, 4); for (int i = 0; i < 4; ++i) part[i + ${shift}] = 1;`,
     (shift) =>
       `__shared__ array<float, 32> s; s[threadIdx.x % 32 + ${shift}] = 1; __syncthreads(); *x.data() = s[n & 31];`,
-    (shift) => `extern __shared__ float all[]; *x.data() = span2d(all, 4, 4)(n & 3, n % 2u + 2 + ${shift});`,
+    (shift) => `extern __shared__ float cells[]; *x.data() = span2d(cells, 4, 4)(n & 3, n % 2u + 2 + ${shift});`,
   ];
   const parameters = 'span<float> x, span2d<float> m, int n';
   const { kernels } = ptxOf(kernelsOf(parameters, [...forms.map((form) => form(0)), ...forms.map((form) => form(1))]));

@@ -55,7 +55,7 @@
 #define CUGUARD_DETAIL_INLINE CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_TRIVIAL inline
 
 // For a template that runs on the host or the device, as its argument allows.
-#ifdef __NVCC__
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define CUGUARD_DETAIL_ANY_SPACE _Pragma("nv_exec_check_disable")
 #else
 #define CUGUARD_DETAIL_ANY_SPACE
