@@ -1,6 +1,6 @@
 // Bundles the workspace packages into dist/, which is what gets installed. Third-party code stays in `dependencies`,
 // except zod and jsonc-parser: every run needs a little of each, and loading them file by file would double its time.
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
@@ -9,8 +9,8 @@ const root = path.dirname(import.meta.dirname);
 const dist = path.join(root, 'dist');
 const { dependencies } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
 
-rmSync(dist, { recursive: true, force: true });
-buildSync({
+const { outputFiles } = buildSync({
+  write: false,
   absWorkingDir: root,
   entryPoints: { cuguard: 'packages/cli/src/index.ts', index: 'packages/api/src/index.ts' },
   outdir: dist,
@@ -24,8 +24,23 @@ buildSync({
 });
 
 const { resolve } = createRequire(import.meta.url);
-copyFileSync(resolve('tree-sitter-cuda/tree-sitter-cuda.wasm'), path.join(dist, 'tree-sitter-cuda.wasm'));
-copyFileSync(resolve('tree-sitter-cuda/LICENSE'), path.join(dist, 'tree-sitter-cuda.LICENSE'));
-copyFileSync(path.join(path.dirname(resolve('zod/package.json')), 'LICENSE'), path.join(dist, 'zod.LICENSE'));
-copyFileSync(resolve('jsonc-parser/LICENSE.md'), path.join(dist, 'jsonc-parser.LICENSE'));
-copyFileSync(path.join(root, 'packages/api/src/public.d.ts'), path.join(dist, 'index.d.ts'));
+const copies = {
+  'tree-sitter-cuda.wasm': resolve('tree-sitter-cuda/tree-sitter-cuda.wasm'),
+  'tree-sitter-cuda.LICENSE': resolve('tree-sitter-cuda/LICENSE'),
+  'zod.LICENSE': path.join(path.dirname(resolve('zod/package.json')), 'LICENSE'),
+  'jsonc-parser.LICENSE': resolve('jsonc-parser/LICENSE.md'),
+  'index.d.ts': path.join(root, 'packages/api/src/public.d.ts'),
+};
+const wanted = new Map([
+  ...outputFiles.map((file) => [path.basename(file.path), file.contents]),
+  ...Object.entries(copies).map(([name, source]) => [name, readFileSync(source)]),
+]);
+
+// Files that are already right are left alone, because another package's tests may be running them.
+mkdirSync(dist, { recursive: true });
+for (const name of readdirSync(dist)) if (!wanted.has(name)) rmSync(path.join(dist, name), { recursive: true });
+for (const [name, contents] of wanted) {
+  const file = path.join(dist, name);
+  if (existsSync(file) && readFileSync(file).equals(contents)) continue;
+  writeFileSync(file, contents, { mode: name === 'cuguard.js' ? 0o755 : 0o644 });
+}

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { listFiles } from '@cuguard/core';
 import { cudaInclude, generated, run, scratch, succeed } from '@cuguard/tools/testing';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 
 const include = generated('--libraries', 'runtime,driver');
 const toolkitInclude = cudaInclude();
@@ -20,12 +20,13 @@ test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s sta
 });
 
 describe('misuse', () => {
-  const unit = (statement) => `#include <cuguard/graph.hpp>
+  const headers = `#include <cuguard/graph.hpp>
     #include <cuguard/recovery.hpp>
     #include <cuguard/api/runtime.hpp>
     #include <chrono>
     #include <cuda.h>
-    #include <vector>
+    #include <vector>`;
+  const unit = (statement, prelude = headers) => `${prelude}
     using namespace cuguard;
     void kernel(span<float>, int*), counted(int), changes(int&);
     std::vector<double> work(std::string, short);
@@ -67,6 +68,10 @@ describe('misuse', () => {
     const pedantic = ['-Wpedantic', '-Wshadow', '-Wconversion', '-Wsign-conversion', '-Wold-style-cast', '-Wcast-qual'];
     expect(host(unit(twins), standard, ...STRICT, ...pedantic)).toMatchObject(CLEAN);
   });
+
+  // Each misuse would otherwise spend most of its time on the same headers.
+  const precompiled = path.join(scratch({ 'all.hpp': headers }), 'all.hpp');
+  beforeAll(() => void succeed('g++', ['-std=c++17', '-I', include, '-isystem', toolkitInclude, precompiled]));
 
   test.for([
     ['launch(kernel, {256, 4}, x, nullptr)', 'say what each number is'],
@@ -114,7 +119,7 @@ describe('misuse', () => {
     ['(void)fresh_process().run(changes, 1)', "cannot change its parent's variables"],
     ['new launch_scope(s)', 'deleted function'],
   ])('%s does not compile', ([statement, message]) => {
-    const { exit, stderr } = host(unit(statement));
+    const { exit, stderr } = host(unit(statement, ''), '-include', precompiled, '-Werror=invalid-pch');
     expect(stderr).toContain(message);
     expect(exit).toBe(1);
   });
