@@ -102,8 +102,7 @@ __device__ inline fault_record* claim_skip(guard_token token) {
   return nullptr;
 }
 
-// False for all but one thread. A trap from any other could cut its report short, so they wait until its trap ends
-// them.
+// False for all but one thread. A trap from any other could cut its report short, so they wait for its trap.
 __device__ inline bool is_elected() {
   static unsigned election = vacant;
   if (atomicCAS(&election, vacant, being_written) == vacant) return true;

@@ -1,5 +1,4 @@
-// The distance between rows or planes. It always says its unit, since CUDA's calls give bytes and cuBLAS's take
-// elements.
+// The distance between rows or planes. It says its unit, since CUDA gives bytes and cuBLAS takes elements.
 #pragma once
 
 #include <cstddef>

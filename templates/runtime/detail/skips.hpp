@@ -6,8 +6,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Who launched a kernel, or who is waiting. It is 0 for a launch that any wait may report, or a wait that may report
-// any.
+// Who launched a kernel, or who is waiting. 0 matches everyone.
 CUGUARD_DETAIL_TRIVIAL inline guard_token origin_bits(unsigned long long stream_id, int thread) noexcept {
   return stream_id ? (stream_id % 255 + 1) << 56 | guard_token{static_cast<unsigned>(thread) % 256} << 48 : 0;
 }

@@ -32,8 +32,7 @@ class span {
 
   span() = default;
 
-  /// Views memory that something else owns, behind a plain pointer or Thrust's. The size must be one that could be
-  /// true.
+  /// Views memory that something else owns, behind a plain pointer or Thrust's. An impossible size is reported.
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span(Pointer&& data, detail::located_index size)
       : span(detail::raw_pointer(data), 0, detail::new_view_token()) {
