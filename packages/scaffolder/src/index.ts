@@ -2,4 +2,5 @@ export { NO_GPU_EXIT_CODE, buildSteps, requireBuildTools, testStep } from './bui
 export { type Project, findProject } from './find-project.ts';
 export { howToTest } from './kernels/how-to-test.ts';
 export { planKernel } from './kernels/plan.ts';
+export { defaultName } from './kernels/render.ts';
 export { planProject } from './project.ts';

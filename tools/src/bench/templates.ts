@@ -1,7 +1,7 @@
 // The kernel templates, with their guards in each mode, beside a copy, CUB and compute-sanitizer.
 import path from 'node:path';
 import { applyPlan, captureOutput, findProgram, kernelTemplates } from '@cuguard/core';
-import { findProject, planKernel } from '@cuguard/scaffolder';
+import { defaultName, findProject, planKernel } from '@cuguard/scaffolder';
 import { SOURCES, outputOf, skippedWithoutGpu } from './native.ts';
 import { median, pairedRatio } from './statistics.ts';
 
@@ -25,7 +25,7 @@ function rowsOf(program: string, ...args: string[]): Rows {
 
 async function build(work: string, nvcc: string): Promise<string> {
   for (const name of kernelTemplates()) {
-    applyPlan(await planKernel(findProject(work), name, name.replace('-', '_')));
+    applyPlan(await planKernel(findProject(work), name, defaultName(name)));
   }
   const run = (...args: string[]) => {
     const flags = ['-std=c++17', '-O2', '-arch=native', '-I.', '-Isrc'];
