@@ -84,8 +84,8 @@ void expect(const cuguard::device_buffer<T>& results, cudaStream_t stream, Expec
     } else {
       if (std::abs(found[i] - wanted) <= tolerance * std::fmax(1, std::abs(wanted))) continue;  // false for NaN
     }
-    std::printf("%s:%d: element %zu of %zu is %.9g on the GPU, and %.9g on the CPU\n", where.file, where.line, i,
-                found.size(), static_cast<double>(found[i]), static_cast<double>(wanted));
+    std::printf("%s:%d: element %zu of %zu is %.9g, and should be %.9g\n", where.file, where.line, i, found.size(),
+                static_cast<double>(found[i]), static_cast<double>(wanted));
     ++failures;
     return;
   }

@@ -3,6 +3,8 @@
 
 #ifdef __cplusplus
 #include "check.hpp"
+#elif defined(CUGUARD_CPU)
+#error "C is GPU-only: -DCUGUARD_CPU needs C++"
 #else
 
 #include "detail/c/check.h"

@@ -17,11 +17,15 @@
 #include "detail/stream.hpp"
 
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.
-#define CUGUARD_LAUNCH(...) \
-  ::cuguard::detail::chevron_launch(nullptr, #__VA_ARGS__, CUGUARD_DETAIL_HERE).check(((void)(__VA_ARGS__), 0))
+#define CUGUARD_LAUNCH(...)                                                     \
+  ::cuguard::detail::chevron_launch(nullptr, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
+      .check(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
 
 /// The same for a launch on `stream`, which the chevrons must name too. Knowing the stream lets waits and marks follow
 /// it.
 #define CUGUARD_LAUNCH_ON(stream, ...)                                                                               \
   ::cuguard::detail::chevron_launch(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
-      .check(((void)(__VA_ARGS__), 0))
+      .check(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
+
+/// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.
+#define CUGUARD_UNROLL CUGUARD_DETAIL_UNROLL

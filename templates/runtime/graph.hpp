@@ -2,6 +2,11 @@
 #pragma once
 
 #include "cuguard.cuh"
+
+#if !CUGUARD_DETAIL_HAS_GPU
+#error "graphs are GPU-only: -DCUGUARD_CPU does not support them"
+#else
 #include "detail/capture.hpp"
 #include "detail/graph.hpp"
 #include "detail/graph_exec.hpp"
+#endif

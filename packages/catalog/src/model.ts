@@ -17,7 +17,7 @@ export interface Status extends Versions {
 export interface ApiFunction extends Signature, Versions {
   /** 0 if every version deprecates it. */
   deprecatedSince?: number;
-  nvccOnly?: true;
+  nvccOnly?: true | undefined;
   /** Its versioned name, where a program can turn off the macro that gives it `name`. */
   symbol?: string;
 }

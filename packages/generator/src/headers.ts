@@ -15,12 +15,12 @@ export const DEFAULT_PREFIX = 'cuguard';
 
 /**
  * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,
- * and every copy in a process obeys the same environment variables.
+ * and every copy in a process obeys the same environment variables and the same -DCUGUARD_CPU.
  */
 export function withPrefix(text: string, prefix: string): string {
   if (prefix === DEFAULT_PREFIX) return text;
   return text.replace(
-    /(?:\b|(?<=-D))CUGUARD(?=_(?!(?:TRACE|REPORT|FENCE|REQUIRE_GPU)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
+    /(?:\b|(?<=-D))CUGUARD(?=_(?!(?:TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
     (name) => (name === 'CUGUARD' ? prefix.toUpperCase() : prefix),
   );
 }

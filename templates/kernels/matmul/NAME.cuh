@@ -23,15 +23,15 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
     // Tiles on the edges are filled up with zeros, so that all threads can take the same steps.
     const auto from_a = a.tile(row, start, side, depth);
     const auto from_b = b.tile(start, column, depth, side);
-#pragma unroll
+    CUGUARD_UNROLL
     for (unsigned k = 0, i = thread; k < side * depth / NAME_threads; ++k, i += NAME_threads) {
       left(i % depth, i / depth) = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
       right(i / side, i % side) = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
     }
     __syncthreads();
-#pragma unroll
+    CUGUARD_UNROLL
     for (unsigned k = 0; k < depth; ++k) {
-#pragma unroll
+      CUGUARD_UNROLL
       for (unsigned n = 0; n < patch * patch; ++n) {
         const unsigned i = n / patch, j = n % patch;
         sums(i, j) += left(k, y + i) * right(k, x + j);
@@ -41,7 +41,7 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
   }
 
   const auto to = c.tile(row, column, side, side);
-#pragma unroll
+  CUGUARD_UNROLL
   for (unsigned n = 0; n < patch * patch; ++n) {
     const unsigned i = n / patch, j = n % patch;
     if (to.contains(y + i, x + j)) to(y + i, x + j) = sums(i, j);

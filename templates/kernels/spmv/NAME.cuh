@@ -24,15 +24,15 @@ __global__ void NAME_kernel(cuguard::span<const Offset> offsets, cuguard::span<c
       const auto next_values = row_values.subspan(first);
       cuguard::array<Column, NAME_batch> at{};
       cuguard::array<T, NAME_batch> left{}, right{};
-#pragma unroll
+      CUGUARD_UNROLL
       for (unsigned k = 0, i = 0; k < NAME_batch; ++k, i += NAME_lanes) {
         if (next_values.contains(i)) at[k] = next_columns[i], left[k] = cuguard::load_now(next_values[i]);
       }
-#pragma unroll
+      CUGUARD_UNROLL
       for (unsigned k = 0; k < NAME_batch; ++k) {
         if (k * NAME_lanes < next_values.size()) right[k] = x[at[k]];
       }
-#pragma unroll
+      CUGUARD_UNROLL
       for (unsigned k = 0; k < NAME_batch; ++k) sum += left[k] * right[k];
     }
   }

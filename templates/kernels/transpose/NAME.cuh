@@ -21,12 +21,12 @@ __global__ void NAME_kernel(cuguard::span2d<const T> in, cuguard::span2d<T> out,
 
   // The remainders tell the compiler each index's range, so the checks on `tile` vanish.
   const unsigned x = threadIdx.x % side, first_y = threadIdx.x / side % step;
-#pragma unroll
+  CUGUARD_UNROLL
   for (unsigned k = 0, y = first_y; k < side / step; ++k, y += step) {
     if (from.contains(y, x)) tile(y, x) = from(y, x);
   }
   __syncthreads();
-#pragma unroll
+  CUGUARD_UNROLL
   for (unsigned k = 0, y = first_y; k < side / step; ++k, y += step) {
     if (to.contains(y, x)) to(y, x) = tile(x, y);
   }

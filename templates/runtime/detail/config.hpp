@@ -4,14 +4,13 @@
 #error "cuguard needs C++17 or later: pass -std=c++17"
 #endif
 
-#include <cuda_runtime_api.h>
-
+#include "backend.hpp"
 #include "policy.h"
 
 // Code from two versions of cuguard can share a program, because their symbols differ.
 #define CUGUARD_DETAIL_BEGIN \
   namespace cuguard {        \
-  inline namespace CUGUARD_DETAIL_VERSION_NAMESPACE {
+  inline namespace CUGUARD_DETAIL_BACKEND_NAMESPACE {
 #define CUGUARD_DETAIL_END \
   }                        \
   }

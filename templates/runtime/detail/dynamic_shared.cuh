@@ -1,18 +1,15 @@
 #pragma once
 
-#ifdef __CUDACC__
-
 #include "packet.hpp"
+
+#if CUGUARD_DETAIL_HAS_KERNELS
 
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 template <guard_mode Mode>
 __device__ __forceinline__ span<unsigned char, Mode> dynamic_shared_bytes() noexcept {
-  extern __shared__ __align__(16) unsigned char cuguard_detail_shared[];
-  unsigned size;
-  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
-  return view_access::make<span<unsigned char, Mode>>(+cuguard_detail_shared, size, guard_token{0});
+  return view_access::make<span<unsigned char, Mode>>(dynamic_shared_start(), dynamic_shared_size(), guard_token{0});
 }
 }  // namespace detail
 

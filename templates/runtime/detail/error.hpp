@@ -35,13 +35,14 @@ enum class error_kind {
   process_failed,      ///< a fresh process ended with neither a result nor a report
   invalid_view,        ///< a guard found that a view's shape, pitch or alignment does not suit its memory
   failed_requirement,  ///< the condition of a cuguard::require was false
+  divergent_barrier,   ///< on the CPU backend, only some threads came to a barrier or a warp's operation
 };
 
 namespace detail {
 constexpr const char* kind_names[] = {
-    "failed_call",    "pending_error", "refused_launch", "bad_argument",  "out_of_bounds",     "device_fault",
-    "no_driver",      "old_driver",    "no_device",      "out_of_memory", "forked_process",    "invalid_capture",
-    "refused_update", "timeout",       "process_failed", "invalid_view",  "failed_requirement"};
+    "failed_call",    "pending_error", "refused_launch", "bad_argument",  "out_of_bounds",      "device_fault",
+    "no_driver",      "old_driver",    "no_device",      "out_of_memory", "forked_process",     "invalid_capture",
+    "refused_update", "timeout",       "process_failed", "invalid_view",  "failed_requirement", "divergent_barrier"};
 }
 
 /// A failure. what() is the whole report.

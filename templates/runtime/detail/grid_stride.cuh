@@ -1,10 +1,10 @@
 #pragma once
 
-#ifdef __CUDACC__
-
 #include <cstddef>
 
 #include "integer.hpp"
+
+#if CUGUARD_DETAIL_HAS_KERNELS
 
 CUGUARD_DETAIL_BEGIN
 

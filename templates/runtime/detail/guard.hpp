@@ -4,27 +4,14 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "diagnosis.hpp"
-#include "guard_mode.hpp"
-#include "guard_trap.cuh"
-#include "integer.hpp"
-#include "violation_report.hpp"
+#include "config.hpp"
+#include CUGUARD_DETAIL_BACKEND_KERNELS
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 // Does for a member template of a class template what the attribute would, about which nvcc warns there.
 struct CUGUARD_DETAIL_MAY_FAIL policy;
-
-CUGUARD_DETAIL_RAISE void raise_violation(const violation& found, const char* message, const call_site& at) {
-  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {at.file, at.line});
-  out.line("%s in host function %s", found.type.headline(), at.function);
-  describe_violation(out, found, message);
-  out.fact("function", "%s", at.function);
-  out.fact("file", "%s", at.file);
-  out.fact("line", "%d", at.line);
-  raise_refusal(out);
-}
 
 // A value for a report.
 struct shown {
@@ -65,15 +52,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard(bool condition, [[maybe
                        static_cast<unsigned>(all[2].form) << 4 | static_cast<unsigned>(all[3].form) << 6;
     const violation found{violation_type::of(kind, along, sizeof...(Values), forms),
                           {all[0].bits, all[1].bits, all[2].bits, all[3].bits}};
-#ifdef __CUDA_ARCH__
-    if constexpr (Mode == guard_mode::skip) {
-      note_skip(token, found, message, at);
-    } else {
-      stop_kernel(token, found, message, at);
-    }
-#else
-    raise_violation(found, message, at);
-#endif
+    on_violation<Mode>(token, found, message, at);
   }
   return false;
 }
@@ -106,11 +85,9 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE bool guard_range(guard_token token
 // The end of a guarded access.
 template <guard_mode Mode, class T>
 CUGUARD_DETAIL_INLINE T& element_if([[maybe_unused]] bool is_there, T* elements, std::size_t index) noexcept {
-#ifdef __CUDA_ARCH__
   if constexpr (Mode == guard_mode::skip) {
-    if (!is_there) return stand_in<T>();
+    if (!is_there) return skipped_element(elements);
   }
-#endif
   return elements[index];
 }
 

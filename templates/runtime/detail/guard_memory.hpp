@@ -12,7 +12,7 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 // Other versions of cuguard in the process find the memory by this name. Change its number with any layout below.
-constexpr const char* guard_memory_name = "cuguard-guards-1";
+constexpr const char* guard_memory_name = "cuguard-guards-1" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 // What a view carries: the device's address of the fault records, plus in its low bits the number of a launch site.
 // Site 0 is an unknown launch. A token of 0 stands for that of the kernel's file. For a view that skips, the top two

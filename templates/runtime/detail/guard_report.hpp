@@ -45,9 +45,9 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
   if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
   if (site_is_known && !site.kernel) add_name_before_chevrons(site.label, kernel);
   if (kernel.empty()) {
-    out.line("%s in device function %s", fault.found.type.headline(), fault.function);
+    out.line("%s in device function %s", headline_of(fault.found.type), fault.function);
   } else {
-    out.line("%s in kernel %s", fault.found.type.headline(), kernel.c_str());
+    out.line("%s in kernel %s", headline_of(fault.found.type), kernel.c_str());
     out.fact("kernel", "%s", kernel.c_str());
   }
   describe_violation(out, fault.found, fault.message);
@@ -55,12 +55,16 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
     out.rest().add(", in parameter %s", site.label);
     out.fact("parameter", "%s", site.label);
   }
-  out.place("at", {fault.file, fault.line});
+  if (fault.line != 0) {
+    out.place("at", {fault.file, fault.line});
+    out.fact("function", "%s", fault.function);
+    out.fact("file", "%s", fault.file);
+    out.fact("line", "%d", fault.line);
+  } else {
+    out.line("at        a line that AddressSanitizer or a debugger can give");
+  }
   add_position(out, "block", fault.block);
   add_position(out, "thread", fault.thread);
-  out.fact("function", "%s", fault.function);
-  out.fact("file", "%s", fault.file);
-  out.fact("line", "%d", fault.line);
   if (site_is_known) describe_launch_site(out, site, fault, device);
   if (has_record && has_stopped) describe_launches(out, site_is_known ? &site : nullptr);
 }

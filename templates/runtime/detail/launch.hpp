@@ -18,6 +18,7 @@ CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outco
                                            source_file* file = nullptr) noexcept {
   const launch_request& request = call.request;
   if (vetted.how != vetted.done || (request.has_count && request.count.bits == 0)) return vetted;
+  before_launch(call.kernel, request.where);
   launch_in_progress launch;
   start_launch(launch, describe_call(call), file ? file : request.file);
   const cudaError_t code = request.has_options ? launch_with_options(call.kernel, request, call.addresses)
@@ -55,7 +56,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch_named(const void* kerne
 template <class... Parameters>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch(void (*kernel)(Parameters...), const launch_config& config,
                                                          detail::fitted_if_integer<Parameters>... arguments) {
-  detail::launch_named(reinterpret_cast<const void*>(kernel), nullptr, nullptr, config,
+  detail::launch_named(detail::address_of(kernel), nullptr, nullptr, config,
                        detail::named<decltype(arguments)>{nullptr, arguments}...);
 }
 
@@ -63,7 +64,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch(void (*kernel)(Paramete
 template <class... Parameters>
 [[nodiscard]] CUGUARD_DETAIL_LOCAL result try_launch(void (*kernel)(Parameters...), const launch_config& config,
                                                      detail::fitted_if_integer<Parameters>... arguments) {
-  const detail::prepared_call<sizeof...(Parameters)> call(reinterpret_cast<const void*>(kernel), nullptr, config,
+  const detail::prepared_call<sizeof...(Parameters)> call(detail::address_of(kernel), nullptr, config,
                                                           detail::named<decltype(arguments)>{nullptr, arguments}...);
   const detail::launch_outcome outcome = detail::submit(call, call.outcome);
   return outcome.how == outcome.done ? result() : detail::return_failed_launch(call, outcome);

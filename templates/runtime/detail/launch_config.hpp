@@ -66,6 +66,8 @@ class launch_config {
     static_assert(blocks <= 1 && shared <= 1 && streams <= 1 && clusters <= 1,
                   "a launch takes each part of its configuration once");
     static_assert(attributes <= int{detail::attribute_capacity}, "a launch takes at most 8 cudaLaunchAttribute values");
+    static_assert(CUGUARD_DETAIL_HAS_GPU || options == detail::count_of<shared_opt_in, Parts...>,
+                  "clusters, cooperative launches and attributes are GPU-only: -DCUGUARD_CPU does not support them");
 
     if constexpr (all_typed) (take(parts), ...);
     request_.has_options = options > 0;

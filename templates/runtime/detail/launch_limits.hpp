@@ -106,6 +106,12 @@ class limit_finder {
   }
 
   CUGUARD_DETAIL_COLD bool shared_memory() noexcept {
+    // Only the CPU backend gets this far with too much: nvcc would not have built the kernel.
+    if (!CUGUARD_DETAIL_HAS_GPU && outside("static shared memory", attributes_.sharedSizeBytes, 0,
+                                           limit(cudaDevAttrMaxSharedMemoryPerBlock), "device")) {
+      remedy.add("Use cuguard::dynamic_shared, with cuguard::shared_opt_in().");
+      return true;
+    }
     const unsigned long long dynamic = request_.shared_bytes.bits;
     if (dynamic <= static_cast<unsigned>(attributes_.maxDynamicSharedSizeBytes)) return false;
     const std::size_t fixed = attributes_.sharedSizeBytes;

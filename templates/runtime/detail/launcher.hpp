@@ -10,11 +10,5 @@ namespace detail {
 template <class Type>
 using type = Type;
 
-// A kernel's address, as the runtime takes it. Naming the type picks one overload.
-template <class Kernel>
-const void* address_of(Kernel* kernel) noexcept {
-  return reinterpret_cast<const void*>(kernel);
-}
-
 }  // namespace detail
 CUGUARD_DETAIL_END

@@ -11,7 +11,7 @@ namespace detail {
 
 // Every library in a process finds the one record by this name. Change its number with the layout of the record, or of
 // anything that the functions below are given.
-constexpr const char* record_name = "cuguard-launches-1";
+constexpr const char* record_name = "cuguard-launches-1" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 constexpr int device_limit = 64;  // on a device with a higher number, only waits for a stream are noted
 constexpr int unknown_device = -1;

@@ -4,21 +4,12 @@
 #include <type_traits>
 
 #include "guard.hpp"
-#include "guard_tokens.hpp"
 #include "view_sources.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 struct view_access;
-
-CUGUARD_DETAIL_INLINE guard_token new_view_token() noexcept {
-#ifdef __CUDA_ARCH__
-  return 0;
-#else
-  return view_token(0);
-#endif
-}
 }  // namespace detail
 
 /// A view of contiguous elements that checks each index, in release builds too. Pass it by value. On the device, `Mode`

@@ -6,7 +6,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-enum class violation_kind : unsigned char { bad_index, bad_view, bad_requirement };
+// The last two are found by the CPU backend alone.
+enum class violation_kind : unsigned char { bad_index, bad_view, bad_requirement, divergence, other_fault };
 enum class axis : unsigned char { none, column, row, plane };
 enum class value_form : unsigned char { unsigned_number, signed_number, real, address };
 

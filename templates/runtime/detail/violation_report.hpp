@@ -9,6 +9,12 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+CUGUARD_DETAIL_TRIVIAL inline const char* headline_of(violation_type type) noexcept {
+  return type.kind() == violation_kind::divergence    ? "divergent barrier"
+         : type.kind() == violation_kind::other_fault ? "fault"
+                                                      : type.headline();
+}
+
 // Fills in a message's placeholders, and appends the values that have none. Each also becomes one of `facts`, if given.
 CUGUARD_DETAIL_COLD void add_message(text& to, report* facts, const violation& found, const char* message) noexcept {
   to.add("%s", found.type.axis_prefix());
@@ -35,9 +41,10 @@ CUGUARD_DETAIL_COLD void add_message(text& to, report* facts, const violation& f
 }
 
 CUGUARD_DETAIL_COLD void describe_violation(report& out, const violation& found, const char* message) noexcept {
-  out.kind = found.type.kind() == violation_kind::bad_index  ? error_kind::out_of_bounds
-             : found.type.kind() == violation_kind::bad_view ? error_kind::invalid_view
-                                                             : error_kind::failed_requirement;
+  static constexpr error_kind kinds[] = {error_kind::out_of_bounds, error_kind::invalid_view,
+                                         error_kind::failed_requirement, error_kind::divergent_barrier,
+                                         error_kind::device_fault};
+  out.kind = kinds[static_cast<int>(found.type.kind())];
   out.line("%s", "");
   add_message(out.rest(), &out, found, message);
   const char* const along = found.type.axis_prefix();

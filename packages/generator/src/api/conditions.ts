@@ -3,7 +3,7 @@ import type { Library, Versions } from '@cuguard/catalog';
 /** The preprocessor's test for these versions. Empty if it always holds. */
 export function conditionFor(
   { version, majorStep }: Library,
-  { since, before, nvccOnly }: Versions & { nvccOnly?: true },
+  { since, before, nvccOnly }: Versions & { nvccOnly?: true | undefined },
 ): string {
   const upper = before && (before % majorStep === 0 ? `${version} < ${before}` : `${version} <= ${before - 1}`);
   return [since && `${version} >= ${since}`, upper, nvccOnly && 'defined(__CUDACC__)'].filter(Boolean).join(' && ');

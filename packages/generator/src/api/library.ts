@@ -2,6 +2,7 @@ import type { Library } from '@cuguard/catalog';
 import type { OutputFile } from '@cuguard/core';
 import { renderNamed } from '../render-named.ts';
 import { conditionFor } from './conditions.ts';
+import { onCpu, renderCpuTables } from './cpu.ts';
 import { renderOwners } from './owners.ts';
 import { renderWrapper } from './wrappers.ts';
 
@@ -28,9 +29,22 @@ export function renderLibrary(library: Library): OutputFile[] {
   };
   const files = statusesOf ? [] : renderNamed('status-table', name, { ...data, statuses: statusRows(library) });
   if (!statusesOf && !isRuntime) files.push(...renderNamed('status-checks', name, data));
-  if (wanted) {
-    const wrappers = library.functions.map((each) => renderWrapper(library, each)).join('\n\n');
-    files.push(...renderNamed('library', name, { ...data, wrappers, ...renderOwners(library) }));
+  const renderApi = (offered: Library, forGpu: boolean) => {
+    const wrappers = offered.functions.map((each) => renderWrapper(offered, each)).join('\n\n');
+    return renderNamed('library', name, {
+      ...data,
+      ...offered,
+      ...renderOwners(offered),
+      wrappers,
+      forGpu,
+      statusesOf: data.statusesOf,
+    });
+  };
+  if (wanted) files.push(...renderApi(library, true));
+  if (isRuntime) files.push(...renderCpuTables(library));
+  if (isRuntime && wanted) {
+    const header = renderApi(onCpu(library), false).filter(({ path }) => path.endsWith('.hpp'));
+    files.push(...header.map(({ content }) => ({ path: 'cpu/checked_runtime.hpp', content })));
   }
   return files;
 }

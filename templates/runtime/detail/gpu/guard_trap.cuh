@@ -5,28 +5,11 @@
 
 #include <cstdio>
 
-#include "file_token.hpp"
-#include "guard_mode.hpp"
-#include "integer.hpp"
+#include "../fault_writer.cuh"
+#include "../file_token.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
-
-// Copies as much as fits, and gives the place of the terminator.
-__device__ inline char* copy_text(char* to, unsigned capacity, const char* from) {
-#pragma unroll 1
-  while (--capacity != 0 && *from != '\0') *to++ = *from++;
-  *to = '\0';
-  return to;
-}
-
-// Keeps the end of a text that is too long, which is the part of a path that matters.
-__device__ inline void copy_tail(char* to, unsigned capacity, const char* from) {
-  unsigned length = 0;
-#pragma unroll 1
-  while (from[length] != '\0') ++length;
-  copy_text(to, capacity, length < capacity ? from : from + length - (capacity - 1));
-}
 
 // Waits for another thread to finish its report, for about a second at most.
 __device__ inline void wait_until_written(const volatile unsigned& state) {
@@ -36,32 +19,6 @@ __device__ inline void wait_until_written(const volatile unsigned& state) {
     __nanosleep(100'000);
 #endif
   }
-}
-
-// Sets a word of the host's that holds 0, and gives what it held.
-template <class Word>
-__device__ Word claim(Word& word, Word value) {
-#if __CUDA_ARCH__ >= 600
-  return atomicCAS_system(&word, Word{0}, value);
-#else
-  return atomicCAS(&word, Word{0}, value);
-#endif
-}
-
-// Completes a record whose `found` is set.
-__device__ inline void write_fault(fault_record& record, guard_token token, const char* message, const call_site& at) {
-  record.site = static_cast<unsigned>(token % launch_site_count);
-  record.line = at.line;
-  record.block = blockIdx;
-  record.thread = threadIdx;
-  record.grid_shape = {gridDim.x, gridDim.y, gridDim.z};
-  record.block_shape = {blockDim.x, blockDim.y, blockDim.z};
-  copy_text(record.message, sizeof record.message, message);
-  copy_tail(record.function, sizeof record.function, at.function);
-  copy_tail(record.file, sizeof record.file, at.file);
-  __threadfence_system();
-  *static_cast<volatile unsigned*>(&record.state) = written;
-  __threadfence_system();
 }
 
 // For a fault that the host will not get. Its message becomes a format first, because whatever stayed in a register
@@ -85,21 +42,6 @@ __device__ inline void print_fault(const fault_record& fault) {
   printf(format, found.values[0], found.values[1], found.values[2], found.values[3]);  // a double goes as its bits
   printf("\n  at        %s:%d, block (%u,%u,%u), thread (%u,%u,%u)\n", fault.file, fault.line, blockIdx.x, blockIdx.y,
          blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);
-}
-
-// Null if the token already has a record that the host has not seen.
-__device__ inline fault_record* claim_skip(guard_token token) {
-  fault_records& records = *reinterpret_cast<fault_records*>(token & address_bits);
-#pragma unroll 1
-  for (unsigned i = 0; i < skip_capacity; ++i) {
-    // The last record is for any wait to report, because it also stands for the failures that found no room.
-    if (i == skip_capacity - 1) token &= address_bits | (launch_site_count - 1);
-    unsigned long long holder = *static_cast<volatile unsigned long long*>(&records.claims[i]);
-    if (holder == 0) holder = claim<unsigned long long>(records.claims[i], token);
-    if (holder == 0) return &records.skipped[i];
-    if (holder == token) break;
-  }
-  return nullptr;
 }
 
 // False for all but one thread. A trap from any other could cut its report short, so they wait for its trap.
@@ -175,13 +117,6 @@ __device__ __forceinline__ void note_skip(guard_token token, const violation& fo
     record->found = found;
     finish_skip(*record, token, message, at.file, at.line, at.function);
   }
-}
-
-// What a skipped access gets in place of its element. Nothing writes the one for a const type, so that reads as zero.
-template <class T>
-__device__ T& stand_in() {
-  alignas(T) static unsigned char bytes[sizeof(T)];
-  return *reinterpret_cast<T*>(bytes);
 }
 
 }  // namespace detail

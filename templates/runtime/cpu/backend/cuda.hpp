@@ -1,0 +1,43 @@
+// CUDA for a host compiler: the language, the functions of kernels, and the runtime. It knows nothing of guards or
+// reports. Its names take no prefix, so that all the copies of cuguard in a program share one device.
+#ifndef CUDA_ON_CPU_BEGIN
+
+#if defined(__CUDACC__)
+#error "-DCUGUARD_CPU is for g++ or clang++, with -x c++. Leave it out when nvcc compiles."
+#elif defined(CUDART_VERSION)
+#error "the CUDA toolkit's headers cannot be mixed with -DCUGUARD_CPU. Put cuguard/cpu first on the include path."
+#elif !defined(CUGUARD_CPU)
+#error "cuguard/cpu is on the include path, but -DCUGUARD_CPU is missing"
+#elif !defined(__cplusplus) || __cplusplus < 201703L
+#error "-DCUGUARD_CPU needs C++17 or later: pass -x c++ -std=c++17"
+#else
+
+#include "../../detail/settings.h"
+
+// The libraries of a program share the device too, whatever their default visibility.
+#define CUDA_ON_CPU_BEGIN                                        \
+  namespace cuda_on_cpu __attribute__((visibility("default"))) { \
+    inline namespace CUGUARD_DETAIL_VERSION_NAMESPACE {
+#define CUDA_ON_CPU_END \
+  }                     \
+  }
+
+#include "language/atomics.hpp"
+#include "language/barriers.hpp"
+#include "language/bits.hpp"
+#include "language/failures.hpp"
+#include "language/maths.hpp"
+#include "language/warp.hpp"
+#include "runtime/copies.hpp"
+#include "runtime/gpu_only.hpp"
+#include "runtime/internal.hpp"
+#include "runtime/queries.hpp"
+
+// Last, since the standard library uses some of these words.
+#include "language/keywords.hpp"
+
+// These are not global themselves, so their symbols cannot meet those of a real runtime.
+using namespace cuda_on_cpu::api;
+
+#endif
+#endif

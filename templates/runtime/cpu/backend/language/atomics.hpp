@@ -1,0 +1,67 @@
+// CUDA's atomic functions, for the types that CUDA has them for. All are atomic with the host's threads too. They are
+// templates, so that a program's own overloads come first.
+#pragma once
+
+#include <type_traits>
+
+CUDA_ON_CPU_BEGIN
+
+template <class T, class... Others>
+using if_among = std::enable_if_t<(std::is_same_v<T, Others> || ...), T>;
+
+template <class T, class... More>
+using atomic_type = if_among<T, int, unsigned, More...>;
+
+template <class T, class Update>
+T update_atomically(T* address, Update update) noexcept {
+  T old, updated;
+  __atomic_load(address, &old, __ATOMIC_RELAXED);
+  do updated = static_cast<T>(update(old));
+  while (!__atomic_compare_exchange(address, &old, &updated, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return old;
+}
+
+// Integers wrap.
+template <class T>
+T wrapping_sum(T a, T b) noexcept {
+  if constexpr (std::is_integral_v<T>) {
+    (void)__builtin_add_overflow(a, b, &a);
+    return a;
+  } else {
+    return a + b;
+  }
+}
+
+namespace api {
+
+#define CUDA_ON_CPU_UPDATE(name, updated, ...)                                          \
+  template <class T>                                                                    \
+  T name(T* address, __VA_ARGS__ value) noexcept {                                      \
+    return update_atomically(address, [=]([[maybe_unused]] T old) { return updated; }); \
+  }
+
+#define CUDA_ON_CPU_ATOMICS(scope)                                                                                  \
+  CUDA_ON_CPU_UPDATE(atomicAdd##scope, wrapping_sum(old, value), atomic_type<T, unsigned long long, float, double>) \
+  CUDA_ON_CPU_UPDATE(atomicSub##scope, static_cast<unsigned>(old) - static_cast<unsigned>(value), atomic_type<T>)   \
+  CUDA_ON_CPU_UPDATE(atomicExch##scope, value, atomic_type<T, unsigned long long, float>)                           \
+  CUDA_ON_CPU_UPDATE(atomicMin##scope, value < old ? value : old, atomic_type<T, unsigned long long, long long>)    \
+  CUDA_ON_CPU_UPDATE(atomicMax##scope, old < value ? value : old, atomic_type<T, unsigned long long, long long>)    \
+  CUDA_ON_CPU_UPDATE(atomicAnd##scope, (old & value), atomic_type<T, unsigned long long, long long>)                \
+  CUDA_ON_CPU_UPDATE(atomicOr##scope, old | value, atomic_type<T, unsigned long long, long long>)                   \
+  CUDA_ON_CPU_UPDATE(atomicXor##scope, old ^ value, atomic_type<T, unsigned long long, long long>)                  \
+  CUDA_ON_CPU_UPDATE(atomicInc##scope, old < value ? old + 1 : 0, if_among<T, unsigned>)                            \
+  CUDA_ON_CPU_UPDATE(atomicDec##scope, old == 0 || old > value ? value : old - 1, if_among<T, unsigned>)            \
+  template <class T, class Same = atomic_type<T, unsigned long long, unsigned short>>                               \
+  T atomicCAS##scope(T* address, std::common_type_t<Same> expected, std::common_type_t<Same> value) noexcept {      \
+    return update_atomically(address, [=](T old) { return old == expected ? value : old; });                        \
+  }                                                                                                                 \
+  inline void __threadfence##scope() noexcept { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+CUDA_ON_CPU_ATOMICS()
+CUDA_ON_CPU_ATOMICS(_block)
+CUDA_ON_CPU_ATOMICS(_system)
+#undef CUDA_ON_CPU_ATOMICS
+#undef CUDA_ON_CPU_UPDATE
+
+}  // namespace api
+CUDA_ON_CPU_END

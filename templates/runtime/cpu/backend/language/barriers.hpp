@@ -1,0 +1,15 @@
+#pragma once
+
+#include "../threads/waits.hpp"
+
+// Tells two barriers apart even on one line. A return address would not do, since compilers copy and merge code.
+#define CUDA_ON_CPU_UNIQUE \
+  [] {                     \
+    static char unique;    \
+    return &unique;        \
+  }()
+
+#define __syncthreads() cuda_on_cpu::wait_for_block(CUDA_ON_CPU_UNIQUE)
+#define __syncthreads_count(...) cuda_on_cpu::count_in_block(CUDA_ON_CPU_UNIQUE, (__VA_ARGS__))
+#define __syncthreads_or(...) int{__syncthreads_count(__VA_ARGS__) != 0}
+#define __syncthreads_and(...) int{__syncthreads_count(!(__VA_ARGS__)) == 0}

@@ -1,0 +1,26 @@
+#pragma once
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __maxnreg__(...)
+#define __forceinline__ inline
+#define __noinline__  // also an attribute's name, so it cannot stand for that attribute
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+// The compiler would take it that no other thread writes through such a pointer while this one waits at a barrier.
+#define __restrict__
+
+#define CUDA_ON_CPU_PASTED(left, right) left##right
+#define CUDA_ON_CPU_PASTE(left, right) CUDA_ON_CPU_PASTED(left, right)
+
+// One block runs at a time, so a static variable is the block's own. The tag lets a launch find it in the symbol table.
+// The constant takes whatever stood before the keyword: `static`, which cannot be said twice, or `extern`, which fails.
+#define __shared__                                                                                                    \
+  const char CUDA_ON_CPU_PASTE(extern_shared_is_gpu_only__use_dynamic_shared_, __COUNTER__) __attribute__((unused)) = \
+      0;                                                                                                              \
+  static __attribute__((used, aligned(32), abi_tag("shared")))

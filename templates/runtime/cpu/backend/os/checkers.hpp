@@ -1,0 +1,54 @@
+// Talks to AddressSanitizer and valgrind. Neither one's headers are needed, and without them this does nothing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+CUDA_ON_CPU_BEGIN
+namespace os {
+
+// Null without the sanitizer.
+__attribute__((weak)) void announce_switch(void** frames, const void* bottom, std::size_t bytes) noexcept
+    __asm__("__sanitizer_start_switch_fiber");
+__attribute__((weak)) void confirm_switch(void* frames, const void** left_bottom, std::size_t* left_bytes) noexcept
+    __asm__("__sanitizer_finish_switch_fiber");
+__attribute__((weak)) char* first_forbidden(void* start, std::size_t bytes) noexcept
+    __asm__("__asan_region_is_poisoned");
+
+inline bool has_address_sanitizer() noexcept { return first_forbidden != nullptr; }
+
+// clang counts a variable's red zone into the size of its symbol.
+inline std::size_t usable_bytes(char* start, std::size_t bytes) noexcept {
+  const char* const end = has_address_sanitizer() ? first_forbidden(start, bytes) : nullptr;
+  return end ? static_cast<std::size_t>(end - start) : bytes;
+}
+
+enum valgrind_request : std::uintptr_t { register_stack = 0x1501, mark_undefined = 0x4d430001 };
+
+// valgrind watches for these rotations, which add up to none.
+inline void tell_valgrind(valgrind_request request, const void* start, std::uintptr_t operand) noexcept {
+  const std::uintptr_t words[6] = {request, reinterpret_cast<std::uintptr_t>(start), operand};
+#ifdef __x86_64__
+  asm volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; xchgq %%rbx, %%rbx"
+               :
+               : "a"(words)
+               : "rdx", "cc", "memory");
+#else
+  asm volatile(
+      "mov x4, %0; ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61; orr x10, x10, x10"
+      :
+      : "r"(words)
+      : "x3", "x4", "cc", "memory");
+#endif
+}
+
+// Sets every bit, which makes a real NaN and an index that no guard lets through. valgrind reports any use of it.
+inline void poison(void* start, std::size_t bytes) noexcept {
+  if (bytes == 0) return;
+  std::memset(start, 0xff, bytes);
+  tell_valgrind(mark_undefined, start, bytes);
+}
+
+}  // namespace os
+CUDA_ON_CPU_END

@@ -1,0 +1,102 @@
+// The driver's functions that the launch record and the fence ask for.
+#pragma once
+
+#include <cstring>
+
+#include "../os/pages.hpp"
+#include "memory.hpp"
+
+// The caller's pointer types for some of these are its own.
+#ifdef __clang__
+#define CUDA_ON_CPU_UNTYPED __attribute__((no_sanitize("function"))) inline
+#else
+#define CUDA_ON_CPU_UNTYPED inline
+#endif
+
+CUDA_ON_CPU_BEGIN
+namespace driver {
+
+inline int current_device(int* result) { return give(result, 0); }
+
+CUDA_ON_CPU_UNTYPED int is_capturing(cudaStream_t stream, unsigned* result) {
+  return quiet_call(asks, [=](device_state& device) {
+    return is_stream(device, stream) ? give(result, 0) : cudaErrorInvalidResourceHandle;
+  });
+}
+
+inline int stream_id(cudaStream_t stream, unsigned long long* result) {
+  return give(result, stream == cudaStreamLegacy ? 1 : reinterpret_cast<std::uintptr_t>(stream) / 16 + 2);
+}
+
+inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cudaStream_t) {
+  return quiet_call(queues, [=](device_state&) {
+    for (std::size_t i = 0; i < count; ++i)
+      __atomic_store_n(reinterpret_cast<unsigned*>(start) + i, value, __ATOMIC_RELEASE);
+    return cudaSuccess;
+  });
+}
+
+using flags = unsigned long long;
+
+CUDA_ON_CPU_UNTYPED cudaError_t granularity(std::size_t* result, const void*, int) {
+  return give(result, os::largest_page);
+}
+
+CUDA_ON_CPU_UNTYPED cudaError_t create(flags* handle, std::size_t bytes, const void*, flags) {
+  return quiet_call(asks, [=](device_state& device) {
+    return bytes > device.total_bytes - device.used_bytes ? cudaErrorMemoryAllocation : give(handle, 1);
+  });
+}
+
+inline cudaError_t release(flags) { return cudaSuccess; }
+
+inline cudaError_t reserve(char** result, std::size_t bytes, std::size_t, char*, flags) {
+  return (*result = os::reserve_pages(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+inline cudaError_t unreserve(char* start, std::size_t bytes) { return os::release_pages(start, bytes), cudaSuccess; }
+
+inline cudaError_t map(char* start, std::size_t bytes, std::size_t, flags, flags) {
+  return quiet_call(asks, [=](device_state& device) {
+    if (!os::open_pages(start, bytes)) return cudaErrorMemoryAllocation;
+    os::poison(start, bytes);
+    device.used_bytes += bytes;
+    device.memory[start] = {bytes, cudaMemoryTypeDevice, false};
+    return cudaSuccess;
+  });
+}
+
+inline cudaError_t unmap(char* start, std::size_t bytes) {
+  return quiet_call(asks, [=](device_state& device) {
+    if (device.memory.erase(start) > 0) device.used_bytes -= bytes;
+    return cudaSuccess;
+  });
+}
+
+CUDA_ON_CPU_UNTYPED cudaError_t allow(char*, std::size_t, const void*, std::size_t) { return cudaSuccess; }
+
+// Null for any other.
+inline void* find(const char* name) noexcept {
+  void* found = nullptr;
+  const auto offer = [&](const char* its_name, auto* function) {
+    if (std::strcmp(name, its_name) == 0) found = reinterpret_cast<void*>(function);
+  };
+  offer("cuCtxGetDevice", current_device);
+  offer("cuStreamIsCapturing", is_capturing);
+  offer("cuStreamGetId", stream_id);
+  offer("cuMemsetD32Async", set_words);
+  offer("cuMemGetAllocationGranularity", granularity);
+  offer("cuMemCreate", create);
+  offer("cuMemRelease", release);
+  offer("cuMemAddressReserve", reserve);
+  offer("cuMemAddressFree", unreserve);
+  offer("cuMemMap", map);
+  offer("cuMemUnmap", unmap);
+  offer("cuMemSetAccess", allow);
+  return found;
+}
+
+}  // namespace driver
+CUDA_ON_CPU_END
+
+#undef CUDA_ON_CPU_UNTYPED

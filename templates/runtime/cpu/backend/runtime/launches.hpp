@@ -1,0 +1,86 @@
+// Kernels as the runtime sees them, and the limits of a launch.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "../threads/scheduler.hpp"
+#include "device.hpp"
+
+CUDA_ON_CPU_BEGIN
+
+template <class... Parameters, std::size_t... Index>
+void call_with(const void* kernel, [[maybe_unused]] void** arguments, std::index_sequence<Index...>) {
+  reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(kernel))(
+      *static_cast<std::remove_reference_t<Parameters>*>(arguments[Index])...);
+}
+
+// Gives a kernel's address, by which the runtime knows it from now on.
+template <class... Parameters>
+const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
+  static_assert((0 + ... + sizeof(Parameters)) <= most_parameter_bytes,
+                "a kernel's parameters may take 32,764 bytes at most");
+  const auto address = reinterpret_cast<const void*>(kernel);
+  (void)quiet_call(describes, [=](device_state& device) {
+    if (!address) return cudaErrorInvalidDeviceFunction;
+    device.kernels.enter(address).call = [](const void* function, void** arguments) {
+      call_with<Parameters...>(function, arguments, std::index_sequence_for<Parameters...>());
+    };
+    return cudaSuccess;
+  });
+  return address;
+}
+
+template <class Body>
+cudaError_t kernel_call(call_kind kind, const void* address, cudaStream_t stream, Body body) noexcept {
+  return stream_call(kind, stream, [&](device_state& device) {
+    return address ? body(device.kernels.enter(address)) : cudaErrorInvalidDeviceFunction;
+  });
+}
+
+inline std::size_t dynamic_limit(const kernel_info& kernel) noexcept {
+  if (kernel.opted_in_bytes >= 0) return static_cast<std::size_t>(kernel.opted_in_bytes);
+  return kernel.static_bytes < usual_shared_bytes ? usual_shared_bytes - kernel.static_bytes : 0;
+}
+
+inline bool is_within(dim3 shape, uint3 largest) noexcept {
+  return shape.x - 1 < largest.x && shape.y - 1 < largest.y && shape.z - 1 < largest.z;
+}
+
+inline cudaError_t launch(const void* address, dim3 blocks, dim3 threads, void** arguments, std::size_t shared_bytes,
+                          cudaStream_t stream) noexcept {
+  return kernel_call(queues, address, stream, [&](const kernel_info& kernel) {
+    if (!kernel.call) return cudaErrorInvalidDeviceFunction;
+    if (!is_within(blocks, largest_grid) || !is_within(threads, largest_block) ||
+        threads.x * threads.y * threads.z > most_threads || kernel.static_bytes > usual_shared_bytes ||
+        shared_bytes > dynamic_limit(kernel)) {
+      return cudaErrorInvalidValue;
+    }
+    return run_grid(kernel, blocks, threads, arguments, shared_bytes) ? cudaSuccess : cudaErrorMemoryAllocation;
+  });
+}
+
+namespace api {
+
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* result, Kernel* function) noexcept {
+  return kernel_call(asks, reinterpret_cast<const void*>(function), nullptr, [=](const kernel_info& kernel) {
+    return give(result, cudaFuncAttributes{kernel.static_bytes, static_cast<int>(dynamic_limit(kernel)), most_threads,
+                                           0, 0, 0, 0});
+  });
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* function, cudaFuncAttribute which, int value) noexcept {
+  return kernel_call(asks, reinterpret_cast<const void*>(function), nullptr, [=](kernel_info& kernel) {
+    if (which != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
+    if (value < 0 || kernel.static_bytes + static_cast<std::size_t>(value) > most_shared_bytes)
+      return cudaErrorInvalidValue;
+    kernel.opted_in_bytes = value;
+    return cudaSuccess;
+  });
+}
+
+}  // namespace api
+CUDA_ON_CPU_END

@@ -1,0 +1,139 @@
+// Lets waiting threads go on, or says why none of them ever will.
+#pragma once
+
+#include <cstdio>
+#include <cstring>
+
+#include "grid.hpp"
+
+CUDA_ON_CPU_BEGIN
+
+// The numbers of the bits that are set, for a range-for loop.
+struct lanes_of {
+  lanes_of begin() const noexcept { return *this; }
+  lanes_of end() const noexcept { return {0}; }
+  bool operator!=(lanes_of other) const noexcept { return mask != other.mask; }
+  unsigned operator*() const noexcept { return static_cast<unsigned>(__builtin_ctz(mask)); }
+  void operator++() noexcept { mask &= mask - 1; }
+
+  unsigned mask;
+};
+
+struct lane_group {
+  thread* lanes;
+  unsigned members;
+};
+
+struct warp_operation {
+  word (*result)(const lane_group&, const thread& own) noexcept;
+};
+
+inline void make_ready(const thread& waiting) noexcept {
+  grid.ready[waiting.turn / 64] |= word{1} << waiting.turn % 64;
+  if (waiting.turn / 64 < grid.first_ready) grid.first_ready = waiting.turn / 64;
+}
+
+inline void arrange_turns() noexcept {
+  grid.order.arrange(grid.turns, grid.size);
+  for (unsigned turn = 0; turn < grid.size; ++turn) grid.threads[grid.turns[turn]].turn = turn;
+}
+
+inline void release_block() noexcept {
+  grid.last_votes = grid.votes;
+  grid.at_barrier = grid.votes = grid.first_ready = 0;
+  grid.barrier = nullptr;
+  for (unsigned first = 0; first < grid.size; first += warp_size) grid.warps[first / warp_size].at_barrier = 0;
+  for (unsigned first = 0; first < grid.size; first += 64)
+    grid.ready[first / 64] = grid.size - first < 64 ? (word{1} << (grid.size - first)) - 1 : ~word{0};
+  if (grid.order.varies()) arrange_turns();
+}
+
+// Completes the operation that `own` waits in, if all the `living` lanes of its mask have come to it.
+inline bool release_lanes(unsigned warp, const thread& own, unsigned living) noexcept {
+  const lane_group group{grid.threads + warp * warp_size, own.mask & living};
+  if (group.members & ~grid.warps[warp].in_operation) return false;
+  for (const unsigned lane : lanes_of{group.members}) {
+    if (group.lanes[lane].waits_for != own.waits_for || group.lanes[lane].mask != own.mask) return false;
+  }
+  for (const unsigned lane : lanes_of{group.members}) {
+    group.lanes[lane].result = static_cast<const warp_operation*>(own.waits_for)->result(group, group.lanes[lane]);
+    make_ready(group.lanes[lane]);
+  }
+  grid.warps[warp].in_operation &= ~group.members;
+  return true;
+}
+
+// The lanes that have come to one __activemask are as many as could have been there together.
+inline bool release_active_lanes(unsigned warp) noexcept {
+  thread* const lanes = grid.threads + warp * warp_size;
+  const unsigned waiting = grid.warps[warp].in_activemask;
+  for (const unsigned lane : lanes_of{waiting}) {
+    lanes[lane].result = 0;
+    for (const unsigned other : lanes_of{waiting})
+      lanes[lane].result |= word{lanes[other].waits_for == lanes[lane].waits_for} << other;
+    make_ready(lanes[lane]);
+  }
+  grid.warps[warp].in_activemask = 0;
+  return waiting != 0;
+}
+
+inline bool is_waiting(unsigned number) noexcept {
+  const warp_state& warp = grid.warps[number / warp_size];
+  return (warp.in_operation | warp.at_barrier) >> number % warp_size & 1;
+}
+
+// Blames a warp's operation if any thread waits in one, since a barrier may only be held up by that.
+[[noreturn]] inline void report_divergence() noexcept {
+  unsigned warp = 0, blamed = 0;
+  while (warp < most_warps && grid.warps[warp].in_operation == 0) ++warp;
+  const bool is_warp = warp < most_warps;
+  if (is_warp) blamed = warp * warp_size + *lanes_of{grid.warps[warp].in_operation};
+  while (!is_waiting(blamed)) ++blamed;
+  const thread& own = grid.threads[blamed];
+
+  unsigned needed = 0, here = 0, exited = 0;
+  const place* other = nullptr;
+  for (unsigned number = 0; number < grid.size; ++number) {
+    if (is_warp && (number / warp_size != warp || !(own.mask >> number % warp_size & 1))) continue;
+    const thread& each = grid.threads[number];
+    ++needed;
+    if (!is_waiting(number)) {
+      ++exited;
+    } else if (each.waits_for == own.waits_for && (!is_warp || each.mask == own.mask)) {
+      ++here;
+    } else if (!other) {
+      other = each.at;
+    }
+  }
+
+  char message[256];
+  int length = std::snprintf(message, sizeof message, "{waiting} of the %s wait here",
+                             is_warp ? "{threads} lanes of mask {mask}" : "block's {threads} threads");
+  const auto add = [&](const char* format, auto... values) {
+    length += std::snprintf(message + length, sizeof message - static_cast<unsigned>(length), format, values...);
+  };
+  if (exited > 0) add("; %u %s left the kernel", exited, exited == 1 ? "has" : "have");
+  if (other) {
+    const char* const slash = std::strrchr(other->file, '/');
+    const unsigned rest = needed - here - exited;
+    add("; %u %s elsewhere, as at %.100s:%d", rest, rest == 1 ? "waits" : "wait", slash ? slash + 1 : other->file,
+        other->line);
+  }
+  grid.thread_index = own.index;
+  stop_grid({cudaErrorLaunchFailure, true, *own.at, message, is_warp ? 3u : 2u, {here, needed, own.mask}, 4});
+}
+
+// For when every thread has started and none can run. Those that do not wait have exited, and no warp waits for them.
+inline void end_standstill() noexcept {
+  bool has_released = false;
+  for (unsigned warp = 0; warp * warp_size < grid.size; ++warp) {
+    const warp_state& state = grid.warps[warp];
+    const unsigned living = state.in_operation | state.in_activemask | state.at_barrier;
+    for (const unsigned lane : lanes_of{state.in_operation})
+      has_released |= release_lanes(warp, grid.threads[warp * warp_size + lane], living);
+    has_released |= release_active_lanes(warp);
+  }
+  if (!has_released) report_divergence();
+}
+
+CUDA_ON_CPU_END

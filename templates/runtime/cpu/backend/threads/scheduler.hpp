@@ -1,0 +1,130 @@
+// Runs a grid one block at a time, and a block one thread at a time. A thread is a plain call, and gets a stack of its
+// own only when it has to wait. The earliest that can run always does, so it gets as far ahead as a GPU could let it.
+#pragma once
+
+#include <cstdlib>
+
+#include "../os/crashes.hpp"
+#include "kernels.hpp"
+#include "release.hpp"
+
+CUDA_ON_CPU_BEGIN
+
+// The thread that is to go on. Null if a new one is to start.
+inline thread* take_ready_thread() noexcept {
+  for (;;) {
+    for (; grid.first_ready < most_threads / 64; ++grid.first_ready) {
+      word& bits = grid.ready[grid.first_ready];
+      if (bits == 0) continue;
+      grid.current = grid.turns[grid.first_ready * 64 + static_cast<unsigned>(__builtin_ctzll(bits))];
+      bits &= bits - 1;
+      --grid.suspended;
+      grid.thread_index = grid.threads[grid.current].index;
+      return grid.threads + grid.current;
+    }
+    if (grid.started < grid.size) return nullptr;
+    end_standstill();
+  }
+}
+
+inline void start_block() noexcept {
+  --grid.blocks_left;
+  const word block = grid.order.next_block(), row = block / grid.grid_shape.x;
+  grid.block_index = {static_cast<unsigned>(block % grid.grid_shape.x), static_cast<unsigned>(row % grid.grid_shape.y),
+                      static_cast<unsigned>(row / grid.grid_shape.y)};
+  grid.started = 0;
+  if (grid.order.varies()) arrange_turns();
+  os::poison(grid.shared, grid.shared_bytes);
+  for (const shared_variable& variable : grid.kernel->shared) os::poison(variable.start, variable.bytes);
+}
+
+inline void rest_until_needed(os::fiber& next) noexcept {
+  grid.running->next_idle = grid.idle;
+  grid.idle = grid.running;
+  switch_to(next);
+}
+
+// What every fiber does.
+[[noreturn]] inline void work() noexcept {
+  grid.running->arrive();
+  for (;;) {
+    if (thread* const next = grid.suspended > 0 ? take_ready_thread() : nullptr) {
+      rest_until_needed(*next->fiber);
+    } else if (grid.started < grid.size) {
+      const unsigned number = grid.current = grid.turns[grid.started++];
+      grid.thread_index = grid.threads[number].index;
+      grid.kernel->call(grid.kernel->function, grid.arguments);
+    } else if (grid.blocks_left > 0) {
+      start_block();
+    } else {
+      rest_until_needed(grid.host);
+    }
+  }
+}
+
+// Null if there is no memory for its stack.
+inline os::fiber* take_idle_fiber() noexcept {
+  if (os::fiber* const found = grid.idle) return grid.idle = found->next_idle, found;
+  os::fiber& fresh = grid.fibers[grid.fiber_count];
+  return fresh.start(work, grid.fiber_count) ? (++grid.fiber_count, &fresh) : nullptr;
+}
+
+// Runs other threads, until this one has been made ready and has its turn.
+inline void suspend(thread& own) noexcept {
+  own.fiber = grid.running;
+  ++grid.suspended;
+  const thread* const next = take_ready_thread();
+  if (next == &own) return;
+  os::fiber* const fiber = next ? next->fiber : take_idle_fiber();
+  if (!fiber) stop_grid({cudaErrorLaunchFailure, false, *own.at, "the host has no memory for another thread's stack"});
+  switch_to(*fiber);
+}
+
+inline void on_crash(os::crash what, std::uintptr_t address) noexcept {
+  if (!is_in_kernel || grid.running == &grid.host) return;
+  const place nowhere{"", 0, "(unknown)"};
+  if (what == os::crash::in_division)
+    stop_grid({cudaErrorLaunchFailure, false, nowhere, "an integer was divided by zero"});
+  if (what == os::crash::at_unknown_address)
+    stop_grid({cudaErrorIllegalAddress, false, nowhere, "an address is misaligned or illegal"});
+  if (grid.running->overflows_at(address))
+    stop_grid(
+        {cudaErrorIllegalAddress, false, nowhere, "its stack of {stack_bytes} bytes overflowed", 1, {os::stack_bytes}});
+  stop_grid({cudaErrorIllegalAddress, false, nowhere, "illegal address {address}", 1, {address}, 1});
+}
+
+// False if the host has no memory to start. A fault is left in `grid.status`.
+inline bool run_grid(const kernel_info& kernel, dim3 blocks, dim3 threads, void** arguments,
+                     std::size_t shared_bytes) noexcept {
+  void* shared = nullptr;  // of just that size, so that a memory checker sees an overrun
+  if (::posix_memalign(&shared, 128, shared_bytes > 0 ? shared_bytes : 1) != 0) return false;
+  os::fiber* const first = take_idle_fiber();
+  if (!first) return std::free(shared), false;
+
+  grid.kernel = &kernel;
+  grid.arguments = arguments;
+  grid.shared = static_cast<unsigned char*>(shared);
+  grid.shared_bytes = shared_bytes;
+  grid.grid_shape = blocks;
+  grid.block_shape = threads;
+  grid.blocks_left = word{blocks.x} * blocks.y * blocks.z;
+  grid.size = 0;
+  for (unsigned z = 0; z < threads.z; ++z) {
+    for (unsigned y = 0; y < threads.y; ++y) {
+      for (unsigned x = 0; x < threads.x; ++x) grid.threads[grid.size++].index = {x, y, z};
+    }
+  }
+  grid.started = grid.size;
+  grid.order.start(grid.blocks_left);
+  arrange_turns();
+
+  const os::crash_catcher catcher(on_crash);
+  grid.running = &grid.host;
+  is_in_kernel = true;
+  switch_to(*first);
+  is_in_kernel = false;
+  std::free(shared);
+  return true;
+}
+
+CUDA_ON_CPU_END

@@ -1,0 +1,1 @@
+#error "<cooperative_groups.h> is GPU-only: -DCUGUARD_CPU does not support it"

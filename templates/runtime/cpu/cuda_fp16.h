@@ -1,0 +1,1 @@
+#error "<cuda_fp16.h> is GPU-only: -DCUGUARD_CPU does not support it"

@@ -1,0 +1,1 @@
+#error "<mma.h> is GPU-only: -DCUGUARD_CPU does not support it"

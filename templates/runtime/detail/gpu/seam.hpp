@@ -1,0 +1,24 @@
+// A GPU's answers to what backend.hpp asks.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#define CUGUARD_DETAIL_BACKEND_NAMESPACE CUGUARD_DETAIL_VERSION_NAMESPACE
+#define CUGUARD_DETAIL_BACKEND_SUFFIX ""
+#define CUGUARD_DETAIL_BACKEND_KERNELS "gpu/kernels.cuh"
+#define CUGUARD_DETAIL_HAS_GPU 1
+#define CUGUARD_DETAIL_CHEVRONS(...) __VA_ARGS__
+
+#ifdef __CUDACC__
+#define CUGUARD_DETAIL_HAS_KERNELS 1
+#else
+#define CUGUARD_DETAIL_HAS_KERNELS 0
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CUGUARD_DETAIL_UNROLL _Pragma("unroll")
+#define CUGUARD_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CUGUARD_DETAIL_UNROLL
+#define CUGUARD_DETAIL_NO_UNROLL
+#endif
