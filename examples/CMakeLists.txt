@@ -29,18 +29,65 @@ include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 add_executable(gpu_probe support/gpu_probe.cu)
 
+option(CUGUARD_NO_GPU "Compile and link the programs that only a GPU can run, but as cheaply as possible" OFF)
+if(CUGUARD_NO_GPU)
+  # Most of a program's build goes on the headers, which one file for many programs compiles only once.
+  set(merged "$<TARGET_PROPERTY:merged,INCLUDES>$<TARGET_PROPERTY:merged,PROGRAMS>int main() {}\n")
+  file(GENERATE OUTPUT merged.cu CONTENT "${merged}")
+  add_executable(merged "${PROJECT_BINARY_DIR}/merged.cu")
+  target_compile_options(merged PRIVATE -O2)
+endif()
+
+# Sets `result` to whether CUGUARD_NO_GPU is on, and every case in `cases` that runs the program NAME needs a GPU.
+function(is_never_run result name)
+  set(${result} ${CUGUARD_NO_GPU} PARENT_SCOPE)
+  foreach(index RANGE ${last_case})
+    string(JSON program GET "${cases}" ${index} run 0)
+    string(JSON needs_gpu ERROR_VARIABLE absent GET "${cases}" ${index} gpu)
+    if(program STREQUAL name AND NOT absent AND NOT needs_gpu)
+      set(${result} OFF PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 # Builds the program NAME of the example in the variable `example`, and leaves its target's name in `target`.
-# It is optimised unless UNOPTIMISED is given, which keeps inline functions as symbols for the linker to merge.
+# It is optimised unless it is never run, or UNOPTIMISED is given, which keeps inline functions as symbols for the
+# linker to merge.
 function(add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "UNOPTIMISED" "" "")
   set(target "${example}.${name}")
   list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND "faults/${example}/" REGEX "\\.(cu|cpp|c)$")
   add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "faults/${example}")
-  if(NOT arg_UNOPTIMISED)
+  is_never_run(never_run ${name})
+  if(NOT arg_UNOPTIMISED AND NOT never_run)
     target_compile_options(${target} PRIVATE -O2)
   endif()
   set(target ${target} PARENT_SCOPE)
+endfunction()
+
+# Builds the program NAME from NAME.cu alone, with no flags of its own. If it is never run, it becomes a namespace of
+# merged.cu instead, unless it defines a macro that its headers could read.
+function(add_simple_program name)
+  set(source "${folder}/${name}.cu")
+  set(note "${built}/${name}.missing")
+  is_never_run(never_run ${name})
+  if(never_run)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    file(READ "${source}" code)
+  endif()
+  if(NOT never_run OR code MATCHES "#define.*#include")
+    file(REMOVE "${note}")
+    add_program(${name} ${name}.cu)
+    return()
+  endif()
+  # Its headers come first, so that it finds them included already and they stay outside its namespace.
+  string(REGEX MATCHALL "#include [<\"][^>\"]+." includes "${code}")
+  list(JOIN includes "\n" includes)
+  string(MAKE_C_IDENTIFIER "${example}_${name}" namespace)
+  set_property(TARGET merged APPEND_STRING PROPERTY INCLUDES "${includes}\n")
+  set_property(TARGET merged APPEND_STRING PROPERTY PROGRAMS "namespace ${namespace} {\n#include \"${source}\"\n}\n")
+  file(WRITE "${note}" "this build was configured with CUGUARD_NO_GPU")
 endfunction()
 
 # Builds a program like add_program, linked with a library that not every toolkit has. Where that is missing, it leaves
@@ -78,18 +125,18 @@ foreach(case_file IN LISTS case_files)
   cmake_path(GET case_file PARENT_PATH folder)
   cmake_path(GET folder FILENAME example)
   set(built "${PROJECT_BINARY_DIR}/faults/${example}")
+  file(READ "${case_file}" cases)
+  string(JSON count LENGTH "${cases}")
+  math(EXPR last_case "${count} - 1")
 
   foreach(name guarded plain)
     if(EXISTS "${folder}/${name}.cu")
-      add_program(${name} ${name}.cu)
+      add_simple_program(${name})
     endif()
   endforeach()
   include("${folder}/programs.cmake" OPTIONAL)
 
-  file(READ "${case_file}" cases)
-  string(JSON count LENGTH "${cases}")
-  math(EXPR last "${count} - 1")
-  foreach(index RANGE ${last})
+  foreach(index RANGE ${last_case})
     string(JSON title GET "${cases}" ${index} title)
     add_test(NAME "${example}: ${title}"
              COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DBUILT=${built}" -DINDEX=${index}

@@ -1,3 +1,3 @@
-add_program(planted planted.cu)
+add_simple_program(planted)
 add_program(replays replays.cu)
 use_thread_sanitizer()
