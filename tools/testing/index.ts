@@ -118,8 +118,18 @@ export function toolkits() {
       const input = `#include <cuda_runtime_api.h>\n#include <${headers[0]}>\n#if !(${condition})\n#error\n#endif\n`;
       return run('gcc', ['-E', '-I', include, '-xc', '-', '-o/dev/null'], { input }).exit === 0;
     };
-    const libraries = LIBRARIES.filter(({ headers }) => finds(headers[0]));
-    return { release, nvcc, include, libraries, inSnapshot: libraries.filter(wasRead) };
+    let libraries, inSnapshot; // found on first use, since each takes a run of gcc for every library
+    return {
+      release,
+      nvcc,
+      include,
+      get libraries() {
+        return (libraries ??= LIBRARIES.filter(({ headers }) => finds(headers[0])));
+      },
+      get inSnapshot() {
+        return (inSnapshot ??= this.libraries.filter(wasRead));
+      },
+    };
   });
 }
 

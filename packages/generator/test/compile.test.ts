@@ -15,8 +15,28 @@ function host(source, ...flags) {
 
 const CLEAN = { exit: 0, stderr: '' };
 
-test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
-  expect(host(`#include <${file}>`, ...STRICT)).toMatchObject(CLEAN);
+/** The flags that put `source` before a file, precompiled. It is ready once the suite's tests start. */
+function precompiled(source, ...flags) {
+  const header = path.join(scratch({ 'first.hpp': source }), 'first.hpp');
+  beforeAll(() => {
+    const args = ['-std=c++17', '-I', include, '-isystem', toolkitInclude, ...flags, header];
+    expect(run('g++', args)).toMatchObject(CLEAN);
+  });
+  return ['-include', header, '-Werror=invalid-pch'];
+}
+
+describe('each header', () => {
+  // Most headers lead to this one, and spend most of their time on it. Only those are given it, so none gains a name.
+  const common = 'cuguard/detail/report.hpp';
+  const withCommon = precompiled(`#include <${common}>`, ...STRICT);
+  const leadsToCommon = (file) => {
+    const { stdout } = run('g++', ['-std=c++17', '-MM', '-MG', '-nostdinc', '-xc++', file], { cwd: include });
+    return file !== common && stdout.split(/\s+/).some((each) => path.normalize(each) === common);
+  };
+
+  test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
+    expect(host(`#include <${file}>`, ...STRICT, ...(leadsToCommon(file) ? withCommon : []))).toMatchObject(CLEAN);
+  });
 });
 
 describe('misuse', () => {
@@ -70,8 +90,7 @@ describe('misuse', () => {
   });
 
   // Each misuse would otherwise spend most of its time on the same headers.
-  const precompiled = path.join(scratch({ 'all.hpp': headers }), 'all.hpp');
-  beforeAll(() => void succeed('g++', ['-std=c++17', '-I', include, '-isystem', toolkitInclude, precompiled]));
+  const withHeaders = precompiled(headers);
 
   test.for([
     ['launch(kernel, {256, 4}, x, nullptr)', 'say what each number is'],
@@ -119,7 +138,7 @@ describe('misuse', () => {
     ['(void)fresh_process().run(changes, 1)', "cannot change its parent's variables"],
     ['new launch_scope(s)', 'deleted function'],
   ])('%s does not compile', ([statement, message]) => {
-    const { exit, stderr } = host(unit(statement, ''), '-include', precompiled, '-Werror=invalid-pch');
+    const { exit, stderr } = host(unit(statement, ''), ...withHeaders);
     expect(stderr).toContain(message);
     expect(exit).toBe(1);
   });

@@ -2,11 +2,12 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { cuguard, needLibrary, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
-import { describe, expect, test } from 'vitest';
+import { cuguard, generated, needLibrary, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
+import { beforeAll, describe, expect, test } from 'vitest';
 
 const toolkit = toolkits().at(-1);
 const CLEAN = { exit: 0, stderr: '' };
+const STRICT = ['-Wall', '-Wextra', '-Werror'];
 const pages = ['README.md', ...readdirSync(path.join(packageRoot, 'docs')).map((page) => `docs/${page}`)];
 
 function blocksOf(page) {
@@ -17,25 +18,64 @@ function blocksOf(page) {
   });
 }
 
-describe.for(pages.filter((page) => blocksOf(page).length > 0))('%s', (page) => {
-  const blocks = blocksOf(page);
+function needLibrariesOf(context, code) {
+  for (const [, library] of code.matchAll(/cuguard\/api\/(\w+)/g)) needLibrary(context, toolkit, library);
+}
+
+function expectNvccCompiles(cwd, file, include) {
+  const flags = ['-std=c++17', '-I', include, '-Werror=all-warnings', `-Xcompiler=${STRICT}`];
+  expect(run(toolkit.nvcc, [...flags, '-c', file], { cwd })).toMatchObject(CLEAN);
+}
+
+const includesOf = (code) => code.match(/^#include <.*>/gm) ?? [];
+
+// Whether a block means the same in a namespace, and needs nothing else from its page.
+const isFragment = (page, [file, code]) =>
+  /^block\d+\.cu$/.test(file) &&
+  !/^\s*#(?!include <)|\bmain\(|^namespace |cuguard\/kernels/m.test(code) &&
+  !blocksOf(page).some(([other]) => other === 'cuguard.json');
+
+// Headers take most of a block's time, so fragments that include the same ones of ours are compiled as one file.
+describe('fragments', () => {
+  const groups = {};
+  for (const page of pages) {
+    for (const [file, code] of blocksOf(page).filter((block) => isFragment(page, block))) {
+      const ours = includesOf(code).filter((line) => line.includes('cuguard/'));
+      (groups[ours.join(' ')] ??= []).push([`${page}/${file}`, code]);
+    }
+  }
+  const include = generated();
+
+  test.for(Object.entries(groups))('with %s', ([headers, blocks], context) => {
+    needLibrariesOf(context, headers);
+    // Each also sees the standard headers of those before it, so those with the fewest come first.
+    const parts = blocks
+      .toSorted(([, a], [, b]) => includesOf(a).length - includesOf(b).length)
+      .flatMap(([file, code], index) => [...includesOf(code), `namespace block${index} {`, `#include "${file}"`, '}']);
+    const cwd = scratch({ ...Object.fromEntries(blocks), 'all.cu': `${parts.join('\n')}\n` });
+    expectNvccCompiles(cwd, 'all.cu', include);
+  });
+});
+
+const otherBlocksOf = (page) => blocksOf(page).filter((block) => !isFragment(page, block));
+
+describe.for(pages.filter((page) => otherBlocksOf(page).length > 0))('%s', (page) => {
+  const blocks = otherBlocksOf(page);
   const sources = {
     'src/ops.cu': '__global__ void k() {}',
     'src/main.cpp': '#include <cuguard/kernels/ops.hpp>\nint main() { cuguard::kernels::k({cuguard::over(0)}); }',
   };
   const cwd = scratch({ ...sources, 'cuguard.json': '{"kernels": ["src/*.cu"]}', ...Object.fromEntries(blocks) });
+  beforeAll(() => void expect(cuguard(['generate'], { cwd })).toMatchObject(CLEAN));
 
   test.for(blocks)('%s', ([file, code], context) => {
-    expect(cuguard(['generate'], { cwd })).toMatchObject(CLEAN);
-    for (const [, library] of code.matchAll(/cuguard\/api\/(\w+)/g)) needLibrary(context, toolkit, library);
-    const strict = ['-Wall', '-Wextra', '-Werror'];
+    needLibrariesOf(context, code);
     if (file.endsWith('.cu')) {
-      const flags = ['-std=c++17', '-Iinclude', '-Werror=all-warnings', `-Xcompiler=${strict}`];
-      expect(run(toolkit.nvcc, [...flags, '-c', file], { cwd })).toMatchObject(CLEAN);
+      expectNvccCompiles(cwd, file, 'include');
     } else if (/\.(c|cpp)$/.test(file)) {
       const standard = file.endsWith('.c') ? '-std=c99' : '-std=c++17';
       expect(
-        run('gcc', [standard, ...strict, '-Iinclude', '-isystem', toolkit.include, '-c', file], { cwd }),
+        run('gcc', [standard, ...STRICT, '-Iinclude', '-isystem', toolkit.include, '-c', file], { cwd }),
       ).toMatchObject(CLEAN);
     } else if (file === 'CMakeLists.txt') {
       const command = path.join(packageRoot, 'dist/cuguard.js');
