@@ -22,6 +22,13 @@
   }                     \
   }
 
+// For all that does not run once for each thread. Every file compiles it again, which is quicker without optimising.
+#ifdef __clang__
+#define CUDA_ON_CPU_COLD __attribute__((noinline)) inline
+#else
+#define CUDA_ON_CPU_COLD __attribute__((optimize("O0"))) inline
+#endif
+
 #include "language/atomics.hpp"
 #include "language/barriers.hpp"
 #include "language/bits.hpp"

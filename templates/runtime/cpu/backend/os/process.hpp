@@ -9,15 +9,11 @@
 CUDA_ON_CPU_BEGIN
 namespace os {
 
-// Only one thread at a time has one.
-class turn {
- public:
-  turn() noexcept { ::pthread_mutex_lock(&mutex_); }
-  turn(const turn&) = delete;
-  ~turn() { ::pthread_mutex_unlock(&mutex_); }
+struct mutex {
+  void lock() noexcept { ::pthread_mutex_lock(&native); }
+  void unlock() noexcept { ::pthread_mutex_unlock(&native); }
 
- private:
-  static inline ::pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  ::pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;
 };
 
 inline void run_in_forked_children(void (*action)()) noexcept { (void)::pthread_atfork(nullptr, nullptr, action); }

@@ -1,74 +1,101 @@
-// Reads the symbol table of the executable or shared library that an address is in. dladdr sees only what is exported.
+// The symbol table of an executable or a shared library. dladdr sees only what is exported.
 #pragma once
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <vector>
+
+#include "../table.hpp"
 
 CUDA_ON_CPU_BEGIN
 namespace os {
 
-struct loaded_file {
+inline constexpr char own_program[] = "/proc/self/exe";
+
+// The range is the segment that holds its code.
+struct loaded_file : range {
   std::uintptr_t base;
   const char* path;
 };
 
-inline loaded_file file_of(const void* address) noexcept {
-  struct search {
-    std::uintptr_t address;
-    loaded_file found;
-  } wanted{reinterpret_cast<std::uintptr_t>(address), {0, ""}};
+CUDA_ON_CPU_COLD loaded_file file_of(const void* code) noexcept {
+  loaded_file found{{code}, 0, ""};
   const auto look = [](::dl_phdr_info* file, std::size_t, void* data) {
-    search& its = *static_cast<search*>(data);
+    loaded_file& wanted = *static_cast<loaded_file*>(data);
     for (const Elf64_Phdr* part = file->dlpi_phdr; part != file->dlpi_phdr + file->dlpi_phnum; ++part) {
-      if (part->p_type != PT_LOAD || its.address - file->dlpi_addr - part->p_vaddr >= part->p_memsz) continue;
-      its.found = {file->dlpi_addr, *file->dlpi_name ? file->dlpi_name : "/proc/self/exe"};
+      const range segment{reinterpret_cast<void*>(file->dlpi_addr + part->p_vaddr), part->p_memsz};
+      if (part->p_type != PT_LOAD || !segment.overlaps(wanted)) continue;
+      wanted = {segment, file->dlpi_addr, *file->dlpi_name ? file->dlpi_name : own_program};
       return 1;
     }
     return 0;
   };
-  ::dl_iterate_phdr(look, &wanted);
-  return wanted.found;
+  ::dl_iterate_phdr(look, &found);
+  return found;
 }
 
-// Empty if the file is too short.
-template <class Item>
-std::vector<Item> read_items(std::FILE* file, std::uint64_t offset, std::uint64_t bytes) {
-  std::vector<Item> items(bytes < 1ull << 32 ? bytes / sizeof(Item) : 0);
-  const bool was_read = !items.empty() && std::fseek(file, static_cast<long>(offset), SEEK_SET) == 0 &&
-                        std::fread(items.data(), sizeof(Item), items.size(), file) == items.size();
-  if (!was_read) items.clear();
-  return items;
+// Before glibc 2.34 this is in libdl, without which nothing can be unloaded either.
+__attribute__((weak)) void* open_library(const char*, int) noexcept __asm__("dlopen");
+
+inline void keep_loaded(const loaded_file& file) noexcept {
+  if (open_library && file.path != own_program) (void)open_library(file.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-// Calls visit(name, start, bytes, is_function) for each function and writable variable. A stripped file has none.
-template <class Visit>
-void visit_symbols(const loaded_file& loaded, Visit visit) {
-  std::FILE* const file = std::fopen(loaded.path, "re");
-  if (!file) return;
-  const auto header = read_items<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr));
-  const auto sections = header.empty()
-                            ? std::vector<Elf64_Shdr>()
-                            : read_items<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
-  for (const Elf64_Shdr& table : sections) {
-    if (table.sh_type != SHT_SYMTAB || table.sh_link >= sections.size()) continue;
-    const auto names = read_items<char>(file, sections[table.sh_link].sh_offset, sections[table.sh_link].sh_size);
-    for (const Elf64_Sym& symbol : read_items<Elf64_Sym>(file, table.sh_offset, table.sh_size)) {
-      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= sections.size() || symbol.st_name >= names.size())
-        continue;
-      const bool is_function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
-      const bool is_variable =
-          ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && sections[symbol.st_shndx].sh_flags & SHF_WRITE;
-      if (is_function || is_variable)
-        visit(&names[symbol.st_name], reinterpret_cast<char*>(loaded.base + symbol.st_value), symbol.st_size,
-              is_function);
+struct symbol {
+  const char* name;
+  char* start;
+  std::size_t bytes;
+  bool is_function;
+  bool is_writable_variable;
+};
+
+// It is empty for a file that is stripped or cannot be read. The file stays mapped.
+class symbol_table {
+ public:
+  CUDA_ON_CPU_COLD explicit symbol_table(const loaded_file& loaded) noexcept : base_(loaded.base) {
+    const int file = ::open(loaded.path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    const auto bytes = static_cast<std::size_t>(::lseek(file, 0, SEEK_END));
+    void* const mapped = ::mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    ::close(file);
+    if (mapped == MAP_FAILED) return;
+
+    const auto part = [=](std::size_t offset, std::size_t length) -> const void* {
+      return offset <= bytes && length <= bytes - offset ? static_cast<char*>(mapped) + offset : nullptr;
+    };
+    const Elf64_Ehdr& header = *static_cast<Elf64_Ehdr*>(mapped);
+    sections_ = static_cast<const Elf64_Shdr*>(part(header.e_shoff, header.e_shnum * sizeof *sections_));
+    section_count_ = sections_ ? header.e_shnum : 0;
+    for (const Elf64_Shdr* each = sections_; each != sections_ + section_count_; ++each) {
+      if (each->sh_type != SHT_SYMTAB || each->sh_link >= section_count_) continue;
+      names_ = static_cast<const char*>(part(sections_[each->sh_link].sh_offset, sections_[each->sh_link].sh_size));
+      symbols_ = static_cast<const Elf64_Sym*>(part(each->sh_offset, each->sh_size));
+      size_ = names_ && symbols_ ? each->sh_size / sizeof *symbols_ : 0;
     }
   }
-  std::fclose(file);
-}
+
+  std::size_t size() const noexcept { return size_; }
+
+  symbol operator[](std::size_t index) const noexcept {
+    const Elf64_Sym& entry = symbols_[index];
+    const auto flags = entry.st_shndx < section_count_ ? sections_[entry.st_shndx].sh_flags : 0;
+    return {names_ + entry.st_name, reinterpret_cast<char*>(base_ + entry.st_value), entry.st_size,
+            ELF64_ST_TYPE(entry.st_info) == STT_FUNC && flags & SHF_EXECINSTR,
+            ELF64_ST_TYPE(entry.st_info) == STT_OBJECT && flags & SHF_WRITE};
+  }
+
+ private:
+  std::uintptr_t base_;
+  const Elf64_Shdr* sections_ = nullptr;
+  const Elf64_Sym* symbols_ = nullptr;
+  const char* names_ = nullptr;
+  std::size_t section_count_ = 0, size_ = 0;
+};
 
 }  // namespace os
 CUDA_ON_CPU_END

@@ -14,22 +14,23 @@ struct area {
   std::size_t width, height;
 };
 
-inline bool can_reach(const device_state& device, const void* start, std::size_t pitch, area size,
-                      bool is_on_device) noexcept {
-  std::size_t rest = 0;
-  if (!find_region(device, start, rest)) return start && !is_on_device;
+inline bool can_reach(const void* start, std::size_t pitch, area size, bool is_on_device) noexcept {
+  const memory_region* const region = device.memory.find({start});
+  if (!region) return start && !is_on_device;
+  const auto rest = static_cast<std::size_t>(static_cast<const char*>(region->start) + region->bytes -
+                                             static_cast<const char*>(start));
   return size.width <= rest && size.height - 1 <= (rest - size.width) / pitch;
 }
 
 inline cudaError_t copy(call_kind how, cudaStream_t stream, void* to, std::size_t to_pitch, const void* from,
                         std::size_t from_pitch, area size, cudaMemcpyKind kind) noexcept {
-  return stream_call(how, stream, [=](device_state& device) {
+  return stream_call(how, stream, [=] {
     if (kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     if (size.width == 0 || size.height == 0) return cudaSuccess;
     if (size.width > to_pitch || size.width > from_pitch) return cudaErrorInvalidPitchValue;
     const bool is_within = kind == cudaMemcpyDeviceToDevice;
-    if (!can_reach(device, to, to_pitch, size, is_within || kind == cudaMemcpyHostToDevice) ||
-        !can_reach(device, from, from_pitch, size, is_within || kind == cudaMemcpyDeviceToHost)) {
+    if (!can_reach(to, to_pitch, size, is_within || kind == cudaMemcpyHostToDevice) ||
+        !can_reach(from, from_pitch, size, is_within || kind == cudaMemcpyDeviceToHost)) {
       return cudaErrorInvalidValue;
     }
     for (std::size_t row = 0; row < size.height; ++row)
@@ -47,8 +48,9 @@ char* enter_symbol(Symbol&& symbol) noexcept {
                 "with -DCUGUARD_CPU, a symbol is the variable itself");
   if (!std::is_lvalue_reference_v<Symbol>) return nullptr;
   char* const start = const_cast<char*>(&reinterpret_cast<const volatile char&>(symbol));
-  (void)quiet_call(describes, [&](device_state& device) {
-    device.memory.try_emplace(start, memory_region{sizeof symbol, cudaMemoryTypeDevice, false});
+  (void)quiet_call(describes, nullptr, [&] {
+    if (!device.memory.find({start, sizeof symbol}))
+      device.memory.add({{start, sizeof symbol}, cudaMemoryTypeDevice, false});
     return cudaSuccess;
   });
   return start;
@@ -86,9 +88,9 @@ inline cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cud
 
 inline cudaError_t cudaMemset2DAsync(void* start, std::size_t pitch, int value, std::size_t width, std::size_t height,
                                      cudaStream_t stream = nullptr) noexcept {
-  return stream_call(queues, stream, [=](device_state& device) {
+  return stream_call(queues, stream, [=] {
     if (width == 0 || height == 0) return cudaSuccess;
-    if (width > pitch || !can_reach(device, start, pitch, {width, height}, true)) return cudaErrorInvalidValue;
+    if (width > pitch || !can_reach(start, pitch, {width, height}, true)) return cudaErrorInvalidValue;
     for (std::size_t row = 0; row < height; ++row) std::memset(static_cast<char*>(start) + row * pitch, value, width);
     return cudaSuccess;
   });
@@ -139,9 +141,8 @@ cudaError_t cudaMemcpyFromSymbol(void* to, Symbol&& symbol, std::size_t bytes, s
 
 template <class Symbol>
 cudaError_t cudaGetSymbolAddress(void** result, Symbol&& symbol) noexcept {
-  return with_symbol(static_cast<Symbol&&>(symbol), 0, 0, [=](char* start) {
-    return runtime_call(asks, [=](device_state&) { return give(result, start); });
-  });
+  return with_symbol(static_cast<Symbol&&>(symbol), 0, 0,
+                     [=](char* start) { return runtime_call(asks, [=] { return give(result, start); }); });
 }
 
 }  // namespace api

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 
 #include "../os/process.hpp"
 #include "../threads/grid.hpp"
@@ -18,36 +17,30 @@ constexpr std::size_t most_shared_bytes = 227 * 1024;
 constexpr std::size_t most_parameter_bytes = 32764;
 constexpr int multiprocessors = 4;
 
-struct memory_region {
-  std::size_t bytes;
+struct memory_region : range {
   cudaMemoryType type;
   bool is_owned;  // by the runtime
 };
 
-struct event_state {
+struct event_state : range {
   bool is_timed;
   long long recorded_at;  // 0 before then
 };
 
 struct device_state {
-  std::size_t total_bytes = os::physical_memory() / 2;
+  os::mutex turn;
   std::size_t used_bytes = 0;
-  std::map<const char*, memory_region> memory;
-  std::uintptr_t last_handle = 0x1000;  // none is used twice
-  std::map<const void*, bool> streams;
-  std::map<const void*, event_state> events;
+  std::uintptr_t handles = 0;
+  table<memory_region> memory;
+  table<range> streams;
+  table<event_state> events;
   kernel_table kernels;
   bool fault_was_noticed = false;
+  bool was_used = false, was_forked = false;
 };
 
+inline device_state device;
 inline thread_local cudaError_t last_error = cudaSuccess;
-inline bool was_forked = false;
-
-// It is never destroyed, so that the destructors of globals can use it.
-inline device_state& the_device() {
-  static device_state& device = (os::run_in_forked_children([] { was_forked = true; }), *new device_state);
-  return device;
-}
 
 // Work runs at once, but its fault comes to light as on a GPU: at the next wait, and from then on at nearly every call.
 enum call_kind {
@@ -57,24 +50,43 @@ enum call_kind {
   waits,
 };
 
-// Gives what `body` does with the device, unless the device's state decides.
+// Takes the device, and gives true, unless its state or the stream decides the call's status.
+CUDA_ON_CPU_COLD bool begin_call(call_kind kind, cudaStream_t stream, cudaError_t& code) noexcept {
+  code = is_in_kernel ? cudaErrorNotSupported : device.was_forked ? cudaErrorInitializationError : cudaSuccess;
+  if (code != cudaSuccess) return false;
+  device.turn.lock();
+  if (!device.was_used) os::run_in_forked_children([] { device.was_forked = true; });
+  device.was_used = true;
+  const bool is_lost = grid.status != cudaSuccess && kind != describes;
+  device.fault_was_noticed |= is_lost && kind == waits;
+  const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  if (!is_default && !device.streams.find({stream})) code = cudaErrorInvalidResourceHandle;
+  if (is_lost && device.fault_was_noticed) code = grid.status;
+  if (code == cudaSuccess && !(is_lost && kind == queues)) return true;
+  device.turn.unlock();
+  return false;
+}
+
+// Gives the status of `body`, which has the device to itself.
 template <class Body>
-cudaError_t quiet_call(call_kind kind, Body body) noexcept {
-  if (is_in_kernel) return cudaErrorNotSupported;
-  if (was_forked) return cudaErrorInitializationError;
-  device_state& device = the_device();
-  const os::turn turn;
-  if (grid.status == cudaSuccess || kind == describes) return body(device);
-  device.fault_was_noticed |= kind == waits;
-  return device.fault_was_noticed ? grid.status : kind == queues ? cudaSuccess : body(device);
+CUDA_ON_CPU_COLD cudaError_t quiet_call(call_kind kind, cudaStream_t stream, Body body) noexcept {
+  cudaError_t code;
+  if (!begin_call(kind, stream, code)) return code;
+  code = body();
+  device.turn.unlock();
+  return code;
 }
 
 // The same, and leaves a failure pending.
 template <class Body>
+CUDA_ON_CPU_COLD cudaError_t stream_call(call_kind kind, cudaStream_t stream, Body body) noexcept {
+  const cudaError_t code = quiet_call(kind, stream, body);
+  return code == cudaSuccess ? code : last_error = code;
+}
+
+template <class Body>
 cudaError_t runtime_call(call_kind kind, Body body) noexcept {
-  const cudaError_t code = quiet_call(kind, body);
-  if (code != cudaSuccess) last_error = code;
-  return code;
+  return stream_call(kind, nullptr, body);
 }
 
 template <class T, class Value>
@@ -84,17 +96,6 @@ cudaError_t give(T* result, const Value& value) noexcept {
   return cudaSuccess;
 }
 
-inline bool is_stream(const device_state& device, cudaStream_t stream) noexcept {
-  return !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread || device.streams.count(stream) > 0;
-}
-
-template <class Body>
-cudaError_t stream_call(call_kind kind, cudaStream_t stream, Body body) noexcept {
-  return runtime_call(kind, [&](device_state& device) {
-    return is_stream(device, stream) ? body(device) : cudaErrorInvalidResourceHandle;
-  });
-}
-
-inline cudaError_t succeed(device_state&) noexcept { return cudaSuccess; }
+inline cudaError_t succeed() noexcept { return cudaSuccess; }
 
 CUDA_ON_CPU_END

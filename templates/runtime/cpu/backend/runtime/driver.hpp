@@ -19,17 +19,16 @@ namespace driver {
 inline int current_device(int* result) { return give(result, 0); }
 
 CUDA_ON_CPU_UNTYPED int is_capturing(cudaStream_t stream, unsigned* result) {
-  return quiet_call(asks, [=](device_state& device) {
-    return is_stream(device, stream) ? give(result, 0) : cudaErrorInvalidResourceHandle;
-  });
+  return quiet_call(asks, stream, [=] { return give(result, 0); });
 }
 
+// The default streams are one here, since nothing runs beside anything else.
 inline int stream_id(cudaStream_t stream, unsigned long long* result) {
-  return give(result, stream == cudaStreamLegacy ? 1 : reinterpret_cast<std::uintptr_t>(stream) / 16 + 2);
+  return give(result, reinterpret_cast<std::uintptr_t>(stream) / 16 + 1);
 }
 
 inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cudaStream_t) {
-  return quiet_call(queues, [=](device_state&) {
+  return quiet_call(queues, nullptr, [=] {
     for (std::size_t i = 0; i < count; ++i)
       __atomic_store_n(reinterpret_cast<unsigned*>(start) + i, value, __ATOMIC_RELEASE);
     return cudaSuccess;
@@ -43,8 +42,8 @@ CUDA_ON_CPU_UNTYPED cudaError_t granularity(std::size_t* result, const void*, in
 }
 
 CUDA_ON_CPU_UNTYPED cudaError_t create(flags* handle, std::size_t bytes, const void*, flags) {
-  return quiet_call(asks, [=](device_state& device) {
-    return bytes > device.total_bytes - device.used_bytes ? cudaErrorMemoryAllocation : give(handle, 1);
+  return quiet_call(asks, nullptr, [=] {
+    return bytes > total_bytes() - device.used_bytes ? cudaErrorMemoryAllocation : give(handle, 1);
   });
 }
 
@@ -57,18 +56,19 @@ inline cudaError_t reserve(char** result, std::size_t bytes, std::size_t, char*,
 inline cudaError_t unreserve(char* start, std::size_t bytes) { return os::release_pages(start, bytes), cudaSuccess; }
 
 inline cudaError_t map(char* start, std::size_t bytes, std::size_t, flags, flags) {
-  return quiet_call(asks, [=](device_state& device) {
+  return quiet_call(asks, nullptr, [=] {
     if (!os::open_pages(start, bytes)) return cudaErrorMemoryAllocation;
     os::poison(start, bytes);
     device.used_bytes += bytes;
-    device.memory[start] = {bytes, cudaMemoryTypeDevice, false};
+    device.memory.add({{start, bytes}, cudaMemoryTypeDevice, false});
     return cudaSuccess;
   });
 }
 
 inline cudaError_t unmap(char* start, std::size_t bytes) {
-  return quiet_call(asks, [=](device_state& device) {
-    if (device.memory.erase(start) > 0) device.used_bytes -= bytes;
+  return quiet_call(asks, nullptr, [=] {
+    device.memory.remove(region_from(start));
+    device.used_bytes -= bytes;
     return cudaSuccess;
   });
 }

@@ -42,7 +42,7 @@ inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const v
 
 inline cudaError_t cudaFuncGetName(const char** symbol, const void* function) noexcept {
   return kernel_call(describes, function, nullptr, [=](const kernel_info& kernel) {
-    return kernel.symbol.empty() ? cudaErrorInvalidDeviceFunction : give(symbol, kernel.symbol.c_str());
+    return kernel.symbol ? give(symbol, kernel.symbol) : cudaErrorInvalidDeviceFunction;
   });
 }
 

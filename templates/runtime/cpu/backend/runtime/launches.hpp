@@ -22,7 +22,7 @@ const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
   static_assert((0 + ... + sizeof(Parameters)) <= most_parameter_bytes,
                 "a kernel's parameters may take 32,764 bytes at most");
   const auto address = reinterpret_cast<const void*>(kernel);
-  (void)quiet_call(describes, [=](device_state& device) {
+  (void)quiet_call(describes, nullptr, [=] {
     if (!address) return cudaErrorInvalidDeviceFunction;
     device.kernels.enter(address).call = [](const void* function, void** arguments) {
       call_with<Parameters...>(function, arguments, std::index_sequence_for<Parameters...>());
@@ -34,9 +34,8 @@ const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
 
 template <class Body>
 cudaError_t kernel_call(call_kind kind, const void* address, cudaStream_t stream, Body body) noexcept {
-  return stream_call(kind, stream, [&](device_state& device) {
-    return address ? body(device.kernels.enter(address)) : cudaErrorInvalidDeviceFunction;
-  });
+  return stream_call(kind, stream,
+                     [&] { return address ? body(device.kernels.enter(address)) : cudaErrorInvalidDeviceFunction; });
 }
 
 inline std::size_t dynamic_limit(const kernel_info& kernel) noexcept {

@@ -9,6 +9,12 @@
 
 CUDA_ON_CPU_BEGIN
 
+// Fresh memory is written to, so the host has to have room for all of it.
+inline std::size_t total_bytes() noexcept {
+  static const std::size_t bytes = os::physical_memory() / 2;
+  return bytes;
+}
+
 // A parameter that takes the address of any pointer.
 struct pointer_to_set {
   template <class T>
@@ -23,44 +29,47 @@ struct pointer_to_set {
   void* target = nullptr;
 };
 
-// The region that `address` is in, or null. `rest` becomes the number of bytes from there to its end.
-inline const memory_region* find_region(const device_state& device, const void* address, std::size_t& rest) noexcept {
-  auto found = device.memory.upper_bound(static_cast<const char*>(address));
-  if (found == device.memory.begin()) return nullptr;
-  const std::size_t offset =
-      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>((--found)->first);
-  rest = found->second.bytes - offset;
-  return offset < found->second.bytes ? &found->second : nullptr;
+inline cudaMemoryType type_of(const void* address) noexcept {
+  const memory_region* const region = device.memory.find({address});
+  return region ? region->type : cudaMemoryTypeUnregistered;
 }
 
-inline cudaMemoryType type_of(const device_state& device, const void* address) noexcept {
-  std::size_t rest = 0;
-  const memory_region* const region = find_region(device, address, rest);
-  return region ? region->type : cudaMemoryTypeUnregistered;
+// Null unless a region starts just there.
+inline memory_region* region_from(const void* start) noexcept {
+  memory_region* const region = device.memory.find({start});
+  return region && region->start == start ? region : nullptr;
+}
+
+inline void remove_region(memory_region* region) noexcept {
+  if (region->is_owned) {
+    device.used_bytes -= region->bytes;
+    std::free(const_cast<void*>(region->start));
+  }
+  device.memory.remove(region);
 }
 
 inline cudaError_t allocate(pointer_to_set result, std::size_t bytes, cudaMemoryType type,
                             cudaStream_t stream = nullptr) noexcept {
-  return stream_call(asks, stream, [=](device_state& device) {
+  return stream_call(asks, stream, [=] {
     if (!result.target || bytes == 0) return result.set(nullptr);
     void* start = nullptr;
-    if (bytes > device.total_bytes - device.used_bytes || ::posix_memalign(&start, 256, bytes) != 0)
+    if (bytes > total_bytes() - device.used_bytes || ::posix_memalign(&start, 256, bytes) != 0)
       return cudaErrorMemoryAllocation;
     os::poison(start, bytes);
     device.used_bytes += bytes;
-    device.memory[static_cast<char*>(start)] = {bytes, type, true};
+    // A program may have freed memory of its own that it had registered.
+    while (device.memory.remove(device.memory.find({start, bytes}))) {
+    }
+    device.memory.add({{start, bytes}, type, true});
     return result.set(start);
   });
 }
 
-inline cudaError_t release(device_state& device, void* start, bool is_host) noexcept {
+inline cudaError_t release(void* start, bool is_host) noexcept {
   if (!start) return cudaSuccess;
-  const auto found = device.memory.find(static_cast<char*>(start));
-  if (found == device.memory.end() || !found->second.is_owned || (found->second.type == cudaMemoryTypeHost) != is_host)
-    return cudaErrorInvalidValue;
-  device.used_bytes -= found->second.bytes;
-  device.memory.erase(found);
-  std::free(start);
+  memory_region* const region = region_from(start);
+  if (!region || !region->is_owned || (region->type == cudaMemoryTypeHost) != is_host) return cudaErrorInvalidValue;
+  remove_region(region);
   return cudaSuccess;
 }
 
@@ -97,49 +106,44 @@ inline cudaError_t cudaMallocPitch(pointer_to_set result, std::size_t* pitch, st
 }
 
 inline cudaError_t cudaFree(void* start) noexcept {
-  return runtime_call(start ? waits : asks, [=](device_state& device) { return release(device, start, false); });
+  return runtime_call(start ? waits : asks, [=] { return release(start, false); });
 }
 
 inline cudaError_t cudaFreeAsync(void* start, cudaStream_t stream) noexcept {
-  return stream_call(queues, stream, [=](device_state& device) { return release(device, start, false); });
+  return stream_call(queues, stream, [=] { return release(start, false); });
 }
 
 inline cudaError_t cudaFreeHost(void* start) noexcept {
-  return runtime_call(start ? waits : asks, [=](device_state& device) { return release(device, start, true); });
+  return runtime_call(start ? waits : asks, [=] { return release(start, true); });
 }
 
 inline cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
+  return runtime_call(asks, [=] {
     if (!start || bytes == 0) return cudaErrorInvalidValue;
-    const char* const first = static_cast<char*>(start);
-    const auto next = device.memory.lower_bound(first);
-    if (type_of(device, start) != cudaMemoryTypeUnregistered ||
-        (next != device.memory.end() && next->first < first + bytes))
-      return cudaErrorHostMemoryAlreadyRegistered;
-    device.memory[first] = {bytes, cudaMemoryTypeHost, false};
+    if (device.memory.find({start, bytes})) return cudaErrorHostMemoryAlreadyRegistered;
+    device.memory.add({{start, bytes}, cudaMemoryTypeHost, false});
     return cudaSuccess;
   });
 }
 
 inline cudaError_t cudaHostUnregister(void* start) noexcept {
-  return runtime_call(waits, [=](device_state& device) {
-    const auto found = device.memory.find(static_cast<char*>(start));
-    if (found == device.memory.end()) return cudaErrorHostMemoryNotRegistered;
-    if (found->second.is_owned || found->second.type != cudaMemoryTypeHost) return cudaErrorInvalidValue;
-    device.memory.erase(found);
+  return runtime_call(waits, [=] {
+    memory_region* const region = region_from(start);
+    if (!region) return cudaErrorHostMemoryNotRegistered;
+    if (region->is_owned || region->type != cudaMemoryTypeHost) return cudaErrorInvalidValue;
+    remove_region(region);
     return cudaSuccess;
   });
 }
 
 inline cudaError_t cudaHostGetDevicePointer(pointer_to_set result, void* host, unsigned) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
-    return type_of(device, host) == cudaMemoryTypeHost ? result.set(host) : cudaErrorInvalidValue;
-  });
+  return runtime_call(asks,
+                      [=] { return type_of(host) == cudaMemoryTypeHost ? result.set(host) : cudaErrorInvalidValue; });
 }
 
 inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* result, const void* address) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
-    const cudaMemoryType type = type_of(device, address);
+  return runtime_call(asks, [=] {
+    const cudaMemoryType type = type_of(address);
     void* const same = const_cast<void*>(address);
     const bool is_known = type != cudaMemoryTypeUnregistered;
     return give(result, cudaPointerAttributes{type, is_known ? 0 : -2, is_known ? same : nullptr,
@@ -147,10 +151,10 @@ inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* result, const
   });
 }
 
-inline cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
-    (void)give(free_bytes, device.total_bytes - device.used_bytes);
-    (void)give(total_bytes, device.total_bytes);
+inline cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* all_bytes) noexcept {
+  return runtime_call(asks, [=] {
+    (void)give(free_bytes, total_bytes() - device.used_bytes);
+    (void)give(all_bytes, total_bytes());
     return cudaSuccess;
   });
 }

@@ -1,9 +1,7 @@
 // Errors, and what the device says of itself.
 #pragma once
 
-#include <cstdlib>
-
-#include "device.hpp"
+#include "memory.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -63,9 +61,8 @@ constexpr long long attribute(cudaDeviceAttr which) noexcept {
 }
 
 template <class T>
-cudaError_t describe(T* result, T value, int device = 0) noexcept {
-  return runtime_call(describes,
-                      [&](device_state&) { return device == 0 ? give(result, value) : cudaErrorInvalidDevice; });
+cudaError_t describe(T* result, T value, int ordinal = 0) noexcept {
+  return runtime_call(describes, [&] { return ordinal == 0 ? give(result, value) : cudaErrorInvalidDevice; });
 }
 
 namespace api {
@@ -88,19 +85,19 @@ inline const char* cudaGetErrorName(cudaError_t code) noexcept {
 inline const char* cudaGetErrorString(cudaError_t code) noexcept { return cudaGetErrorName(code); }
 
 inline cudaError_t cudaGetDeviceCount(int* count) noexcept { return describe(count, 1); }
-inline cudaError_t cudaGetDevice(int* device) noexcept { return describe(device, 0); }
-inline cudaError_t cudaSetDevice(int device) noexcept { return describe(&device, 0, device); }
+inline cudaError_t cudaGetDevice(int* ordinal) noexcept { return describe(ordinal, 0); }
+inline cudaError_t cudaSetDevice(int ordinal) noexcept { return describe(&ordinal, 0, ordinal); }
 inline cudaError_t cudaDriverGetVersion(int* version) noexcept { return describe(version, CUDART_VERSION); }
 inline cudaError_t cudaRuntimeGetVersion(int* version) noexcept { return describe(version, CUDART_VERSION); }
 
-inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) noexcept {
-  return describe(attribute(which) < 0 ? nullptr : value, static_cast<int>(attribute(which)), device);
+inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal) noexcept {
+  return describe(attribute(which) < 0 ? nullptr : value, static_cast<int>(attribute(which)), ordinal);
 }
 
-inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int device) noexcept {
+inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int ordinal) noexcept {
   const auto of = [](cudaDeviceAttr which) { return static_cast<int>(attribute(which)); };
   const cudaDeviceProp properties{"CPU backend",
-                                  the_device().total_bytes,
+                                  total_bytes(),
                                   attribute(cudaDevAttrTotalConstantMemory),
                                   usual_shared_bytes,
                                   most_shared_bytes,
@@ -113,19 +110,15 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int device) n
                                   most_threads,
                                   {largest_block.x, largest_block.y, largest_block.z},
                                   {largest_grid.x, largest_grid.y, largest_grid.z}};
-  return describe(result, properties, device);
+  return describe(result, properties, ordinal);
 }
 
 // It does not bring back a lost context.
 inline cudaError_t cudaDeviceReset() noexcept {
-  return runtime_call(waits, [](device_state& device) {
-    for (const auto& [start, region] : device.memory) {
-      if (region.is_owned) std::free(const_cast<char*>(start));
+  return runtime_call(waits, [] {
+    while (memory_region* const region = device.memory.any()) remove_region(region);
+    while (device.streams.remove(device.streams.any()) || device.events.remove(device.events.any())) {
     }
-    device.used_bytes = 0;
-    device.memory.clear();
-    device.streams.clear();
-    device.events.clear();
     return cudaSuccess;
   });
 }

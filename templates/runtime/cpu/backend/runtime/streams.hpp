@@ -5,27 +5,20 @@
 
 CUDA_ON_CPU_BEGIN
 
+// None is given out twice.
 template <class Handle>
-Handle new_handle(device_state& device) noexcept {
-  return reinterpret_cast<Handle>(device.last_handle += 16);
+Handle new_handle() noexcept {
+  return reinterpret_cast<Handle>(++device.handles * 16);
 }
 
-template <class Body>
-cudaError_t event_call(call_kind kind, cudaEvent_t event, cudaStream_t stream, Body body) noexcept {
-  return stream_call(kind, stream, [&](device_state& device) {
-    const auto found = device.events.find(event);
-    if (found == device.events.end()) return cudaErrorInvalidResourceHandle;
-    body(found->second);
-    return cudaSuccess;
-  });
-}
+inline cudaError_t valid_if(bool is_known) noexcept { return is_known ? cudaSuccess : cudaErrorInvalidResourceHandle; }
 
 namespace api {
 
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* result, unsigned flags, int) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
+  return runtime_call(asks, [=] {
     if (!result || flags > cudaStreamNonBlocking) return cudaErrorInvalidValue;
-    device.streams[*result = new_handle<cudaStream_t>(device)] = true;
+    device.streams.add({* result = new_handle<cudaStream_t>()});
     return cudaSuccess;
   });
 }
@@ -39,9 +32,7 @@ inline cudaError_t cudaStreamCreate(cudaStream_t* result) noexcept {
 }
 
 inline cudaError_t cudaStreamDestroy(cudaStream_t stream) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
-    return device.streams.erase(stream) > 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
-  });
+  return runtime_call(asks, [=] { return valid_if(device.streams.remove(device.streams.find({stream}))); });
 }
 
 inline cudaError_t cudaStreamSynchronize(cudaStream_t stream) noexcept { return stream_call(waits, stream, succeed); }
@@ -49,13 +40,13 @@ inline cudaError_t cudaStreamQuery(cudaStream_t stream) noexcept { return cudaSt
 inline cudaError_t cudaDeviceSynchronize() noexcept { return runtime_call(waits, succeed); }
 
 inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned = 0) noexcept {
-  return event_call(queues, event, stream, [](event_state&) {});
+  return stream_call(queues, stream, [=] { return valid_if(device.events.find({event})); });
 }
 
 inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* result, unsigned flags) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
+  return runtime_call(asks, [=] {
     if (!result || flags > (cudaEventBlockingSync | cudaEventDisableTiming)) return cudaErrorInvalidValue;
-    device.events[*result = new_handle<cudaEvent_t>(device)] = {!(flags & cudaEventDisableTiming), 0};
+    device.events.add({{* result = new_handle<cudaEvent_t>()}, !(flags & cudaEventDisableTiming), 0});
     return cudaSuccess;
   });
 }
@@ -65,26 +56,28 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* result, unsigned flags = cudaEve
 }
 
 inline cudaError_t cudaEventDestroy(cudaEvent_t event) noexcept {
-  return runtime_call(asks, [=](device_state& device) {
-    return device.events.erase(event) > 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
-  });
+  return runtime_call(asks, [=] { return valid_if(device.events.remove(device.events.find({event}))); });
 }
 
 inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr) noexcept {
-  return event_call(queues, event, stream, [](event_state& state) { state.recorded_at = os::nanoseconds_now(); });
+  return stream_call(queues, stream, [=] {
+    event_state* const state = device.events.find({event});
+    if (state) state->recorded_at = os::nanoseconds_now();
+    return valid_if(state);
+  });
 }
 
 inline cudaError_t cudaEventSynchronize(cudaEvent_t event) noexcept {
-  return event_call(waits, event, nullptr, [](event_state&) {});
+  return runtime_call(waits, [=] { return valid_if(device.events.find({event})); });
 }
 
 inline cudaError_t cudaEventQuery(cudaEvent_t event) noexcept { return cudaEventSynchronize(event); }
 
 inline cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) noexcept {
-  return runtime_call(waits, [=](device_state& device) {
-    const auto time_of = [&device](cudaEvent_t event) {
-      const auto found = device.events.find(event);
-      return found != device.events.end() && found->second.is_timed ? found->second.recorded_at : 0;
+  return runtime_call(waits, [=] {
+    const auto time_of = [](cudaEvent_t event) {
+      const event_state* const state = device.events.find({event});
+      return state && state->is_timed ? state->recorded_at : 0;
     };
     if (time_of(start) == 0 || time_of(end) == 0) return cudaErrorInvalidResourceHandle;
     return give(milliseconds, static_cast<double>(time_of(end) - time_of(start)) / 1e6);

@@ -70,7 +70,7 @@ struct kernel_info;
 
 struct grid_state {
   uint3 thread_index{}, block_index{};
-  dim3 block_shape, grid_shape;
+  dim3 block_shape{0, 0, 0}, grid_shape{0, 0, 0};
 
   const kernel_info* kernel = nullptr;
   void** arguments = nullptr;

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <cstring>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "../os/checkers.hpp"
 #include "../os/symbols.hpp"
@@ -13,80 +11,92 @@
 CUDA_ON_CPU_BEGIN
 
 struct shared_variable {
-  char* start;
-  std::size_t bytes;
+  os::symbol symbol;
+  const shared_variable* next;
 };
 
-struct kernel_info {
-  const void* function = nullptr;
+// The range starts at its function.
+struct kernel_info : range {
   void (*call)(const void* function, void** arguments) = nullptr;
-  std::string symbol;
-  std::vector<shared_variable> shared;  // those that it declares itself
+  const char* symbol = nullptr;
+  const shared_variable* shared = nullptr;  // those that it declares itself
   std::size_t static_bytes = 0;
   int opted_in_bytes = -1;
 };
 
 class kernel_table {
  public:
-  kernel_info* find(const void* function) noexcept {
-    const auto found = kernels_.find(function);
-    return found == kernels_.end() ? nullptr : &found->second;
-  }
-
-  kernel_info& enter(const void* function) {
-    kernel_info& kernel = kernels_[function];
-    if (kernel.function) return kernel;
-    kernel.function = function;
-    const file_symbols& file = symbols_of(os::file_of(function));
-    const auto named = file.functions.find(function);
-    if (named == file.functions.end()) return kernel;
-    const std::string& symbol = kernel.symbol = named->second;
-
-    // A local variable's symbol starts with that of its function.
-    const bool is_mangled = symbol.compare(0, 2, "_Z") == 0;
-    const std::string start = "_ZZ" + (is_mangled ? symbol.substr(2) : std::to_string(symbol.size()) + symbol) + "E";
-    for (auto each = file.shared.lower_bound(start); each != file.shared.end() && each->first.rfind(start, 0) == 0;
-         ++each) {
-      // Static kernels of two files can have one name. The limit then counts the smaller variable.
-      std::size_t least = each->second[0].bytes;
-      for (const shared_variable& variable : each->second) {
-        kernel.shared.push_back(variable);
-        if (variable.bytes < least) least = variable.bytes;
-      }
-      kernel.static_bytes += least;
+  CUDA_ON_CPU_COLD kernel_info& enter(const void* function) noexcept {
+    if (kernel_info* const known = kernels_.find({function})) return *known;
+    kernel_info& kernel = kernels_.add({{function}});
+    const file_info& file = file_with(function);
+    for (std::size_t i = 0; i < file.symbols.size() && !kernel.symbol; ++i) {
+      const os::symbol each = file.symbols[i];
+      if (each.is_function && each.start == function) kernel.symbol = ::strndup(each.name, length_of(each.name));
+    }
+    for (const shared_variable* each = kernel.symbol ? file.shared : nullptr; each; each = each->next) {
+      if (is_local_to(each->symbol.name, kernel.symbol)) add_shared(kernel, each->symbol);
     }
     return kernel;
   }
 
  private:
-  struct file_symbols {
-    std::map<const void*, std::string> functions;
-    std::map<std::string, std::vector<shared_variable>> shared;
+  struct file_info : range {
+    os::symbol_table symbols;
+    const shared_variable* shared;
   };
 
-  const file_symbols& symbols_of(const os::loaded_file& loaded) {
-    const auto [entry, is_new] = files_.try_emplace(loaded.base);
-    file_symbols& file = entry->second;
-    if (!is_new) return file;
-    os::visit_symbols(loaded, [&file](const char* name, char* start, std::size_t bytes, bool is_function) {
-      const std::size_t length = std::strcspn(name, ".");  // the optimiser may have added an ending
-      if (is_function) return (void)file.functions.try_emplace(start, name, length);
-      if (!is_shared(name, length)) return;
-      bytes = os::usable_bytes(start, bytes);
-      os::poison(start, bytes);
-      file.shared[{name, length}].push_back({start, bytes});
-    });
-    return file;
-  }
+  // Without the ending that an optimiser may have added.
+  static std::size_t length_of(const char* name) noexcept { return std::strcspn(name, "."); }
 
   // The tag of __shared__ ends the name, but for a number that tells namesakes apart, or the end of a namespace.
-  static bool is_shared(const char* name, std::size_t length) noexcept {
+  CUDA_ON_CPU_COLD static bool is_shared(const char* name) noexcept {
+    std::size_t length = length_of(name);
     while (length > 0 && std::strchr("0123456789_E", name[length - 1])) --length;
     return length > 10 && std::strncmp(name, "_Z", 2) == 0 && std::strncmp(name + length - 8, "B6shared", 8) == 0;
   }
 
-  std::map<const void*, kernel_info> kernels_;
-  std::map<std::uintptr_t, file_symbols> files_;
+  // "_ZZ4sortPiE4tile" is local to "_Z4sortPi", and "_ZZ4sortE4tile" to "sort".
+  CUDA_ON_CPU_COLD static bool is_local_to(const char* variable, const char* function) noexcept {
+    if (std::strncmp(variable, "_ZZ", 3) != 0) return false;
+    variable += 3;
+    if (std::strncmp(function, "_Z", 2) == 0) {
+      function += 2;
+    } else {
+      variable += std::strspn(variable, "0123456789");
+    }
+    const std::size_t length = std::strlen(function);
+    return std::strncmp(variable, function, length) == 0 && variable[length] == 'E';
+  }
+
+  // Static kernels of two files can have one name. The limit then counts the smallest of their namesakes.
+  CUDA_ON_CPU_COLD static void add_shared(kernel_info& kernel, const os::symbol& added) noexcept {
+    std::size_t counted = 0;
+    for (const shared_variable* each = kernel.shared; each; each = each->next) {
+      const bool is_namesake = std::strncmp(each->symbol.name, added.name, length_of(added.name)) == 0;
+      if (is_namesake && (counted == 0 || each->symbol.bytes < counted)) counted = each->symbol.bytes;
+    }
+    if (counted == 0 || added.bytes < counted) kernel.static_bytes += added.bytes - counted;
+    kernel.shared = new shared_variable{added, kernel.shared};
+  }
+
+  CUDA_ON_CPU_COLD const file_info& file_with(const void* function) noexcept {
+    if (const file_info* const known = files_.find({function})) return *known;
+    const os::loaded_file loaded = os::file_of(function);
+    os::keep_loaded(loaded);  // or its addresses could come to mean something else
+    file_info& file = files_.add({loaded, os::symbol_table(loaded), nullptr});
+    for (std::size_t i = 0; i < file.symbols.size(); ++i) {
+      os::symbol each = file.symbols[i];
+      if (!each.is_writable_variable || !is_shared(each.name)) continue;
+      each.bytes = os::usable_bytes(each.start, each.bytes);
+      os::poison(each.start, each.bytes);
+      file.shared = new shared_variable{each, file.shared};
+    }
+    return file;
+  }
+
+  table<kernel_info> kernels_;
+  table<file_info> files_;
 };
 
 CUDA_ON_CPU_END

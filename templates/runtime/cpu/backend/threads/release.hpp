@@ -83,7 +83,7 @@ inline bool is_waiting(unsigned number) noexcept {
 }
 
 // Blames a warp's operation if any thread waits in one, since a barrier may only be held up by that.
-[[noreturn]] inline void report_divergence() noexcept {
+[[noreturn]] CUDA_ON_CPU_COLD void report_divergence() noexcept {
   unsigned warp = 0, blamed = 0;
   while (warp < most_warps && grid.warps[warp].in_operation == 0) ++warp;
   const bool is_warp = warp < most_warps;
@@ -107,7 +107,7 @@ inline bool is_waiting(unsigned number) noexcept {
   }
 
   char message[256];
-  int length = std::snprintf(message, sizeof message, "{waiting} of the %s wait here",
+  int length = std::snprintf(message, sizeof message, "only {waiting} of the %s came here",
                              is_warp ? "{threads} lanes of mask {mask}" : "block's {threads} threads");
   const auto add = [&](const char* format, auto... values) {
     length += std::snprintf(message + length, sizeof message - static_cast<unsigned>(length), format, values...);

@@ -35,7 +35,8 @@ inline void start_block() noexcept {
   grid.started = 0;
   if (grid.order.varies()) arrange_turns();
   os::poison(grid.shared, grid.shared_bytes);
-  for (const shared_variable& variable : grid.kernel->shared) os::poison(variable.start, variable.bytes);
+  for (const shared_variable* each = grid.kernel->shared; each; each = each->next)
+    os::poison(each->symbol.start, each->symbol.bytes);
 }
 
 inline void rest_until_needed(os::fiber& next) noexcept {
@@ -53,7 +54,7 @@ inline void rest_until_needed(os::fiber& next) noexcept {
     } else if (grid.started < grid.size) {
       const unsigned number = grid.current = grid.turns[grid.started++];
       grid.thread_index = grid.threads[number].index;
-      grid.kernel->call(grid.kernel->function, grid.arguments);
+      grid.kernel->call(grid.kernel->start, grid.arguments);
     } else if (grid.blocks_left > 0) {
       start_block();
     } else {
@@ -80,7 +81,7 @@ inline void suspend(thread& own) noexcept {
   switch_to(*fiber);
 }
 
-inline void on_crash(os::crash what, std::uintptr_t address) noexcept {
+CUDA_ON_CPU_COLD void on_crash(os::crash what, std::uintptr_t address) noexcept {
   if (!is_in_kernel || grid.running == &grid.host) return;
   const place nowhere{"", 0, "(unknown)"};
   if (what == os::crash::in_division)
