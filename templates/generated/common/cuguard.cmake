@@ -3,8 +3,73 @@
 # Makes TARGET an interface library of the headers in this folder. If the cuguard command is installed, a build that
 # uses TARGET first brings them up to date with FILE, by default cuguard.json. If not, they are used as they are.
 # CUGUARD_EXECUTABLE names the command; OFF means never to run it.
+#
+# If CUGUARD_CPU is on, TARGET selects the CPU backend, and every .cu file in the build is compiled as C++.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.24)
+
+function(_cuguard_targets_below folder result)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(children DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _cuguard_targets_below("${child}" more)
+    list(APPEND targets ${more})
+  endforeach()
+  set("${result}" "${targets}" PARENT_SCOPE)
+endfunction()
+
+# The .cu files in a target's SOURCES or INTERFACE_SOURCES, as absolute paths.
+function(_cuguard_cuda_sources target property result)
+  get_property(entries TARGET "${target}" PROPERTY "${property}")
+  get_property(source_folder TARGET "${target}" PROPERTY SOURCE_DIR)
+  get_property(binary_folder TARGET "${target}" PROPERTY BINARY_DIR)
+  set(files "")
+  foreach(entry IN LISTS entries)
+    if(entry MATCHES "([^:>]+\\.cu)>*$") # also inside a generator expression, such as $<$<CONFIG:Debug>:a.cu>
+      set(name "${CMAKE_MATCH_1}")
+      cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${source_folder}" NORMALIZE OUTPUT_VARIABLE file)
+      if(NOT EXISTS "${file}") # the build makes it
+        cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${binary_folder}" NORMALIZE OUTPUT_VARIABLE file)
+      endif()
+      list(APPEND files "${file}")
+    endif()
+  endforeach()
+  set("${result}" "${files}" PARENT_SCOPE)
+endfunction()
+
+# Does for every .cu file what nvcc would. It runs once all targets are known.
+function(_cuguard_compile_cuda_as_cxx headers)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("CUDA" IN_LIST languages OR NOT "CXX" IN_LIST languages)
+    message(FATAL_ERROR "CUGUARD_CPU needs the CXX language enabled, and not CUDA, whose runtime it replaces. Write:\n"
+                        "  project(NAME LANGUAGES CXX)\n  if(NOT CUGUARD_CPU)\n    enable_language(CUDA)\n  endif()")
+  endif()
+
+  _cuguard_targets_below("${CMAKE_SOURCE_DIR}" targets)
+  set(files "")
+  set(folders "")
+  foreach(target IN LISTS targets)
+    get_property(folder TARGET "${target}" PROPERTY BINARY_DIR)
+    list(APPEND folders "${folder}")
+    _cuguard_cuda_sources("${target}" SOURCES own)
+    _cuguard_cuda_sources("${target}" INTERFACE_SOURCES passed_on)
+    list(APPEND files ${own} ${passed_on})
+    # Under nvcc, a .cu file has CUDA's headers whether or not its target asks for them.
+    get_property(type TARGET "${target}" PROPERTY TYPE)
+    if(own AND NOT type STREQUAL "UTILITY")
+      set_property(TARGET "${target}" APPEND PROPERTY LINK_LIBRARIES "${headers}")
+    endif()
+    if(passed_on)
+      set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${headers}>")
+    endif()
+  endforeach()
+
+  # A file has its own properties in each directory, and INTERFACE_SOURCES can take it to any of them.
+  list(REMOVE_DUPLICATES files)
+  list(REMOVE_DUPLICATES folders)
+  set_property(SOURCE ${files} DIRECTORY ${folders} PROPERTY LANGUAGE CXX)
+  set_property(SOURCE ${files} DIRECTORY ${folders} APPEND PROPERTY COMPILE_OPTIONS -x c++ -include cuda_runtime.h)
+endfunction()
 
 function(cuguard_generate target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" CONFIG "")
@@ -21,7 +86,16 @@ function(cuguard_generate target)
   add_library("${target}" INTERFACE)
   target_include_directories("${target}" INTERFACE "$<BUILD_INTERFACE:${out}>")
   target_compile_features("${target}" INTERFACE cxx_std_17)
-  if(CMAKE_CUDA_COMPILER_LOADED)
+  if(CUGUARD_CPU)
+    target_compile_definitions("${target}" INTERFACE CUGUARD_CPU)
+    target_include_directories("${target}" INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cpu>")
+    target_compile_options("${target}" INTERFACE
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-strict-aliasing;-Wno-unknown-pragmas;-pthread>")
+    target_link_libraries("${target}" INTERFACE -pthread)
+    # A deferred call would read ${target} only when it runs.
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL _cuguard_compile_cuda_as_cxx ${target})")
+  elseif(CMAKE_CUDA_COMPILER_LOADED)
     target_compile_features("${target}" INTERFACE cuda_std_17)
     # nvcc finds the toolkit's headers by itself, but the host compiler does not.
     target_include_directories("${target}" SYSTEM INTERFACE "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
