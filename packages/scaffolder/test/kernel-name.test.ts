@@ -28,6 +28,7 @@ test.for([
   ['ACME_CHECK', 'generated headers'],
   ['kernel_test', "kernels' tests"],
   ['run_on_gpu', "kernels' tests"],
+  ['backend_name', "kernels' tests"],
   ['threadIdx', 'built-in variable'],
   ['float4', 'type of CUDA'],
   ['cudaSuccess', "CUDA's own names"],

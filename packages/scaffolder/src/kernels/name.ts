@@ -23,7 +23,7 @@ function whyMalformed(name: string): string | undefined {
 }
 
 function whyOurs(name: string, prefix: string): string | undefined {
-  if (name === 'kernel_test' || name === 'run_on_gpu') return "is used by the kernels' tests";
+  if (['kernel_test', 'run_on_gpu', 'backend_name'].includes(name)) return "is used by the kernels' tests";
   if (name === prefix || name === DEFAULT_PREFIX) return 'is the namespace of the generated headers';
   const isOfC = new RegExp(`^${prefix}_(detail_.*|on_failure|print|result)$`).test(name);
   const isMacro = new RegExp(`^${prefix.toUpperCase()}_[A-Z]{2}`).test(name);

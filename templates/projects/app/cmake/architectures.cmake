@@ -1,4 +1,4 @@
-# Include this before project(), and call choose_cuda_architectures() after it.
+# Include this before the CUDA language is enabled, and call choose_cuda_architectures() after that.
 # CMake's own `native` is no use as a default, because it fails wherever there is no GPU.
 
 if(DEFINED CMAKE_CUDA_ARCHITECTURES OR NOT "$ENV{CUDAARCHS}" STREQUAL "")

@@ -18,7 +18,7 @@ static int compute() {
   std::vector<float> result(n);
   y.copy_to(result);
   const auto right = static_cast<std::size_t>(std::count(result.begin(), result.end(), 7.0f));
-  std::printf("2 * 3 + 1 = %g on the GPU: %zu of %zu elements are right\n", result[0], right, n);
+  std::printf("2 * 3 + 1 = %g on %s: %zu of %zu elements are right\n", result[0], backend_name, right, n);
   return right == n ? 0 : 1;
 }
 

@@ -5,6 +5,13 @@
 #include <cstring>
 #include <cuguard/check.hpp>
 
+// Where this build runs its kernels.
+#ifdef CUGUARD_CPU
+inline constexpr const char* backend_name = "the CPU backend";
+#else
+inline constexpr const char* backend_name = "the GPU";
+#endif
+
 // Runs a program's body, and prints any failure. Exits with 77, which CTest takes as "skipped", if there is no usable
 // GPU. Set CUGUARD_REQUIRE_GPU=1 to make that a failure too.
 inline int run_on_gpu(int (*body)()) {

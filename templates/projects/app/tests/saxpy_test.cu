@@ -7,7 +7,7 @@
 
 #include "run_on_gpu.hpp"
 
-static bool matches_cpu(std::size_t n) {
+static bool matches_reference(std::size_t n) {
   const float a = 1.5f;
   std::mt19937 random(1);
   std::uniform_real_distribution<float> values(-1.0f, 1.0f);
@@ -26,7 +26,7 @@ static bool matches_cpu(std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) {
     const double expected = double{a} * x[i] + y[i];
     if (!(std::abs(result[i] - expected) <= 1e-6)) {  // written this way round so that NaN fails
-      std::printf("size %zu, element %zu: the GPU gave %g, and the CPU %g\n", n, i, result[i], expected);
+      std::printf("size %zu, element %zu: %s gave %g, and the reference %g\n", n, i, backend_name, result[i], expected);
       return false;
     }
   }
@@ -35,7 +35,7 @@ static bool matches_cpu(std::size_t n) {
 
 static int test() {
   int failures = 0;
-  for (std::size_t n : {0, 1, 31, 32, 33, 255, 256, 257, 1'000'003}) failures += !matches_cpu(n);
+  for (std::size_t n : {0, 1, 31, 32, 33, 255, 256, 257, 1'000'003}) failures += !matches_reference(n);
   return failures == 0 ? 0 : 1;
 }
 
