@@ -1,17 +1,17 @@
 // Scaffolds a project, builds and runs it, then plants a bug in its kernel and shows it being caught.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { ToolError, captureOutput, packageRoot, runCommand } from '@cuguard/core';
-import { NO_GPU_EXIT_CODE, buildSteps } from '@cuguard/scaffolder';
+import { type Preset, buildSteps } from '@cuguard/scaffolder';
 import { runTool } from './run-tool.ts';
 
 const HEALTHY = 'a * x[i];';
 const PLANTED = 'a * x[i + 1];';
 
-function runWithBug(project: string): { status: number | null; output: string; place: string } {
-  const { build, run } = buildSteps(project);
+function runWithBug(project: string, preset: Preset): { output: string; place: string } {
+  const { build, run } = buildSteps(project, preset);
   const kernel = path.join(project, 'src/saxpy.cu');
   const source = readFileSync(kernel, 'utf8');
   const planted = source.replace(HEALTHY, PLANTED);
@@ -22,8 +22,8 @@ function runWithBug(project: string): { status: number | null; output: string; p
   writeFileSync(kernel, planted);
   try {
     captureOutput(build, 'build the planted bug');
-    const { status, stdout, stderr } = spawnSync(run.program, { cwd: run.cwd, encoding: 'utf8' });
-    return { status, output: stdout + stderr, place };
+    const { stdout, stderr } = spawnSync(run.program, { cwd: run.cwd, encoding: 'utf8' });
+    return { output: stdout + stderr, place };
   } finally {
     writeFileSync(kernel, source);
   }
@@ -35,14 +35,14 @@ await runTool(() => {
   const args = [path.join(packageRoot, 'dist/cuguard.js'), 'new', project, '--run'];
   if (runCommand({ program: process.execPath, args }) !== 0) throw new ToolError('The demo stopped at that error.');
 
-  const { status, output, place } = runWithBug(project);
-  if (status === NO_GPU_EXIT_CODE) {
-    console.log('It built, but this machine has no usable GPU, so the kernel did not run and the bug was not caught.');
-    console.log(`On a GPU, this step ends with a report that names ${place}.`);
-  } else {
-    console.log(output);
-    if (!output.includes(`${place}, block`)) throw new ToolError('The planted bug was not caught.');
-    console.log('Caught. Plain CUDA reads past the end here and reports success.');
-  }
+  const onCpu = existsSync(path.join(project, 'build/cpu'));
+  const { output, place } = runWithBug(project, onCpu ? 'cpu' : 'default');
+  console.log(output);
+  if (!output.includes(`${place}, block`)) throw new ToolError('The planted bug was not caught.');
+  console.log(
+    onCpu
+      ? 'Caught, on the CPU backend: no GPU was used. On a GPU, plain CUDA reads past the end here and reports success.'
+      : 'Caught. Plain CUDA reads past the end here and reports success.',
+  );
   console.log(`\nThe project is in ${project}, with the bug taken out of its source again.`);
 });

@@ -5,4 +5,4 @@ export { mergeReleases, splitReleases } from './merge.ts';
 export { type ApiFunction, type Versions } from './model.ts';
 export { type Creator, type Owner, findOwners, isDestroyer } from './owners.ts';
 export { SNAPSHOT_FOLDER, formatSnapshot, readSnapshot } from './snapshot.ts';
-export { findToolkit, requireHostCompiler } from './toolkit.ts';
+export { findCxxName, findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from './toolkit.ts';

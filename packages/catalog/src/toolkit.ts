@@ -7,28 +7,48 @@ export interface Toolkit {
   nvcc: string;
 }
 
-function requireNvcc(candidate: string, problem: string): Toolkit {
-  const nvcc = findProgram(candidate);
-  if (!nvcc) throw new ToolError(problem);
-  return { nvcc };
+/** The compiler in an environment variable, which may go on to give arguments. Fails if it names no program. */
+function compilerIn(variable: string): string | undefined {
+  const value = process.env[variable];
+  if (!value) return undefined;
+  const compiler = [value, value.replace(/\s+-.*/, ''), value.replace(/\s.*/, '')].map(findProgram).find(Boolean);
+  if (!compiler) throw new ToolError(`${variable} names ${value}, which is not a program`);
+  return compiler;
+}
+
+function installedNvcc(): string | undefined {
+  const { CUDA_PATH } = process.env;
+  return findProgram('nvcc') ?? (CUDA_PATH ? findProgram(path.resolve(CUDA_PATH, 'bin/nvcc')) : undefined);
 }
 
 /** The toolkit that CMake would use: CUDACXX, then PATH, then CUDA_PATH. */
 export function findToolkit(): Toolkit {
-  const { CUDACXX, CUDA_PATH } = process.env;
-  if (CUDACXX) {
-    const withoutFlags = CUDACXX.replace(/\s+-.*/, '');
-    return requireNvcc(findProgram(CUDACXX) ?? withoutFlags, `CUDACXX names ${CUDACXX}, which is not a program`);
-  }
-  const nvcc = findProgram('nvcc') ?? (CUDA_PATH ? findProgram(path.resolve(CUDA_PATH, 'bin/nvcc')) : undefined);
-  if (nvcc) return { nvcc };
+  const nvcc = compilerIn('CUDACXX') ?? installedNvcc();
+  if (!nvcc) throw new ToolError(whyNoToolkit());
+  return { nvcc };
+}
+
+/** Why CMake would have no nvcc to try, and the remedy, as sentences. Undefined if it would have one. */
+export function whyNoToolkit(): string | undefined {
+  if (process.env.CUDACXX || installedNvcc()) return undefined;
   const usual = findProgram('/usr/local/cuda/bin/nvcc');
-  throw new ToolError(
-    'the CUDA compiler nvcc is not on PATH. ' +
-      (usual
-        ? `There is one in ${path.dirname(usual)}: add that folder to PATH.`
-        : 'Install the CUDA toolkit (12.0 or later), or set CUDACXX to the path of nvcc.'),
+  return (
+    'The CUDA compiler nvcc is not on PATH. ' +
+    (usual
+      ? `There is one in ${path.dirname(usual)}: to build for a GPU, add that folder to PATH.`
+      : 'To build for a GPU, install the CUDA toolkit (12.0 or later), or set CUDACXX to the path of nvcc.')
   );
+}
+
+/** Fails unless CMake would find a C++ compiler. */
+export function requireCxxCompiler(): void {
+  if (compilerIn('CXX') ?? findCxxName()) return;
+  throw new ToolError('there is no C++ compiler on PATH. Install g++ or clang++, or name a compiler in CXX.');
+}
+
+/** The first of the usual names for a C++ compiler that is on PATH. */
+export function findCxxName(): string | undefined {
+  return ['c++', 'g++', 'clang++'].find((name) => findProgram(name));
 }
 
 /** Fails unless nvcc finds a host C++ compiler that it supports. */

@@ -27,7 +27,7 @@ program
   .argument('[dir]', 'a new or empty folder') // required, but the command can better say why it is missing
   .option('--template <name>', 'the kind of project', 'app')
   .option('--kernel <kernel...>', 'add these kernels too, each with its test')
-  .option('--run', 'build it and run it too')
+  .option('--run', 'build it and run it too, on the CPU backend if there is no nvcc or no GPU')
   .option('--yes', 'never ask a question')
   .option('--dry-run', 'list the files, and write nothing')
   .addHelpText('after', kernelHelp)

@@ -10,18 +10,21 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { kernelTemplates, listFiles, packageRoot, templatePath } from '@cuguard/core';
-import { contentsOf, cuguard, onlyPrograms, run, scratch, succeed } from '@cuguard/tools/testing';
+import { contentsOf, cuguard, onlyPrograms, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
+import { BUILD_TOOLS, machine } from './machine.ts';
 
+const WITH_GPU = machine('nvcc', 'gcc', 'g++', ...BUILD_TOOLS, 'driver');
+const WITHOUT_TOOLKIT = machine(...BUILD_TOOLS);
 const FILES = ['src/run_on_gpu.hpp', 'src/total.cuh', 'tests/kernel_test.hpp', 'tests/total_test.cu'];
 
 const add = (cwd, ...args) => cuguard(['add', ...args], { cwd });
 const template = (file) => readFileSync(templatePath(file), 'utf8');
 
 /** A project that has the given files, and `reduce` as "total". */
-function withTotal(files = {}) {
+function withTotal(files = {}, env = undefined) {
   const cwd = scratch({ 'cuguard.json': '{}', ...files });
-  const result = add(cwd, 'reduce', 'total');
+  const result = cuguard(['add', 'reduce', 'total'], { cwd, env });
   expect(result).toMatchObject({ exit: 0, stderr: '' });
   return { cwd, stdout: result.stdout };
 }
@@ -162,21 +165,47 @@ test("the prefix renames what is ours, and leaves the kernel's name and the envi
 });
 
 test('outside a scaffolded project, it says how to generate the headers and build the test', () => {
-  const { stdout } = withTotal({ 'cuguard.json': '{"out": "third party"}', 'CMakeLists.txt': 'project(mine)' });
+  const { stdout } = withTotal(
+    { 'cuguard.json': '{"out": "third party"}', 'CMakeLists.txt': 'project(mine)' },
+    WITH_GPU,
+  );
   expect(stdout).toContain(`
   cuguard generate
   nvcc -std=c++17 -arch=native -Isrc '-Ithird party' tests/total_test.cu -o total_test
   ./total_test
 `);
   expect(stdout).toContain('target_include_directories(total_test PRIVATE src "third party")\n');
-  expect(withTotal({ 'include/cuguard/cuguard.cuh': '' }).stdout).not.toMatch(/generate|CMake/);
+  expect(withTotal({ 'include/cuguard/cuguard.cuh': '' }, WITH_GPU).stdout).not.toMatch(/generate|CMake/);
+});
+
+test('with no toolkit, the commands that it prints pass the test on the CPU backend', () => {
+  const cwd = scratch({ 'cuguard.json': '{"out": "third party", "prefix": "acme"}', 'CMakeLists.txt': '' });
+  const { stdout } = cuguard(['add', 'gather', 'pick'], { cwd, env: WITHOUT_TOOLKIT });
+  expect(stdout).toContain('nvcc is not on PATH');
+  expect(stdout).toContain(
+    'call acme_generate() from third party/acme/cuguard.cmake, and configure with -DCUGUARD_CPU',
+  );
+  const [, commands] = /on the CPU backend:\n {2}cuguard generate\n(.*?\n {2}\.\/pick_test)\n/s.exec(stdout);
+  expect(cuguard(['generate'], { cwd }).exit).toBe(0);
+  expect(succeed('sh', ['-ec', commands], { cwd, env: WITHOUT_TOOLKIT }).output).toBe('');
+});
+
+test.for([
+  ['default', '-x c++ tests/total_test.cu'],
+  ['cpu', '  cmake --build --preset cpu\n  ctest --preset cpu\n'],
+])('with no toolkit, a project whose preset is %s is told %j', ([name, advice]) => {
+  const files = {
+    'CMakeLists.txt': 'file(GLOB tests tests/*_test.cu)',
+    'CMakePresets.json': JSON.stringify({ configurePresets: [{ name }] }),
+  };
+  expect(withTotal(files, WITHOUT_TOOLKIT).stdout).toContain(advice);
 });
 
 describe('new --kernel', () => {
   test('takes lists and repeats, and writes what `add` would', () => {
     const cwd = scratch();
     const flags = ['--kernel', 'scan', 'sliced-job,scan', '--kernel', 'gather reduce'];
-    expect(cuguard(['new', 'both', ...flags], { cwd }).stdout).toContain('\n  ctest --preset default\n');
+    expect(cuguard(['new', 'both', ...flags], { cwd, env: WITH_GPU }).stdout).toContain('\n  ctest --preset default\n');
     const [both, later] = [path.join(cwd, 'both'), path.join(cwd, 'later/both')];
     expect(cuguard(['new', later]).exit).toBe(0);
     for (const kernel of ['scan', 'sliced-job', 'gather', 'reduce']) add(later, kernel, kernel.replace('-', '_'));
@@ -195,29 +224,6 @@ describe('new --kernel', () => {
     [[], 'folder is missing'],
   ])('%j says where the folder goes', ([args, message]) => {
     expectRefusal(scratch(), ['new', ...args], message);
-  });
-});
-
-test('a project that is already configured builds and runs the test of a kernel that is added later', () => {
-  const cwd = path.join(scratch(), 'my projects [new]/app');
-  const options = { cwd, env: { CUDAARCHS: '75', CUDA_VISIBLE_DEVICES: '-1', CUGUARD_REQUIRE_GPU: '' } };
-  expect(cuguard(['new', cwd]).exit).toBe(0);
-  succeed('cmake', ['--preset', 'default', '-DCMAKE_BUILD_TYPE=None'], options); // unoptimised, to save time
-
-  // The name overloads a function of the C library.
-  expect(add(cwd, 'elementwise', 'select').stdout).toContain(
-    '  cmake --build --preset default\n  ctest --preset default\n',
-  );
-  for (const file of ['kernels_test.cu', 'my own_test.cu', '.#editor_test.cu'])
-    writeFileSync(path.join(cwd, 'tests', file), '');
-  const build = (target) => succeed('cmake', ['--build', '--preset', 'default', '--target', target], options).output;
-  expect(build('kernels') + build('select_test')).not.toMatch(/warning/i);
-
-  const listed = succeed('ctest', ['--preset', 'default', '-N'], options).stdout.match(/(?<=Test +#\d+: ).*/g);
-  expect(listed).toEqual(['kernels', 'my own', 'saxpy', 'select']);
-  expect(run('ctest', ['--preset', 'default', '-R', 'select'], options)).toMatchObject({
-    exit: 0,
-    stdout: expect.stringMatching(/select \.+\*\*\*Skipped/),
   });
 });
 

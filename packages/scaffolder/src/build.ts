@@ -1,10 +1,21 @@
+import { findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from '@cuguard/catalog';
 import { type Command, ToolError, captureOutput, findProgram } from '@cuguard/core';
 import { projectName } from './destination.ts';
 
 /** A scaffolded program exits with this where it finds no GPU. CTest reads it as "skipped". */
 export const NO_GPU_EXIT_CODE = 77;
 
+/** The presets of a scaffolded project that build for the GPU, and for the CPU backend. */
+export type Preset = 'default' | 'cpu';
+
 const OLDEST_CMAKE = '3.24';
+
+/** Fails unless the preset's compilers are installed. A wrong CUDACXX fails either preset. */
+export function requireCompilers(preset: Preset): void {
+  const toolkit = whyNoToolkit() ? undefined : findToolkit();
+  requireCxxCompiler();
+  if (toolkit && preset === 'default') requireHostCompiler(toolkit);
+}
 
 /** Fails unless the tools that build a project, other than its compilers, are installed. */
 export function requireBuildTools(): void {
@@ -20,15 +31,15 @@ export function requireBuildTools(): void {
 }
 
 /** The commands that take a scaffolded project from source to a result, as its README gives them. */
-export function buildSteps(folder: string): Record<'configure' | 'build' | 'run', Command> {
+export function buildSteps(folder: string, preset: Preset): Record<'configure' | 'build' | 'run', Command> {
   return {
-    configure: { program: 'cmake', args: ['--preset', 'default'], cwd: folder },
-    build: { program: 'cmake', args: ['--build', '--preset', 'default'], cwd: folder },
-    run: { program: `build/default/bin/${projectName(folder)}`, args: [], cwd: folder },
+    configure: { program: 'cmake', args: ['--preset', preset], cwd: folder },
+    build: { program: 'cmake', args: ['--build', '--preset', preset], cwd: folder },
+    run: { program: `build/${preset}/bin/${projectName(folder)}`, args: [], cwd: folder },
   };
 }
 
 /** The command that runs the tests of a scaffolded project, once it is built. */
-export function testStep(folder: string): Command {
-  return { program: 'ctest', args: ['--preset', 'default'], cwd: folder };
+export function testStep(folder: string, preset: Preset): Command {
+  return { program: 'ctest', args: ['--preset', preset], cwd: folder };
 }

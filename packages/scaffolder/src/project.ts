@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
-import { LIBRARY_NAMES, findToolkit, loadCatalog, requireHostCompiler } from '@cuguard/catalog';
+import { LIBRARY_NAMES, loadCatalog } from '@cuguard/catalog';
 import { CONFIG_FILE, InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
 import { DEFAULT_PREFIX, renderHeaders } from '@cuguard/generator';
 import { projectName, requireUsableFolder } from './destination.ts';
 import { defaultName, renderKernel, renderSupport } from './kernels/render.ts';
 
-/** The files of a new project. Everything that could stop it being made is checked here, before any is written. */
+/** The files of a new project. Its template, kernels and folder are checked here, before any is written. */
 export async function planProject(folder: string, template: string, kernels: string[] = []): Promise<Plan> {
   const templates = readdirSync(templatePath('projects'));
   if (!templates.includes(template)) {
@@ -18,7 +18,6 @@ export async function planProject(folder: string, template: string, kernels: str
     return [header, test];
   });
   requireUsableFolder(folder);
-  requireHostCompiler(findToolkit());
 
   const sources = renderFolder(templatePath('projects', template), { name: projectName(folder) });
   const support = added.length > 0 ? renderSupport(DEFAULT_PREFIX) : [];

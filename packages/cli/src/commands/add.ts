@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { applyPlan } from '@cuguard/core';
-import { findProject, howToTest, planKernel } from '@cuguard/scaffolder';
+import { findProject, howToTest, planKernel, whyNotGpu } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
 import { printChanges, printSteps } from '../print.ts';
 
@@ -20,12 +20,18 @@ export async function addCommand(kernel: string, name: string, options: AddOptio
   printChanges(root, plan.changes);
   if (options.dryRun) return ExitCode.fine;
 
-  const { commands, cmakeLines } = howToTest(project, name);
-  printSteps(`Added ${kernel} as ${name}. To build and run its test:`, root, commands);
+  const reason = whyNotGpu();
+  const { commands, cmakeLines } = howToTest(project, name, reason ? 'cpu' : 'default');
+  const heading = reason ? `${reason}\nTo build and run its test on the CPU backend:` : 'To build and run its test:';
+  printSteps(`Added ${kernel} as ${name}. ${heading}`, root, commands);
   if (cmakeLines.length > 0) {
     console.log(
       [`\nTo make it a CTest test, add to ${path.join(root, 'CMakeLists.txt')}:`, ...cmakeLines].join('\n  '),
     );
+    if (reason) {
+      const call = `${project.prefix}_generate() from ${path.join(root, project.out, project.prefix, 'cuguard.cmake')}`;
+      console.log(`For the CPU backend, also call ${call}, and configure with -DCUGUARD_CPU=ON.`);
+    }
   }
   return ExitCode.fine;
 }

@@ -7,7 +7,16 @@ import {
   kernelTemplates,
   runCommand,
 } from '@cuguard/core';
-import { NO_GPU_EXIT_CODE, buildSteps, planProject, requireBuildTools, testStep } from '@cuguard/scaffolder';
+import {
+  NO_GPU_EXIT_CODE,
+  type Preset,
+  buildSteps,
+  planProject,
+  requireBuildTools,
+  requireCompilers,
+  testStep,
+  whyNotGpu,
+} from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
 import { countFiles, printChanges, printSteps, shellLine } from '../print.ts';
 import { splitList } from '../split-list.ts';
@@ -20,12 +29,37 @@ export interface NewOptions {
   dryRun?: boolean;
 }
 
+const GPU_PRESET = 'With nvcc and a GPU, use the preset "default" in place of "cpu".';
+
+const requiresGpu = () => process.env.CUGUARD_REQUIRE_GPU === '1';
+
 function runStep(title: string, command: Command, accepted = [0]): number {
   console.log(`\n${title}: ${shellLine(command)}`);
   const outcome = runCommand(command);
   if (typeof outcome === 'number' && accepted.includes(outcome)) return outcome;
   const how = typeof outcome === 'number' ? `failed with exit code ${outcome}` : `was ended by ${outcome}`;
   throw new ToolError(`${shellLine(command)} ${how}. The project is still in ${command.cwd}.`);
+}
+
+/** Configures, builds and runs the project. False if its program found no usable GPU. */
+function buildAndRun(folder: string, preset: Preset): boolean {
+  const { configure, build, run } = buildSteps(folder, preset);
+  runStep('[1/3] Configuring', configure);
+  runStep('[2/3] Building', build);
+  return runStep('[3/3] Running', run, preset === 'cpu' || requiresGpu() ? [0] : [0, NO_GPU_EXIT_CODE]) === 0;
+}
+
+function runOnCpu(folder: string, reason: string): void {
+  console.log(`\n${reason}\nUsing the CPU backend, which runs the same kernels on the CPU to test them.`);
+  buildAndRun(folder, 'cpu');
+  console.log(`\nThat ran on the CPU backend, not on a GPU. ${GPU_PRESET}`);
+}
+
+function printNextSteps(folder: string, withTests: boolean, reason: string | undefined): void {
+  const preset = reason ? 'cpu' : 'default';
+  const commands = [...Object.values(buildSteps(folder, preset)), ...(withTests ? [testStep(folder, preset)] : [])];
+  printSteps(reason ? `${reason}\nTo build and run it on the CPU backend:` : 'To build and run it:', folder, commands);
+  if (reason) console.log(`\n${GPU_PRESET}`);
 }
 
 /** --kernel takes every word up to the next flag, so a folder that follows it ends up among the kernels. */
@@ -48,7 +82,12 @@ export async function newCommand(folder: string | undefined, options: NewOptions
     throw new InputError(`--kernel needs the name of a kernel. Choose from:\n${describeKernelTemplates()}`);
   }
   const plan = await planProject(folder, options.template, kernels);
-  if (options.run) requireBuildTools();
+  const reason = whyNotGpu();
+  requireCompilers(reason ? 'cpu' : 'default');
+  if (options.run) {
+    requireBuildTools();
+    if (reason && requiresGpu()) throw new ToolError(`CUGUARD_REQUIRE_GPU=1 rules out the CPU backend. ${reason}`);
+  }
   if (options.dryRun) {
     printChanges(folder, plan.changes);
     return ExitCode.fine;
@@ -56,16 +95,8 @@ export async function newCommand(folder: string | undefined, options: NewOptions
   applyPlan(plan);
   console.log(`Created ${folder} (${countFiles(plan.changes)}).`);
 
-  const steps = buildSteps(folder);
-  if (!options.run) {
-    const commands = kernels.length > 0 ? [...Object.values(steps), testStep(folder)] : Object.values(steps);
-    printSteps('To build and run it:', folder, commands);
-    return ExitCode.fine;
-  }
-  runStep('[1/3] Configuring', steps.configure);
-  runStep('[2/3] Building', steps.build);
-  if (runStep('[3/3] Running', steps.run, [0, NO_GPU_EXIT_CODE]) === NO_GPU_EXIT_CODE) {
-    console.log('\nThe project built. This machine has no usable GPU, so nothing was computed.');
-  }
+  if (!options.run) printNextSteps(folder, kernels.length > 0, reason);
+  else if (reason) runOnCpu(folder, reason);
+  else if (!buildAndRun(folder, 'default')) runOnCpu(folder, 'The program built, but it found no usable GPU.');
   return ExitCode.fine;
 }

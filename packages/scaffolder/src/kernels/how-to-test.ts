@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Command } from '@cuguard/core';
-import { NO_GPU_EXIT_CODE, buildSteps, testStep } from '../build.ts';
+import { findCxxName } from '@cuguard/catalog';
+import { type Command, findProgram } from '@cuguard/core';
+import { NO_GPU_EXIT_CODE, type Preset, buildSteps, testStep } from '../build.ts';
 import type { Project } from '../find-project.ts';
 import { readIfText } from '../read-if-text.ts';
 
@@ -18,7 +19,9 @@ function cmakeLinesFor(name: string, out: string): string[] {
   const target = `${name}_test`;
   const include = /^[\w./-]+$/.test(out) ? out : `"${out.replace(/["$\\]/g, '\\$&')}"`;
   return [
-    'enable_language(CUDA)',
+    'if(NOT CUGUARD_CPU)',
+    '  enable_language(CUDA)',
+    'endif()',
     'enable_testing()',
     `add_executable(${target} tests/${target}.cu)`,
     `target_include_directories(${target} PRIVATE src ${include})`,
@@ -28,20 +31,32 @@ function cmakeLinesFor(name: string, out: string): string[] {
   ];
 }
 
-/** How to build and run the test of the kernel that was added as `name`. */
-export function howToTest({ root, prefix, out }: Project, name: string): TestInstructions {
-  const has = (...parts: string[]) => existsSync(path.join(root, ...parts));
-  const generate = has(out, prefix, 'cuguard.cuh') ? [] : [{ program: 'cuguard', args: ['generate'] }];
+function compileCommand({ prefix, out }: Project, program: string, preset: Preset): Command {
+  const common = ['-Isrc', `-I${out}`];
+  const files = [`tests/${program}.cu`, '-o', program];
+  if (preset === 'default') return { program: 'nvcc', args: ['-std=c++17', '-arch=native', ...common, ...files] };
+  const backend = [`-I${path.join(out, prefix, 'cpu')}`, '-include', 'cuda_runtime.h'];
+  const flags = ['-fno-strict-aliasing', '-Wno-unknown-pragmas', '-pthread', '-x', 'c++'];
+  return {
+    program: findProgram(process.env.CXX ?? '') ?? findCxxName() ?? 'g++',
+    args: ['-std=c++17', '-DCUGUARD_CPU', ...common, ...backend, ...flags, ...files],
+  };
+}
+
+/** How to build and run the test of the kernel that was added as `name`, with a preset or as it would. */
+export function howToTest(project: Project, name: string, preset: Preset): TestInstructions {
+  const { root, prefix, out } = project;
+  const header = preset === 'cpu' ? 'cpu/cuda_runtime.h' : 'cuguard.cuh';
+  const generate = existsSync(path.join(root, out, prefix, header)) ? [] : [{ program: 'cuguard', args: ['generate'] }];
   const cmakeLists = readIfText(path.join(root, 'CMakeLists.txt'));
   const findsTests = GLOBS_TESTS.test(cmakeLists ?? '');
-  if (findsTests && has('CMakePresets.json')) {
-    const { configure, build } = buildSteps(root);
-    return { commands: [...generate, configure, build, testStep(root)], cmakeLines: [] };
+  if (findsTests && readIfText(path.join(root, 'CMakePresets.json'))?.includes(`"${preset}"`)) {
+    const { configure, build } = buildSteps(root, preset);
+    return { commands: [...generate, configure, build, testStep(root, preset)], cmakeLines: [] };
   }
   const program = `${name}_test`;
-  const args = ['-std=c++17', '-arch=native', '-Isrc', `-I${out}`, `tests/${program}.cu`, '-o', program];
   return {
-    commands: [...generate, { program: 'nvcc', args }, { program: `./${program}`, args: [] }],
+    commands: [...generate, compileCommand(project, program, preset), { program: `./${program}`, args: [] }],
     cmakeLines: cmakeLists === undefined || findsTests ? [] : cmakeLinesFor(name, out),
   };
 }
