@@ -1,8 +1,8 @@
-// Installs cuguard outside the checkout, in each way that a user can, and builds a project with it.
+// Installs cuguard outside the checkout, in each way that a user can, and makes a project with it.
 import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { scratch, succeed } from '@cuguard/tools/testing';
+import { contentsOf, cuguard, scratch, succeed } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
 const NPM_FLAGS = ['--no-audit', '--no-fund', '--prefer-offline'];
@@ -26,15 +26,16 @@ function freshClone() {
   return cwd;
 }
 
-function expectProjectBuilds(command) {
+function expectSameProject(command) {
   const cwd = scratch();
   succeed(command, ['new', 'app'], { cwd });
   expect(succeed(command, ['generate', '--check'], { cwd: path.join(cwd, 'app') }).stdout).toContain('up to date');
-  const project = { cwd: path.join(cwd, 'app'), env: { CUDAARCHS: '75' } };
-  succeed('cmake', ['--preset', 'default'], project);
-  succeed('cmake', ['--build', '--preset', 'default'], project);
-  expect(readdirSync(project.cwd)).toContain('.gitignore');
-  expect(readdirSync(path.join(project.cwd, 'build/default/bin'))).toEqual(['app']);
+  const project = contentsOf(path.join(cwd, 'app'));
+  expect(Object.keys(project)).toEqual(expect.arrayContaining(['.gitignore', '.github/workflows/test.yml']));
+  // The checkout's project is the one that the command's own tests build, with nvcc and for the CPU.
+  const fromCheckout = path.join(scratch(), 'app');
+  expect(cuguard(['new', fromCheckout]).exit).toBe(0);
+  expect(project).toEqual(contentsOf(fromCheckout));
 }
 
 test('from `npm pack` in a fresh clone, installed globally', () => {
@@ -45,13 +46,13 @@ test('from `npm pack` in a fresh clone, installed globally', () => {
     cwd: prefix,
     env,
   });
-  expectProjectBuilds(path.join(prefix, 'bin/cuguard'));
+  expectSameProject(path.join(prefix, 'bin/cuguard'));
 });
 
 test("from a git URL, as a project's dependency", () => {
   const cwd = scratch({ 'package.json': '{}' });
   succeed('npm', ['install', `git+file://${freshClone()}`, ...NPM_FLAGS], { cwd, env });
-  expectProjectBuilds(path.join(cwd, 'node_modules/.bin/cuguard'));
+  expectSameProject(path.join(cwd, 'node_modules/.bin/cuguard'));
 
   // The manual's TypeScript, against the installed types and code.
   const [, code] = /^```ts\n(.*?)^```/ms.exec(readFileSync(path.join(packageRoot, 'docs/typescript.md'), 'utf8'));
