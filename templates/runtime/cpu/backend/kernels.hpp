@@ -41,17 +41,20 @@ CUGUARD_DETAIL_COLD void record_fault(const cuda_on_cpu::fault& fault) noexcept 
               {fault.at.file, fault.at.line, fault.at.function});
 }
 
-CUGUARD_DETAIL_RAISE void stop_or_raise(guard_token token, const violation& found, const char* message,
-                                        const call_site& at) {
+// Returns only from a skip. It takes scalars, since the compiler would fill in a structure even where the guard passes.
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail_guard(bool skips, guard_token token, unsigned type,
+                                                            cuda_on_cpu::word a, cuda_on_cpu::word b,
+                                                            cuda_on_cpu::word c, cuda_on_cpu::word d,
+                                                            const char* message, const char* file, int line,
+                                                            const char* function) {
+  const violation found{{type}, {a, b, c, d}};
+  const call_site at{file, line, function};
   if (!cuda_on_cpu::is_in_kernel) raise_violation(found, message, at);
-  record_stop(running_token(token), found, message, at);
-  cuda_on_cpu::leave_grid(cudaErrorLaunchFailure);
-}
-
-CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void skip_or_raise(guard_token token, const violation& found,
-                                                               const char* message, const call_site& at) {
   token = running_token(token);
-  if (!cuda_on_cpu::is_in_kernel || token == 0) stop_or_raise(token, found, message, at);
+  if (!skips || token == 0) {
+    record_stop(token, found, message, at);
+    cuda_on_cpu::leave_grid(cudaErrorLaunchFailure);
+  }
   if (fault_record* const record = claim_skip(token)) {
     record->found = found;
     write_fault(*record, token, message, at);
@@ -61,7 +64,9 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void skip_or_raise(guard_token token
 template <guard_mode Mode>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_INLINE void on_violation(guard_token token, const violation& found,
                                                                 const char* message, const call_site& at) {
-  Mode == guard_mode::skip ? skip_or_raise(token, found, message, at) : stop_or_raise(token, found, message, at);
+  const auto& [a, b, c, d] = found.values;
+  fail_guard(Mode == guard_mode::skip, token, found.type.bits, a, b, c, d, message, at.file, at.line, at.function);
+  if (Mode != guard_mode::skip) __builtin_unreachable();
 }
 
 template <class T>

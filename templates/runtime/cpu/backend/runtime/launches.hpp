@@ -12,8 +12,8 @@ CUDA_ON_CPU_BEGIN
 
 template <class... Parameters, std::size_t... Index>
 void call_with(const void* kernel, [[maybe_unused]] void** arguments, std::index_sequence<Index...>) {
-  reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(kernel))(
-      *static_cast<std::remove_reference_t<Parameters>*>(arguments[Index])...);
+  start_threads(reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(kernel)),
+                *static_cast<std::remove_reference_t<Parameters>*>(arguments[Index])...);
 }
 
 // Gives a kernel's address, by which the runtime knows it from now on.
@@ -24,7 +24,7 @@ const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
   const auto address = reinterpret_cast<const void*>(kernel);
   (void)quiet_call(describes, nullptr, [=] {
     if (!address) return cudaErrorInvalidDeviceFunction;
-    device.kernels.enter(address).call = [](const void* function, void** arguments) {
+    device.kernels.enter(address).start_threads = [](const void* function, void** arguments) {
       call_with<Parameters...>(function, arguments, std::index_sequence_for<Parameters...>());
     };
     return cudaSuccess;
@@ -50,7 +50,7 @@ inline bool is_within(dim3 shape, uint3 largest) noexcept {
 inline cudaError_t launch(const void* address, dim3 blocks, dim3 threads, void** arguments, std::size_t shared_bytes,
                           cudaStream_t stream) noexcept {
   return kernel_call(queues, address, stream, [&](const kernel_info& kernel) {
-    if (!kernel.call) return cudaErrorInvalidDeviceFunction;
+    if (!kernel.start_threads) return cudaErrorInvalidDeviceFunction;
     if (!is_within(blocks, largest_grid) || !is_within(threads, largest_block) ||
         threads.x * threads.y * threads.z > most_threads || kernel.static_bytes > usual_shared_bytes ||
         shared_bytes > dynamic_limit(kernel)) {

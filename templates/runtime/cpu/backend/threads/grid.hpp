@@ -48,9 +48,13 @@ struct launcher {
 inline thread_local launcher own_launcher = {};
 inline thread_local bool is_in_kernel = false;
 
-// All but `index` is set only once it waits.
-struct thread {
+struct alignas(16) identity {
   uint3 index;
+  unsigned number;  // in its block
+};
+
+// All but `turn` is set only once it waits.
+struct thread {
   unsigned turn;  // its position in the order
   os::fiber* fiber;
   const place* at;
@@ -69,7 +73,8 @@ struct warp_state {
 struct kernel_info;
 
 struct grid_state {
-  uint3 thread_index{}, block_index{};
+  identity current{};
+  uint3 block_index{};
   dim3 block_shape{0, 0, 0}, grid_shape{0, 0, 0};
 
   const kernel_info* kernel = nullptr;
@@ -81,10 +86,10 @@ struct grid_state {
   word blocks_left = 0;
 
   // Of the block that is running.
-  unsigned size = 0, started = 0, suspended = 0, current = 0;
+  unsigned size = 0, started = 0, suspended = 0;
   unsigned first_ready = 0;            // no earlier word of `ready` has a bit set
   word ready[most_threads / 64] = {};  // by turn
-  unsigned short turns[most_threads] = {};
+  identity turns[most_threads] = {};
   const void* barrier = nullptr;  // the first that a thread came to
   unsigned at_barrier = 0, votes = 0, last_votes = 0;
   warp_state warps[most_warps] = {};
@@ -119,14 +124,14 @@ inline void switch_to(os::fiber& next) noexcept {
 
 // The number of the calling thread in its block.
 inline unsigned own_thread(const place& at) noexcept {
-  if (is_in_kernel) return grid.current;
+  if (is_in_kernel) return grid.current.number;
   std::fprintf(stderr, "cuguard: device code at %s:%d was called by the host, and not through a launch\n", at.file,
                at.line);
   std::abort();
 }
 
 namespace api {
-inline constexpr const uint3& threadIdx = grid.thread_index;
+inline constexpr const uint3& threadIdx = grid.current.index;
 inline constexpr const uint3& blockIdx = grid.block_index;
 inline constexpr const dim3& blockDim = grid.block_shape;
 inline constexpr const dim3& gridDim = grid.grid_shape;

@@ -17,7 +17,7 @@ struct shared_variable {
 
 // The range starts at its function.
 struct kernel_info : range {
-  void (*call)(const void* function, void** arguments) = nullptr;
+  void (*start_threads)(const void* function, void** arguments) = nullptr;
   const char* symbol = nullptr;
   const shared_variable* shared = nullptr;  // those that it declares itself
   std::size_t static_bytes = 0;

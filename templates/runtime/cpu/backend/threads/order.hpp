@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 CUDA_ON_CPU_BEGIN
 
@@ -31,15 +32,16 @@ class run_order {
 
   number next_block() noexcept { return block_ = block_ + step_ - (block_ + step_ >= blocks_ ? blocks_ : 0); }
 
-  // Whether each call of arrange gives another order.
-  bool varies() const noexcept { return is_seeded_; }
+  unsigned first_turn_of(unsigned thread, unsigned count) const noexcept {
+    return is_reversed_ ? count - 1 - thread : thread;
+  }
 
-  void arrange(unsigned short* threads, unsigned count) noexcept {
-    for (unsigned i = 0; i < count; ++i) {
-      const auto other = is_seeded_ ? static_cast<unsigned>((random() >> 32) * (i + 1) >> 32) : i;
-      threads[i] = threads[other];
-      threads[other] = static_cast<unsigned short>(is_reversed_ ? count - 1 - i : i);
-    }
+  // False, with nothing done, unless there is a seed.
+  template <class Thread>
+  bool shuffle(Thread* threads, unsigned count) noexcept {
+    if (!is_seeded_) return false;
+    for (unsigned i = 1; i < count; ++i) std::swap(threads[i], threads[(random() >> 32) * (i + 1) >> 32]);
+    return true;
   }
 
  private:

@@ -33,9 +33,9 @@ inline void make_ready(const thread& waiting) noexcept {
   if (waiting.turn / 64 < grid.first_ready) grid.first_ready = waiting.turn / 64;
 }
 
-inline void arrange_turns() noexcept {
-  grid.order.arrange(grid.turns, grid.size);
-  for (unsigned turn = 0; turn < grid.size; ++turn) grid.threads[grid.turns[turn]].turn = turn;
+inline void shuffle_turns() noexcept {
+  if (!grid.order.shuffle(grid.turns, grid.size)) return;
+  for (unsigned turn = 0; turn < grid.size; ++turn) grid.threads[grid.turns[turn].number].turn = turn;
 }
 
 inline void release_block() noexcept {
@@ -45,7 +45,7 @@ inline void release_block() noexcept {
   for (unsigned first = 0; first < grid.size; first += warp_size) grid.warps[first / warp_size].at_barrier = 0;
   for (unsigned first = 0; first < grid.size; first += 64)
     grid.ready[first / 64] = grid.size - first < 64 ? (word{1} << (grid.size - first)) - 1 : ~word{0};
-  if (grid.order.varies()) arrange_turns();
+  shuffle_turns();
 }
 
 // Completes the operation that `own` waits in, if all the `living` lanes of its mask have come to it.
@@ -119,7 +119,7 @@ inline bool is_waiting(unsigned number) noexcept {
     add("; %u %s elsewhere, as at %.100s:%d", rest, rest == 1 ? "waits" : "wait", slash ? slash + 1 : other->file,
         other->line);
   }
-  grid.thread_index = own.index;
+  grid.current = grid.turns[own.turn];
   stop_grid({cudaErrorLaunchFailure, true, *own.at, message, is_warp ? 3u : 2u, {here, needed, own.mask}, 4});
 }
 

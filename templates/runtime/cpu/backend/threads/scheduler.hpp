@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <type_traits>
 
 #include "../os/crashes.hpp"
 #include "kernels.hpp"
@@ -19,8 +20,7 @@ inline thread* take_ready_thread() noexcept {
       grid.current = grid.turns[grid.first_ready * 64 + static_cast<unsigned>(__builtin_ctzll(bits))];
       bits &= bits - 1;
       --grid.suspended;
-      grid.thread_index = grid.threads[grid.current].index;
-      return grid.threads + grid.current;
+      return grid.threads + grid.current.number;
     }
     if (grid.started < grid.size) return nullptr;
     end_standstill();
@@ -33,7 +33,7 @@ inline void start_block() noexcept {
   grid.block_index = {static_cast<unsigned>(block % grid.grid_shape.x), static_cast<unsigned>(row % grid.grid_shape.y),
                       static_cast<unsigned>(row / grid.grid_shape.y)};
   grid.started = 0;
-  if (grid.order.varies()) arrange_turns();
+  shuffle_turns();
   os::poison(grid.shared, grid.shared_bytes);
   for (const shared_variable* each = grid.kernel->shared; each; each = each->next)
     os::poison(each->symbol.start, each->symbol.bytes);
@@ -45,6 +45,18 @@ inline void rest_until_needed(os::fiber& next) noexcept {
   switch_to(next);
 }
 
+// Starts one thread after another, for as long as none waits. All of a kernel without barriers runs in this loop.
+template <class... Parameters>
+void start_threads(void (*kernel)(Parameters...), std::remove_reference_t<Parameters>&... arguments) {
+  const unsigned size = grid.size;
+  for (unsigned turn = grid.started;;) {
+    grid.current = grid.turns[turn];
+    grid.started = ++turn;
+    kernel(arguments...);
+    if (turn == size || grid.started != turn || grid.suspended > 0) return;
+  }
+}
+
 // What every fiber does.
 [[noreturn]] inline void work() noexcept {
   grid.running->arrive();
@@ -52,9 +64,7 @@ inline void rest_until_needed(os::fiber& next) noexcept {
     if (thread* const next = grid.suspended > 0 ? take_ready_thread() : nullptr) {
       rest_until_needed(*next->fiber);
     } else if (grid.started < grid.size) {
-      const unsigned number = grid.current = grid.turns[grid.started++];
-      grid.thread_index = grid.threads[number].index;
-      grid.kernel->call(grid.kernel->start, grid.arguments);
+      grid.kernel->start_threads(grid.kernel->start, grid.arguments);
     } else if (grid.blocks_left > 0) {
       start_block();
     } else {
@@ -109,15 +119,14 @@ inline bool run_grid(const kernel_info& kernel, dim3 blocks, dim3 threads, void*
   grid.grid_shape = blocks;
   grid.block_shape = threads;
   grid.blocks_left = word{blocks.x} * blocks.y * blocks.z;
-  grid.size = 0;
-  for (unsigned z = 0; z < threads.z; ++z) {
+  grid.started = grid.size = threads.x * threads.y * threads.z;
+  grid.order.start(grid.blocks_left);
+  for (unsigned z = 0, number = 0; z < threads.z; ++z) {
     for (unsigned y = 0; y < threads.y; ++y) {
-      for (unsigned x = 0; x < threads.x; ++x) grid.threads[grid.size++].index = {x, y, z};
+      for (unsigned x = 0; x < threads.x; ++x, ++number)
+        grid.turns[grid.threads[number].turn = grid.order.first_turn_of(number, grid.size)] = {{x, y, z}, number};
     }
   }
-  grid.started = grid.size;
-  grid.order.start(grid.blocks_left);
-  arrange_turns();
 
   const os::crash_catcher catcher(on_crash);
   grid.running = &grid.host;

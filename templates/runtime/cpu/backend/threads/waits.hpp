@@ -31,7 +31,7 @@ inline void wait_for_block(const void* barrier, const place& at = place::here())
 inline word meet_lanes(const warp_operation& operation, unsigned mask, const place& at, word brought,
                        unsigned source = 0) noexcept {
   thread& own = begin_wait(&warp_state::in_operation, &operation, at);
-  const unsigned warp = grid.current / warp_size, lane = grid.current % warp_size;
+  const unsigned warp = grid.current.number / warp_size, lane = grid.current.number % warp_size;
   if (!(mask >> lane & 1))
     stop_grid({cudaErrorLaunchFailure, true, at, "lane {lane} is not in its own mask {mask}", 2, {lane, mask}, 2});
   own.mask = mask;
