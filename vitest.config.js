@@ -18,6 +18,7 @@ export default defineConfig({
     projects: [
       ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
       project('tools', 'tools'),
+      project('cpu', 'examples/cpu', { maxConcurrency: availableParallelism(), globalSetup: BUNDLE }),
       project('examples', 'examples', {
         maxConcurrency: availableParallelism(),
         globalSetup: [BUNDLE, 'examples/test/build.ts'],

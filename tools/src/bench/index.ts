@@ -7,6 +7,7 @@ import { findToolkit } from '@cuguard/catalog';
 import { InputError, captureOutput } from '@cuguard/core';
 import { runTool } from '../run-tool.ts';
 import { commandCost } from './command.ts';
+import { cpuBackendCost } from './cpu.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
 import { templateCost } from './templates.ts';
@@ -15,6 +16,7 @@ const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<s
   ['templates', templateCost],
   ['launch', launchCost],
   ['memory', launchMemory],
+  ['cpu', cpuBackendCost],
   ['check', checkCost],
   ['compile', compileTime],
   ['generate', commandCost],

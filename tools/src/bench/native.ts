@@ -26,12 +26,15 @@ export function skippedWithoutGpu(title: string, gpu: string): string | undefine
   return `${title}: skipped, ${gpu}`;
 }
 
-export function tableOf(rows: string[], target: number | undefined): string {
-  const series = rows.map((row): Series => {
+export function seriesOf(rows: string[], target: number | undefined): Series[] {
+  return rows.map((row) => {
     const [name = '', ...samples] = row.split('\t');
     return { name, samples: samples.map(Number), target: /^(raw|hand|CCCL)/.test(name) ? undefined : target };
   });
-  return ratioTable(series, 'ns');
+}
+
+export function tableOf(rows: string[], target: number | undefined): string {
+  return ratioTable(seriesOf(rows, target), 'ns');
 }
 
 export function checkCost(work: string): string {

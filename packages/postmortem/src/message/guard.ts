@@ -1,11 +1,17 @@
 // What a text report of cuguard's own says beyond its status.
 import { excerpt, section } from '../wording.ts';
 
-const FAILURE = /\bcuguard: ((out-of-bounds access|invalid view|failed requirement) in [^\n]{1,200})/;
+const FAILURE =
+  /\bcuguard: ((out-of-bounds access|invalid view|failed requirement|divergent barrier|fault) in [^\n]{1,200})/;
 const ADVICE = new Map([
   ['out-of-bounds access', 'Correct the index, or the size of the buffer.'],
   ['invalid view', 'Correct the shape, the pitch or the offset with which the view is made.'],
   ['failed requirement', 'The condition of the cuguard::require on that line was false.'],
+  [
+    'divergent barrier',
+    'Every thread of the block, or every lane of the mask, must come to that line. Guard the work, not the barrier.',
+  ],
+  ['fault', 'Build with -fsanitize=address, or run in a debugger, to see more.'],
 ]);
 const LAUNCH = /\blaunched {1,8}([^\n]{1,300}?\((?:confirmed|running)\))/;
 

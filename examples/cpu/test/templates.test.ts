@@ -1,0 +1,138 @@
+// Each kernel template's own test on the CPU backend, and what it computes and reports beside a GPU.
+import { readFileSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { kernelTemplates, templatePath } from '@cuguard/core';
+import { needGpu, scratch } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+import { MISTAKES } from '../../test/template-mistakes.ts';
+import {
+  SILENT,
+  TOLERANCE,
+  VALGRIND,
+  buildForCpu,
+  buildForGpu,
+  differenceOf,
+  needProgram,
+  once,
+  runWith,
+} from './support.ts';
+
+const read = (...parts) => readFileSync(templatePath(...parts), 'utf8');
+const nameOf = (kernel) => kernel.replace('-', '_');
+const headerOf = (kernel) => read('kernels', kernel, 'NAME.cuh');
+
+/** One file with the tests of several kernels, each [template, name, header]. Its argument names the one to run. */
+function together(kernels, support = read('kernels/kernel_test.hpp')) {
+  const files = kernels.flatMap(([kernel, name, header = headerOf(kernel)]) => [
+    [`${name}.cuh`, header.replaceAll('NAME', name)],
+    [
+      `${name}_test.cu`,
+      read('kernels', kernel, 'NAME_test.cu').replaceAll('NAME', name).replace('int main(', `int ${name}_main(`),
+    ],
+  ]);
+  const main = [
+    ...kernels.map(([, name]) => `#include "${name}_test.cu"`),
+    'int main(int argc, char** argv) {',
+    ...kernels.map(
+      ([, name]) => `  if (std::strcmp(argv[1], "${name}") == 0) return ${name}_main(argc - 1, argv + 1);`,
+    ),
+    '  return 64;\n}\n',
+  ].join('\n');
+  const shared = { 'kernel_test.hpp': support, 'run_on_gpu.hpp': read('projects/app/src/run_on_gpu.hpp') };
+  return path.join(scratch({ ...Object.fromEntries(files), ...shared, 'all.cu': main }), 'all.cu');
+}
+
+const healthy = kernelTemplates().map((kernel) => [kernel, nameOf(kernel)]);
+const plain = once(() => buildForCpu('g++', together(healthy), '-O1'));
+const sanitized = once(() => buildForCpu('g++', together(healthy), '-O1', '-fsanitize=address'));
+
+describe.for(healthy)('%s', ([, name]) => {
+  test('passes its test, also with threads shuffled', async () => {
+    for (const order of ['', '1'])
+      expect(await runWith({ CUGUARD_THREAD_ORDER: order }, await plain(), name)).toMatchObject(SILENT);
+  });
+
+  test('passes it under AddressSanitizer, with threads reversed', async () => {
+    expect(await runWith({ CUGUARD_THREAD_ORDER: 'reverse' }, await sanitized(), name)).toMatchObject(SILENT);
+  });
+});
+
+test('transpose passes its test under valgrind', async (context) => {
+  needProgram(context, 'valgrind');
+  expect(await runWith({}, 'valgrind', ...VALGRIND, await plain(), 'transpose')).toMatchObject(SILENT);
+});
+
+const onBoth = (source, ...quiet) =>
+  once(() => Promise.all([buildForCpu('g++', source(), '-O1', '-w'), buildForGpu(source(), ...quiet)]));
+
+describe('beside a GPU, from the same seeds', () => {
+  // Each result goes to a file that is named for its number and its type.
+  const copy = 'results.copy_to(found, where);';
+  const save = `static_assert(sizeof(T) <= 8);
+    const std::string file = std::getenv("RESULTS") + ("/" + std::to_string(++saved)) + (std::is_integral_v<T> ? ".bytes" : sizeof(T) == 4 ? ".float" : ".double");
+    std::FILE* const out = std::fopen(file.c_str(), "w");
+    std::fwrite(found.data(), sizeof(T), found.size(), out);
+    std::fclose(out);`;
+  const support = read('kernels/kernel_test.hpp')
+    .replace(copy, copy + save)
+    .replace('inline int failures', 'inline int saved, failures');
+  const programs = onBoth(once(() => together(healthy, support)));
+
+  test.for(healthy)('%s gives the same results', async ([, name], context) => {
+    needGpu(context);
+    const folders = [scratch(), scratch()];
+    for (const [index, program] of (await programs()).entries())
+      expect(await runWith({ RESULTS: folders[index] }, program, name)).toMatchObject(SILENT);
+
+    const files = readdirSync(folders[0]);
+    expect(files.length).toBeGreaterThan(10);
+    expect(readdirSync(folders[1])).toEqual(files);
+    let worst = 0;
+    for (const file of files) {
+      const [cpu, gpu] = folders.map((folder) => readFileSync(path.join(folder, file)));
+      const Reals = { '.float': Float32Array, '.double': Float64Array }[path.extname(file)];
+      expect(Reals ? cpu.length === gpu.length : cpu.equals(gpu), file).toBe(true);
+      if (!Reals) continue;
+      const [left, right] = [cpu, gpu].map((bytes) => new Reals(Uint8Array.from(bytes).buffer));
+      worst = left.reduce((most, value, index) => Math.max(most, differenceOf(value, right[index])), worst);
+    }
+    await context.annotate(`the reals differ by at most ${worst.toExponential(1)}`);
+    expect(worst).toBeLessThanOrEqual(TOLERANCE);
+  });
+});
+
+describe('beside a GPU, with a mistake planted', () => {
+  const planted = kernelTemplates().flatMap((kernel) =>
+    MISTAKES[kernel].map(([text, wrong], index) => [
+      kernel,
+      `${nameOf(kernel)}${index}`,
+      headerOf(kernel)
+        .replace(/\/\/.*/g, '')
+        .replace(text, wrong),
+    ]),
+  );
+  const programs = onBoth(
+    once(() => together(planted)),
+    '-diag-suppress=177',
+  );
+
+  // Where many threads go wrong, a GPU reports any one of them. The index must agree where the thread does.
+  test.for(planted.map(([, name]) => name))(
+    '%s is stopped at the same line of the same launch',
+    async (name, context) => {
+      needGpu(context);
+      const reports = await Promise.all(
+        (await programs()).map(async (program) => (await runWith({}, program, name)).stderr),
+      );
+      const [cpu, gpu] = reports.map(
+        (report) =>
+          /in kernel (?<kernel>\w+).*\n(?<details>.*)\n +at +(?<place>\S+), (?<thread>.*)/.exec(report).groups,
+      );
+      expect([cpu.kernel, cpu.place]).toEqual([gpu.kernel, gpu.place]);
+      if (cpu.thread === gpu.thread) expect(cpu.details).toBe(gpu.details);
+      await context.annotate(
+        cpu.details === gpu.details ? 'the same index and size' : `${cpu.details} beside ${gpu.details}`,
+      );
+    },
+  );
+});
