@@ -5,7 +5,7 @@ import { cuguard, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { VALGRIND, buildForCpu, needProgram, once, runWith, withMarkers } from './support.ts';
 
-const plain = once(() => buildForCpu('g++', 'mistakes.cu', '-O2', '-g1'));
+const plain = once(() => buildForCpu('g++', 'mistakes.cu', '-O2', '-g1', '-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2'));
 const sanitized = once(() => buildForCpu('g++', 'mistakes.cu', '-g1', '-fsanitize=address'));
 
 const WRONG = { WRONG: '1' };

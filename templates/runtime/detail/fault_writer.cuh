@@ -4,6 +4,8 @@
 #include "guard_memory.hpp"
 #include "integer.hpp"
 
+#if CUGUARD_DETAIL_HAS_KERNELS
+
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
@@ -73,3 +75,5 @@ __device__ T& stand_in() {
 
 }  // namespace detail
 CUGUARD_DETAIL_END
+
+#endif

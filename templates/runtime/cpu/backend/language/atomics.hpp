@@ -55,7 +55,7 @@ namespace api {
   T atomicCAS##scope(T* address, std::common_type_t<Same> expected, std::common_type_t<Same> value) noexcept {      \
     return update_atomically(address, [=](T old) { return old == expected ? value : old; });                        \
   }                                                                                                                 \
-  inline void __threadfence##scope() noexcept { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+  inline void __threadfence##scope() noexcept { __sync_synchronize(); }
 
 CUDA_ON_CPU_ATOMICS()
 CUDA_ON_CPU_ATOMICS(_block)

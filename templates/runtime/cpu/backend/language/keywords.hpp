@@ -1,5 +1,10 @@
 #pragma once
 
+// It could not be included once __noinline__ is a macro.
+#if __cplusplus > 202002L && __has_include(<stacktrace>)
+#include <stacktrace>
+#endif
+
 #define __global__
 #define __device__
 #define __host__

@@ -26,7 +26,7 @@ template <class Integer>
 Integer saturated(double whole) noexcept {
   using limits = std::numeric_limits<Integer>;
   if (whole >= limits::max()) return limits::max();
-  return whole <= limits::min() ? limits::min() : ::isnan(whole) ? 0 : static_cast<Integer>(whole);
+  return whole <= limits::min() ? limits::min() : whole != whole ? 0 : static_cast<Integer>(whole);
 }
 
 // Exact at every multiple of a half, which sin(pi * x) is not.

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 
 #include "../table.hpp"
 
@@ -58,11 +57,11 @@ struct symbol {
 class symbol_table {
  public:
   CUDA_ON_CPU_COLD explicit symbol_table(const loaded_file& loaded) noexcept : base_(loaded.base) {
-    const int file = ::open(loaded.path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return;
-    const auto bytes = static_cast<std::size_t>(::lseek(file, 0, SEEK_END));
-    void* const mapped = ::mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, file, 0);
-    ::close(file);
+    std::FILE* const file = std::fopen(loaded.path, "re");
+    if (!file) return;
+    const auto bytes = static_cast<std::size_t>(std::fseek(file, 0, SEEK_END) == 0 ? std::ftell(file) : 0);
+    void* const mapped = ::mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, ::fileno(file), 0);
+    std::fclose(file);
     if (mapped == MAP_FAILED) return;
 
     const auto part = [=](std::size_t offset, std::size_t length) -> const void* {
