@@ -64,21 +64,24 @@ test('--libraries chooses the headers in api/, and takes away those no longer ch
   expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.hpp');
 });
 
-test('--prefix leaves our name only in words, and in the memory and the environment variables that copies share', () => {
+test('--prefix leaves our name only in words, and in the memory, variables and backend that copies share', () => {
   const cwd = scratch();
   expect(generate(cwd, '--prefix', 'acme_gpu').exit).toBe(0);
   expect(readdirSync(path.join(cwd, 'include'))).toEqual(['acme_gpu']);
   const text = Object.values(contentsOf(cwd)).join('');
   expect(
-    text.match(/.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU)\b)|namespace cuguard|cuguard(::|_|\/)).*/g),
+    text.match(
+      /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
+    ),
   ).toBeNull();
   expect(text).toContain('#define ACME_GPU_CHECK(');
   expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g)).toEqual(['getenv("CUGUARD_REPORT"', 'getenv("CUGUARD_TRACE"']);
-  expect(text).not.toMatch(/ACME_GPU_(TRACE|REPORT|FENCE|REQUIRE_GPU)\b/);
+  expect(text).not.toMatch(/ACME_GPU_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b/);
 });
 
-test('a prefix renames compile switches, and no environment variable', () => {
-  const variables = 'CUGUARD_TRACE CUGUARD_REPORT=dir getenv("CUGUARD_FENCE") CUGUARD_REQUIRE_GPU=1';
+test('a prefix renames compile switches other than the backend, and no environment variable', () => {
+  const variables =
+    'CUGUARD_TRACE CUGUARD_REPORT=dir getenv("CUGUARD_FENCE") CUGUARD_REQUIRE_GPU=1 CUGUARD_THREAD_ORDER -DCUGUARD_CPU';
   expect(withPrefix(variables, 'acme')).toBe(variables);
   expect(withPrefix('#if CUGUARD_GUARDS && CUGUARD_FENCE_SIZE', 'acme')).toBe('#if ACME_GUARDS && ACME_FENCE_SIZE');
   expect(withPrefix('-DCUGUARD_GUARDS=off', 'acme')).toBe('-DACME_GUARDS=off');

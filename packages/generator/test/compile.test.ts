@@ -34,9 +34,13 @@ describe('each header', () => {
     return file !== common && stdout.split(/\s+/).some((each) => path.normalize(each) === common);
   };
 
-  test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
-    expect(host(`#include <${file}>`, ...STRICT, ...(leadsToCommon(file) ? withCommon : []))).toMatchObject(CLEAN);
-  });
+  // The CPU backend's are parts of one header, which the tests in examples/cpu compile.
+  test.for(listFiles(include).filter((file) => /^(?!cuguard\/cpu\/).*\.(hpp|cuh)$/.test(file)))(
+    '%s stands alone',
+    (file) => {
+      expect(host(`#include <${file}>`, ...STRICT, ...(leadsToCommon(file) ? withCommon : []))).toMatchObject(CLEAN);
+    },
+  );
 });
 
 describe('misuse', () => {
