@@ -62,7 +62,7 @@ export function onlyPrograms(...names) {
     if (name === 'nvcc') writeFileSync(path.join(folder, name), `#!/bin/sh\nexec '${program}' "$@"\n`, { mode: 0o755 });
     else symlinkSync(program, path.join(folder, name));
   }
-  return { PATH: folder, CUDACXX: '', CUDA_PATH: '', CUDAHOSTCXX: '' };
+  return { PATH: folder, CXX: '', CUDACXX: '', CUDA_PATH: '', CUDAHOSTCXX: '' };
 }
 
 let probed;

@@ -117,22 +117,18 @@ describe('beside a GPU, with a mistake planted', () => {
   );
 
   // Where many threads go wrong, a GPU reports any one of them. The index must agree where the thread does.
-  test.for(planted.map(([, name]) => name))(
-    '%s is stopped at the same line of the same launch',
-    async (name, context) => {
-      needGpu(context);
-      const reports = await Promise.all(
-        (await programs()).map(async (program) => (await runWith({}, program, name)).stderr),
-      );
-      const [cpu, gpu] = reports.map(
-        (report) =>
-          /in kernel (?<kernel>\w+).*\n(?<details>.*)\n +at +(?<place>\S+), (?<thread>.*)/.exec(report).groups,
-      );
-      expect([cpu.kernel, cpu.place]).toEqual([gpu.kernel, gpu.place]);
-      if (cpu.thread === gpu.thread) expect(cpu.details).toBe(gpu.details);
-      await context.annotate(
-        cpu.details === gpu.details ? 'the same index and size' : `${cpu.details} beside ${gpu.details}`,
-      );
-    },
-  );
+  test.for(planted.map(([, name]) => name))('%s is stopped at the same line', async (name, context) => {
+    needGpu(context);
+    const reports = await Promise.all(
+      (await programs()).map(async (program) => (await runWith({}, program, name)).stderr),
+    );
+    const [cpu, gpu] = reports.map(
+      (report) => /in kernel (?<kernel>\w+).*\n(?<details>.*)\n +at +(?<place>\S+), (?<thread>.*)/.exec(report).groups,
+    );
+    expect([cpu.kernel, cpu.place]).toEqual([gpu.kernel, gpu.place]);
+    if (cpu.thread === gpu.thread) expect(cpu.details).toBe(gpu.details);
+    await context.annotate(
+      cpu.details === gpu.details ? 'the same index and size' : `${cpu.details} beside ${gpu.details}`,
+    );
+  });
 });
