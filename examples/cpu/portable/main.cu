@@ -4,6 +4,7 @@
 #include <cuguard/cuguard.cuh>
 
 #include "guarded_scenario.hpp"
+#include "idioms.cuh"
 #include "maths.cuh"
 #include "reports.cuh"
 #include "runtime_calls.cuh"
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
                       {"shared-memory", shared_memory},
                       {"warps", warps},
                       {"atomics", atomics},
+                      {"idioms", idioms},
                       {"maths", maths},
                       {"vectors", vectors},
                       {"runtime-calls", runtime_calls},

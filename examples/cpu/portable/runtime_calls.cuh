@@ -82,6 +82,7 @@ inline void symbol_calls() {
   SHOW(cudaMemcpyToSymbol(factors, values + 4, 4, 12));
   SHOW(cudaMemcpyToSymbol(factors, values, sizeof values));
   SHOW(cudaMemcpyToSymbol(&product, values, 4));
+  SHOW(cudaMemcpyToSymbol("product", values, 4));
   cuguard::launch(multiply, {cuguard::grid(1), cuguard::block(1)});
   SHOW(cudaMemcpyFromSymbol(&result, product, 4));
   SHOW(cudaGetSymbolAddress(&address, product));

@@ -11,7 +11,7 @@ const sanitized = once(() => buildForCpu('g++', 'mistakes.cu', '-g1', '-fsanitiz
 const WRONG = { WRONG: '1' };
 const HEALTHY = { exit: 0, output: 'finished\n' };
 const ORDERS = ['forward', 'reverse', '1', '2'];
-const NOWHERE = 'a line that AddressSanitizer or a debugger can give';
+const NOWHERE = 'an unknown line';
 
 async function run(scenario, env = {}, program = plain) {
   const { exit, stdout, output } = await runWith(env, await program(), scenario);
@@ -42,7 +42,9 @@ const STOPS = {
   wild_store: fault('illegal address 0x10', NOWHERE, 0, 5, 'cudaErrorIllegalAddress (700)'),
   recurses: fault('its stack of 262144 bytes overflowed', NOWHERE, 0, 0, 'cudaErrorIllegalAddress (700)'),
   // On Arm, as on a GPU, that is no fault.
-  ...(process.arch === 'x64' && { divides: fault('an integer was divided by zero', NOWHERE, 0, 0) }),
+  ...(process.arch === 'x64' && {
+    divides: fault('an integer division by zero, or one that overflowed', NOWHERE, 0, 0),
+  }),
 };
 
 describe.for(Object.entries(STOPS))('%s', ([kernel, [headline, details, place, block, thread, status]]) => {

@@ -42,7 +42,9 @@ CUGUARD_DETAIL_INLINE T atomic_compare_exchange(T& target, detail::operand<T> ex
   return detail::same_bits<T>(
       atomicCAS(reinterpret_cast<word*>(&target), detail::same_bits<word>(expected), detail::same_bits<word>(value)));
 #else
-  __atomic_compare_exchange(&target, &expected, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  const bool is_stored =
+      __atomic_compare_exchange(&target, &expected, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  CUGUARD_DETAIL_AFTER_ATOMIC(is_stored && __builtin_memcmp(&expected, &value, sizeof value) != 0);
   return expected;
 #endif
 }

@@ -61,7 +61,7 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
     out.fact("file", "%s", fault.file);
     out.fact("line", "%d", fault.line);
   } else {
-    out.line("at        a line that AddressSanitizer or a debugger can give");
+    out.line("at        an unknown line");
   }
   add_position(out, "block", fault.block);
   add_position(out, "thread", fault.thread);

@@ -46,5 +46,15 @@
 // These are not global themselves, so their symbols cannot meet those of a real runtime.
 using namespace cuda_on_cpu::api;
 
+// Programs overload these for their own types. That would hide them from a call such as ::max(a, b).
+inline namespace cuda_on_cpu_overloads {
+using cuda_on_cpu::api::__shfl_sync, cuda_on_cpu::api::__shfl_up_sync, cuda_on_cpu::api::__shfl_down_sync,
+    cuda_on_cpu::api::__shfl_xor_sync;
+using cuda_on_cpu::api::atomicAdd, cuda_on_cpu::api::atomicSub, cuda_on_cpu::api::atomicMin,
+    cuda_on_cpu::api::atomicMax, cuda_on_cpu::api::atomicExch, cuda_on_cpu::api::atomicCAS;
+using cuda_on_cpu::api::min, cuda_on_cpu::api::max, cuda_on_cpu::api::rsqrt, cuda_on_cpu::api::rsqrtf,
+    cuda_on_cpu::api::__ldg;
+}  // namespace cuda_on_cpu_overloads
+
 #endif
 #endif

@@ -8,6 +8,7 @@
 #define CUGUARD_DETAIL_BACKEND_KERNELS "../cpu/backend/kernels.hpp"
 #define CUGUARD_DETAIL_HAS_GPU 0
 #define CUGUARD_DETAIL_HAS_KERNELS 1
+#define CUGUARD_DETAIL_AFTER_ATOMIC(has_changed) cuda_on_cpu::after_atomic(has_changed)
 #define CUGUARD_DETAIL_UNROLL
 #define CUGUARD_DETAIL_NO_UNROLL
 #define CUGUARD_DETAIL_CHEVRONS(...) \

@@ -7,6 +7,7 @@
 #define CUGUARD_DETAIL_BACKEND_SUFFIX ""
 #define CUGUARD_DETAIL_BACKEND_KERNELS "gpu/kernels.cuh"
 #define CUGUARD_DETAIL_HAS_GPU 1
+#define CUGUARD_DETAIL_AFTER_ATOMIC(has_changed) (void)(has_changed)
 #define CUGUARD_DETAIL_CHEVRONS(...) __VA_ARGS__
 
 #ifdef __CUDACC__

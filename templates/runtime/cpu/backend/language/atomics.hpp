@@ -2,7 +2,10 @@
 // templates, so that a program's own overloads come first.
 #pragma once
 
+#include <cstring>
 #include <type_traits>
+
+#include "../threads/waits.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -18,6 +21,7 @@ T update_atomically(T* address, Update update) noexcept {
   __atomic_load(address, &old, __ATOMIC_RELAXED);
   do updated = static_cast<T>(update(old));
   while (!__atomic_compare_exchange(address, &old, &updated, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  after_atomic(std::memcmp(&old, &updated, sizeof old) != 0);
   return old;
 }
 
@@ -55,13 +59,15 @@ namespace api {
   T atomicCAS##scope(T* address, std::common_type_t<Same> expected, std::common_type_t<Same> value) noexcept {      \
     return update_atomically(address, [=](T old) { return old == expected ? value : old; });                        \
   }                                                                                                                 \
-  inline void __threadfence##scope() noexcept { __sync_synchronize(); }
+  inline void __threadfence##scope() noexcept { __sync_synchronize(), after_atomic(false); }
 
 CUDA_ON_CPU_ATOMICS()
 CUDA_ON_CPU_ATOMICS(_block)
 CUDA_ON_CPU_ATOMICS(_system)
 #undef CUDA_ON_CPU_ATOMICS
 #undef CUDA_ON_CPU_UPDATE
+
+inline void __nanosleep(unsigned, const place& at = place::here()) noexcept { give_way(at); }
 
 }  // namespace api
 CUDA_ON_CPU_END

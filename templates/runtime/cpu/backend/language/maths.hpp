@@ -74,6 +74,18 @@ CUDA_ON_CPU_MATHS(cospi, sine_of_half_turns(0.5 - ::fabs(::remainder(x, 2))))
 CUDA_ON_CPU_MATHS(normcdf, ::erfc(-x* M_SQRT1_2) / 2)
 #undef CUDA_ON_CPU_MATHS
 
+template <class = void>
+void sincospi(double x, double* sine, double* cosine) noexcept {
+  *sine = sinpi<>(x), *cosine = cospi<>(x);
+}
+template <class = void>
+void sincospif(float x, float* sine, float* cosine) noexcept {
+  *sine = sinpif<>(x), *cosine = cospif<>(x);
+}
+
+inline unsigned umin(unsigned a, unsigned b) noexcept { return min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) noexcept { return max(a, b); }
+inline float fdividef(float x, float y) noexcept { return x / y; }
 inline float __saturatef(float x) noexcept { return ::fminf(::fmaxf(x, 0), 1); }
 inline float __fdividef(float x, float y) noexcept { return x / y; }
 
@@ -102,14 +114,15 @@ inline float __frsqrt_rn(float x) noexcept { return rsqrtf<>(x); }
 inline float __int2float_rn(int x) noexcept { return static_cast<float>(x); }
 inline float __uint2float_rn(unsigned x) noexcept { return static_cast<float>(x); }
 
-#define CUDA_ON_CPU_CONVERT(mode, round)                                               \
-  inline int __float2int_##mode(float x) noexcept { return saturated<int>(round(x)); } \
+#define CUDA_ON_CPU_CONVERT(mode, round)                                                 \
+  inline int __float2int_##mode(float x) noexcept { return saturated<int>(round(x)); }   \
+  inline int __double2int_##mode(double x) noexcept { return saturated<int>(round(x)); } \
   inline unsigned __float2uint_##mode(float x) noexcept { return saturated<unsigned>(round(x)); }
 
-CUDA_ON_CPU_CONVERT(rn, ::rintf)
-CUDA_ON_CPU_CONVERT(rz, ::truncf)
-CUDA_ON_CPU_CONVERT(ru, ::ceilf)
-CUDA_ON_CPU_CONVERT(rd, ::floorf)
+CUDA_ON_CPU_CONVERT(rn, ::rint)
+CUDA_ON_CPU_CONVERT(rz, ::trunc)
+CUDA_ON_CPU_CONVERT(ru, ::ceil)
+CUDA_ON_CPU_CONVERT(rd, ::floor)
 #undef CUDA_ON_CPU_CONVERT
 
 }  // namespace api

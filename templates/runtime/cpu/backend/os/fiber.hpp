@@ -100,6 +100,7 @@ class fiber {
   }
 
   fiber* next_idle = nullptr;
+  const void* first_frame_address = nullptr;
 
  private:
   void* pointer_ = nullptr;

@@ -16,20 +16,22 @@ namespace os {
 
 inline constexpr char own_program[] = "/proc/self/exe";
 
-// The range is the segment that holds its code.
+// The range is the segment that holds the address.
 struct loaded_file : range {
   std::uintptr_t base;
   const char* path;
+  bool is_writable;
 };
 
-CUDA_ON_CPU_COLD loaded_file file_of(const void* code) noexcept {
-  loaded_file found{{code}, 0, ""};
+CUDA_ON_CPU_COLD loaded_file file_of(const void* address) noexcept {
+  loaded_file found{{address}, 0, "", false};
   const auto look = [](::dl_phdr_info* file, std::size_t, void* data) {
     loaded_file& wanted = *static_cast<loaded_file*>(data);
     for (const Elf64_Phdr* part = file->dlpi_phdr; part != file->dlpi_phdr + file->dlpi_phnum; ++part) {
       const range segment{reinterpret_cast<void*>(file->dlpi_addr + part->p_vaddr), part->p_memsz};
       if (part->p_type != PT_LOAD || !segment.overlaps(wanted)) continue;
-      wanted = {segment, file->dlpi_addr, *file->dlpi_name ? file->dlpi_name : own_program};
+      wanted = {segment, file->dlpi_addr, *file->dlpi_name ? file->dlpi_name : own_program,
+                (part->p_flags & PF_W) != 0};
       return 1;
     }
     return 0;

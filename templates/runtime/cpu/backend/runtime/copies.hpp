@@ -64,6 +64,9 @@ cudaError_t with_symbol(Symbol&& symbol, std::size_t bytes, std::size_t offset, 
   return copy(start + offset);
 }
 
+// False for what is no variable of the program, such as a string with its name.
+inline bool can_set(const char* symbol) noexcept { return os::file_of(symbol).is_writable; }
+
 namespace api {
 
 inline cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -113,15 +116,17 @@ template <class Symbol>
 cudaError_t cudaMemcpyToSymbolAsync(Symbol&& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
                                     cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                     cudaStream_t stream = nullptr) noexcept {
-  return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset,
-                     [=](char* to) { return cudaMemcpyAsync(to, from, bytes, kind, stream); });
+  return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset, [=](char* to) {
+    return can_set(to) ? cudaMemcpyAsync(to, from, bytes, kind, stream) : last_error = cudaErrorInvalidSymbol;
+  });
 }
 
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbol(Symbol&& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
                                cudaMemcpyKind kind = cudaMemcpyHostToDevice) noexcept {
-  return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset,
-                     [=](char* to) { return cudaMemcpy(to, from, bytes, kind); });
+  return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset, [=](char* to) {
+    return can_set(to) ? cudaMemcpy(to, from, bytes, kind) : last_error = cudaErrorInvalidSymbol;
+  });
 }
 
 template <class Symbol>

@@ -30,7 +30,7 @@ struct event_state : range {
 struct device_state {
   os::mutex turn;
   std::size_t used_bytes = 0;
-  std::uintptr_t handles = 0;
+  std::uintptr_t handles = 1;
   table<memory_region> memory;
   table<range> streams;
   table<event_state> events;

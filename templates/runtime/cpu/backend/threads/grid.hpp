@@ -67,7 +67,7 @@ struct thread {
 
 // Each has a bit for every lane that waits in that way.
 struct warp_state {
-  unsigned in_operation, in_activemask, at_barrier;
+  unsigned in_operation, in_activemask, at_barrier, giving_way;
 };
 
 struct kernel_info;
@@ -75,7 +75,7 @@ struct kernel_info;
 struct grid_state {
   identity current{};
   uint3 block_index{};
-  dim3 block_shape{0, 0, 0}, grid_shape{0, 0, 0};
+  dim3 block_shape, grid_shape;
 
   const kernel_info* kernel = nullptr;
   void** arguments = nullptr;
@@ -92,6 +92,7 @@ struct grid_state {
   identity turns[most_threads] = {};
   const void* barrier = nullptr;  // the first that a thread came to
   unsigned at_barrier = 0, votes = 0, last_votes = 0;
+  unsigned poller = 0, polls = 0;  // the last thread whose atomics changed nothing, and how many in a row
   warp_state warps[most_warps] = {};
   thread threads[most_threads] = {};
 
@@ -102,6 +103,7 @@ struct grid_state {
   os::fiber fibers[most_threads];
 };
 
+// Like `device`, it does not start as all zeros. That puts it below the __shared__ arrays, out of an overrun's way.
 inline grid_state grid;
 
 inline void switch_to(os::fiber& next) noexcept {

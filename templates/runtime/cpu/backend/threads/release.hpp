@@ -63,14 +63,15 @@ inline bool release_lanes(unsigned warp, const thread& own, unsigned living) noe
   return true;
 }
 
-// The lanes that have come to one __activemask are as many as could have been there together.
+// The lanes that have come to one __activemask by one path are as many as could have been there together.
 inline bool release_active_lanes(unsigned warp) noexcept {
   thread* const lanes = grid.threads + warp * warp_size;
   const unsigned waiting = grid.warps[warp].in_activemask;
   for (const unsigned lane : lanes_of{waiting}) {
     lanes[lane].result = 0;
     for (const unsigned other : lanes_of{waiting})
-      lanes[lane].result |= word{lanes[other].waits_for == lanes[lane].waits_for} << other;
+      lanes[lane].result |=
+          word{lanes[other].waits_for == lanes[lane].waits_for && lanes[other].brought == lanes[lane].brought} << other;
     make_ready(lanes[lane]);
   }
   grid.warps[warp].in_activemask = 0;
@@ -127,11 +128,13 @@ inline bool is_waiting(unsigned number) noexcept {
 inline void end_standstill() noexcept {
   bool has_released = false;
   for (unsigned warp = 0; warp * warp_size < grid.size; ++warp) {
-    const warp_state& state = grid.warps[warp];
-    const unsigned living = state.in_operation | state.in_activemask | state.at_barrier;
+    warp_state& state = grid.warps[warp];
+    const unsigned living = state.in_operation | state.in_activemask | state.at_barrier | state.giving_way;
     for (const unsigned lane : lanes_of{state.in_operation})
       has_released |= release_lanes(warp, grid.threads[warp * warp_size + lane], living);
-    has_released |= release_active_lanes(warp);
+    has_released |= release_active_lanes(warp) || state.giving_way != 0;
+    for (const unsigned lane : lanes_of{state.giving_way}) make_ready(grid.threads[warp * warp_size + lane]);
+    state.giving_way = 0;
   }
   if (!has_released) report_divergence();
 }

@@ -60,6 +60,7 @@ void start_threads(void (*kernel)(Parameters...), std::remove_reference_t<Parame
 // What every fiber does.
 [[noreturn]] inline void work() noexcept {
   grid.running->arrive();
+  grid.running->first_frame_address = __builtin_frame_address(0);
   for (;;) {
     if (thread* const next = grid.suspended > 0 ? take_ready_thread() : nullptr) {
       rest_until_needed(*next->fiber);
@@ -95,7 +96,7 @@ CUDA_ON_CPU_COLD void on_crash(os::crash what, std::uintptr_t address) noexcept 
   if (!is_in_kernel || grid.running == &grid.host) return;
   const place nowhere{"", 0, "(unknown)"};
   if (what == os::crash::in_division)
-    stop_grid({cudaErrorLaunchFailure, false, nowhere, "an integer was divided by zero"});
+    stop_grid({cudaErrorLaunchFailure, false, nowhere, "an integer division by zero, or one that overflowed"});
   if (what == os::crash::at_unknown_address)
     stop_grid({cudaErrorIllegalAddress, false, nowhere, "an address is misaligned or illegal"});
   if (grid.running->overflows_at(address))

@@ -1,6 +1,7 @@
-// The three ways in which a thread waits for others.
+// The ways in which a thread waits for others.
 #pragma once
 
+#include "../os/call_path.hpp"
 #include "scheduler.hpp"
 
 CUDA_ON_CPU_BEGIN
@@ -43,10 +44,29 @@ inline word meet_lanes(const warp_operation& operation, unsigned mask, const pla
   return own.result;
 }
 
-inline unsigned find_active_lanes(const void* call, const place& at = place::here()) noexcept {
+// Lanes that reach one function from two branches are not together, so their return addresses must agree too.
+#ifdef __clang__
+__attribute__((nomerge))
+#endif
+__attribute__((noinline)) inline unsigned
+find_active_lanes(const void* call, const place& at = place::here()) noexcept {
   thread& own = begin_wait(&warp_state::in_activemask, call, at);
+  own.brought = os::call_path(grid.running->first_frame_address);
   suspend(own);
   return static_cast<unsigned>(own.result);
+}
+
+// Lets every other thread of the block run as far as it can.
+CUDA_ON_CPU_COLD void give_way(const place& at = place::here()) noexcept {
+  suspend(begin_wait(&warp_state::giving_way, nullptr, at));
+}
+
+// A thread whose atomics keep changing nothing may be spinning on a lock or a flag that another has to release.
+inline void after_atomic(bool has_changed) noexcept {
+  if (!is_in_kernel) return;
+  grid.polls = has_changed || grid.poller != grid.current.number ? 0 : grid.polls + 1;
+  grid.poller = grid.current.number;
+  if (grid.polls % 16 == 15) give_way();
 }
 
 CUDA_ON_CPU_END
