@@ -44,7 +44,9 @@ function together(kernels, support = read('kernels/kernel_test.hpp')) {
 
 const healthy = kernelTemplates().map((kernel) => [kernel, nameOf(kernel)]);
 const plain = once(() => buildForCpu('g++', together(healthy), '-O1'));
-const sanitized = once(() => buildForCpu('g++', together(healthy), '-O1', '-fsanitize=address'));
+// Tracking the scope of every guard's temporaries would more than double this build. The other tests leave that on.
+const ASAN = ['-fsanitize=address', '-fno-sanitize-address-use-after-scope'];
+const sanitized = once(() => buildForCpu('g++', together(healthy), '-O1', ...ASAN));
 
 describe.for(healthy)('%s', ([, name]) => {
   test('passes its test, also with threads shuffled', async () => {
