@@ -93,6 +93,10 @@ test('a library with its own copy shares the device, and a generated launcher re
   expect(await runLater('g++', [...flags, ...library], { cwd })).toMatchObject(SILENT);
   expect(await runLater('g++', [...flags, 'main.cpp', './libops.so', '-o', 'main'], { cwd })).toMatchObject(SILENT);
   succeed('./main', [], { cwd });
+  // So that it can be linked with code for a GPU, no symbol is that of the real runtime or of a GPU build.
+  const symbols = succeed('nm', ['-C', '--extern-only', 'main'], { cwd }).stdout;
+  expect(symbols).toMatch(/cuguard::v\w+_cpu::/);
+  expect(symbols).not.toMatch(/ cuda[A-Z]\w*(\(|$)|cuguard::v[\d_]+::/m);
   expect(run('./main', ['wrong'], { cwd }).stderr).toMatch(
     /in kernel mirror\n {2}index 4, size 4\n {2}at +ops.cu:6,.*ops.cu:10.*\(confirmed\)/s,
   );
