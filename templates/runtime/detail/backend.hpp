@@ -8,8 +8,7 @@
 //   CUGUARD_DETAIL_BACKEND_KERNELS    a second header, which stands on the guard memory and defines:
 //     on_violation, skipped_element, new_view_token    what a guard does, in a kernel and on the host
 //     dynamic_shared_start, dynamic_shared_size
-//     address_of, before_launch                        a kernel's address as the runtime takes it, and notice of its
-//     launch
+//     address_of, before_launch                        a kernel's address, and notice of its launch
 #pragma once
 
 #include "settings.h"
