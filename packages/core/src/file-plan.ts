@@ -1,5 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, rmdirSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  rmdirSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { describeFile } from './describe-file.ts';
 import { InputError, describeSystemError } from './errors.ts';
@@ -12,6 +25,7 @@ export interface OutputFile {
 
 export type FileChange =
   | ({ action: 'create' | 'update' } & OutputFile)
+  | { action: 'edit'; path: string; content: Uint8Array } // of a user's file, which keeps its mode, owner and links to it
   | { action: 'remove'; path: string }
   | { action: 'conflict'; path: string; reason: string };
 
@@ -39,6 +53,13 @@ function makeFolder(folder: string, created: string[]): void {
   created.push(folder);
 }
 
+function copyPermissions(from: string, to: string): void {
+  accessSync(from, constants.W_OK); // a rename would replace a read-only file
+  const { mode, uid, gid } = statSync(from);
+  if (process.getuid?.() === 0) chownSync(to, uid, gid); // as in a container, on files that are the user's
+  chmodSync(to, mode);
+}
+
 /**
  * Carries out a plan. Every new content is written beside its destination before the first file is replaced, so a full
  * disk or a missing permission leaves things as they were, and no reader ever sees half a file.
@@ -50,12 +71,14 @@ export function applyPlan(plan: Plan): void {
   let current = plan.root;
   try {
     for (const change of plan.changes) {
-      if (change.action !== 'create' && change.action !== 'update') continue;
+      if (!('content' in change)) continue;
       current = path.resolve(plan.root, change.path);
+      if (change.action === 'edit') current = realpathSync(current);
       makeFolder(path.dirname(current), folders);
       const temporary = path.join(path.dirname(current), `.cuguard-${randomUUID()}.tmp`);
       staged.push({ temporary, destination: current });
       writeFileSync(temporary, change.content, { flag: 'wx' });
+      if (change.action === 'edit') copyPermissions(current, temporary);
     }
   } catch (error) {
     for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);

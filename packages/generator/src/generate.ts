@@ -14,9 +14,11 @@ export interface GenerateOptions extends Overrides {
   dryRun?: boolean | undefined;
 }
 
+type Action = Exclude<FileChange['action'], 'edit'>; // only the user's files are edited
+
 export interface GenerateResult {
   folder: string;
-  changes: { action: FileChange['action']; path: string; reason?: string }[];
+  changes: { action: Action; path: string; reason?: string }[];
   kernels: FoundKernel[];
   warnings: Warning[];
   inputs: string[];
@@ -55,7 +57,7 @@ export async function generate(
   const result: GenerateResult = {
     folder: job.folder,
     changes: plan.changes.map((each) => ({
-      action: each.action,
+      action: each.action as Action,
       path: each.path,
       ...(each.action === 'conflict' && { reason: each.reason }),
     })),

@@ -1,0 +1,35 @@
+import { symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { SOURCE_FILE, walkRepository } from '@cuguard/core';
+import { scratch, succeed } from '@cuguard/tools/testing';
+import { expect, test } from 'vitest';
+
+const SOURCES = 'a.cu A.gen.cu b.gen.cu build/x.cu src/build.cu src/keep.gen.cu src/old/y.c src/z.c local.h .h/q.cu';
+
+function repository() {
+  const root = scratch({
+    ...Object.fromEntries(SOURCES.split(' ').map((name) => [name, ''])),
+    '.gitignore': '\uFEFF*.gen.cu\r\n/build/\r\nsrc/old\r\nZ.c\r\n',
+    'src/.gitignore': '!keep.gen.cu\n',
+    'notes.txt': '',
+  });
+  succeed('git', ['init', '-q'], { cwd: root });
+  succeed('sh', ['-c', 'echo local.h >> .git/info/exclude'], { cwd: root });
+  return root;
+}
+
+const walk = (root, folder) =>
+  walkRepository(path.join(root, folder), SOURCE_FILE).files.map((file) => path.relative(root, file));
+
+test.each(['.', 'src'])('the sources below %s are those that git sees', (folder) => {
+  const root = repository();
+  const { stdout } = succeed('git', ['ls-files', '--others', '--exclude-standard', folder], { cwd: root });
+  expect(walk(root, folder)).toEqual(stdout.split('\n').filter((file) => SOURCE_FILE.test(file)));
+  expect(walk(root, folder)).toContain('src/keep.gen.cu');
+});
+
+test('an ignored folder is read if it is asked for, and a link to a folder is not followed', () => {
+  const root = repository();
+  symlinkSync('..', path.join(root, 'build/loop'));
+  expect(walk(root, 'build')).toEqual(['build/x.cu']);
+});
