@@ -4,7 +4,14 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 // A package may import those in later rows, and no others.
-const LAYERS = [['cli', 'api'], ['scaffolder'], ['generator', 'postmortem'], ['catalog'], ['cuda-source'], ['core']];
+const LAYERS = [
+  ['cli', 'api'],
+  ['scaffolder'],
+  ['generator', 'auditor', 'postmortem'],
+  ['catalog'],
+  ['cuda-source'],
+  ['core'],
+];
 
 const importDirection = LAYERS.flatMap((row, index) =>
   row.map((name) => {

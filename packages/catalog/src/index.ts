@@ -6,3 +6,4 @@ export { type ApiFunction, type Versions } from './model.ts';
 export { type Creator, type Owner, findOwners, isDestroyer } from './owners.ts';
 export { SNAPSHOT_FOLDER, formatSnapshot, readSnapshot } from './snapshot.ts';
 export { findCxxName, findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from './toolkit.ts';
+export { statusFunctions } from './status-functions.ts';

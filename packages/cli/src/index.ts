@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { ToolError, asCuguardError, describeKernelTemplates, packageVersion } from '@cuguard/core';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import type { AddOptions } from './commands/add.ts';
+import type { AuditFlags } from './commands/audit.ts';
 import type { GenerateFlags } from './commands/generate.ts';
 import type { NewOptions } from './commands/new.ts';
 import { ExitCode } from './exit-code.ts';
@@ -10,6 +11,8 @@ import { splitList } from './split-list.ts';
 function addNames(list: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitList(list)];
 }
+
+const addOne = (value: string, earlier: string[] = []) => [...earlier, value];
 
 const kernelHelp = () => `\nKernels:\n${describeKernelTemplates()}`;
 
@@ -63,6 +66,22 @@ program
   .option('--dry-run', 'list the changes, and write nothing')
   .action(async (options: GenerateFlags) => {
     process.exitCode = await (await import('./commands/generate.ts')).generateCommand(options);
+  });
+
+program
+  .command('audit')
+  .description('find unchecked calls and launches and likely mistakes in kernels, and fix what is safe to')
+  .argument('[path...]', 'files or folders (default: the current folder)')
+  .addOption(new Option('--format <format>', 'how to report').choices(['text', 'json', 'sarif']).default('text'))
+  .option('--fix', 'wrap unchecked calls and launches in checks')
+  .option('--macro <[library=]name>', "with --fix, use the repository's own check; may be repeated", addNames)
+  .option('--baseline <file>', 'leave out the findings that this file accepts')
+  .addOption(new Option('--update-baseline', "make that file accept today's findings").conflicts('fix'))
+  .option('--exclude <pattern>', 'leave out what matches, as in .gitignore; may be repeated', addOne)
+  .option('--disable <a,b>', 'turn these rules off', addNames)
+  .option('--dry-run', 'write nothing; with --fix, print a diff')
+  .action(async (paths: string[], options: AuditFlags) => {
+    process.exitCode = (await import('./commands/audit.ts')).auditCommand(paths, options);
   });
 
 program

@@ -1,5 +1,6 @@
 export { CONFIG_FILE, readConfigFile } from './config-file.ts';
 export { CPP_KEYWORDS } from './cpp-keywords.ts';
+export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';
 export { describeFile } from './describe-file.ts';
 export { diffOf } from './diff.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
@@ -22,3 +23,4 @@ export {
   readTextFile,
 } from './text-file.ts';
 export { SOURCE_FILE, matcherOf, nearestWith, walkRepository } from './walk-repository.ts';
+export { count, printable } from './wording.ts';

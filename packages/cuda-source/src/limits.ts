@@ -1,7 +1,7 @@
 import { InputError } from '@cuguard/core';
 import { blankAllButCode } from './blanking.ts';
 
-const DEEPEST_NESTING = 200;
+export const DEEPEST_NESTING = 200;
 const LONGEST_LINE = 20_000;
 const MOST = [
   { count: 2000, what: 'kernels', pattern: /\b__global__\b/g },

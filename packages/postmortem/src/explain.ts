@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError, asCuguardError } from '@cuguard/core';
+import { InputError, asCuguardError, printable } from '@cuguard/core';
 import { explainCollection } from './collection.ts';
 import type { Explanation } from './explanation.ts';
 import { type Input, fromText, fromWords } from './inputs.ts';
@@ -8,7 +8,7 @@ import { describeProcess } from './report/describe.ts';
 import { digest } from './report/digest.ts';
 import { parseReport } from './report/parse.ts';
 import { loadStatuses } from './status/table.ts';
-import { excerpt, firstLines, printable } from './wording.ts';
+import { excerpt, firstLines } from './wording.ts';
 
 const MOST_WARNINGS = 20;
 

@@ -1,6 +1,7 @@
 // Puts the processes of one run in the order in which they failed.
+import { count } from '@cuguard/core';
 import type { Explanation } from '../explanation.ts';
-import { count, excerpt, firstLines, paragraphs, section } from '../wording.ts';
+import { excerpt, firstLines, paragraphs, section } from '../wording.ts';
 import { about, describeProcess } from './describe.ts';
 import type { Process } from './digest.ts';
 import type { Failure } from './format.ts';

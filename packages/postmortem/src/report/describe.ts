@@ -1,4 +1,5 @@
-import { count, excerpt, paragraphs } from '../wording.ts';
+import { count } from '@cuguard/core';
+import { excerpt, paragraphs } from '../wording.ts';
 import type { Process, Repeats } from './digest.ts';
 
 const DELIVERIES = new Map([

@@ -1,7 +1,6 @@
-import { InputError } from '@cuguard/core';
+import { InputError, count } from '@cuguard/core';
 import type * as z from 'zod/mini';
 import { LARGEST_REPORT_MEBIBYTES } from '../limits.ts';
-import { count } from '../wording.ts';
 import { REPORT_VERSION, type Report, failureSchema, reportSchema } from './format.ts';
 import { type Outline, outline } from './outline.ts';
 

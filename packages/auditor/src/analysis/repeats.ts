@@ -1,0 +1,72 @@
+// Macros that evaluate an argument more than once.
+import { type Step, guardsOf } from '@cuguard/cuda-source';
+import type { Finding } from '../finding.ts';
+import { oncePer, remember } from '../maps.ts';
+import type { Project, Unit } from '../project/project.ts';
+import type { Definition } from '../project/summary.ts';
+import { calleesAround, isUnevaluated } from './expression.ts';
+import { brokenCheck, expansionsOf, meaningsOf } from './wrappers.ts';
+
+const DEEPEST_MACRO = 20;
+const MOST_EXPANSIONS = 20;
+
+export interface Evaluation {
+  happens: boolean;
+  /** About the macros that repeat it. */
+  findings: Finding[];
+}
+
+const ONCE: Evaluation = { happens: true, findings: [] };
+
+const memoryOf = oncePer(
+  (project: Project) => project,
+  () => new Map<Definition, Map<number, Evaluation>>(),
+);
+
+function areExclusive(first: Step, second: Step): boolean {
+  return guardsOf(first).some(
+    (one) =>
+      one.kind === 'switch' ||
+      guardsOf(second).some((other) => other.condition === one.condition && other.kind !== one.kind),
+  );
+}
+
+function inMacro(unit: Unit, position: number, depth: number): Evaluation {
+  const { flow } = unit.body;
+  const uses = expansionsOf(unit, position)
+    .slice(0, MOST_EXPANSIONS)
+    .map((index) => ({ step: flow.stepAt(index) ?? flow.entry, ...evaluationAt(unit, index, depth + 1) }))
+    .filter(({ happens }) => happens);
+  const repeats = uses.some((one, index) => uses.slice(0, index).some((other) => !areExclusive(other.step, one.step)));
+  const own = repeats
+    ? [brokenCheck(unit, 'evaluates its argument twice, so it repeats the call that it is given')]
+    : [];
+  return { happens: uses.length > 0, findings: [...new Set([...own, ...uses.flatMap(({ findings }) => findings)])] };
+}
+
+export function evaluationIn(project: Project, macro: Definition, position: number, depth = 0): Evaluation {
+  const known = remember(memoryOf(project), macro, () => new Map<number, Evaluation>());
+  if (macro.kind !== 'macro' || !macro.takesArguments || depth > DEEPEST_MACRO) return ONCE;
+  return remember(known, position, () => {
+    known.set(position, ONCE); // for a macro that names itself
+    const [unit] = project.unitsOf(macro);
+    return unit ? inMacro(unit, position, depth) : ONCE;
+  });
+}
+
+/** What the macros around a token do to it. */
+export function evaluationAt({ project, source, body }: Unit, index: number, depth = 0): Evaluation {
+  const { tokens } = body;
+  const step = body.flow.stepAt(index);
+  if (!step) return ONCE;
+  const around = calleesAround(tokens, index, step).map((callee) => {
+    const name = tokens.at(callee);
+    const macros = meaningsOf(project, name, source.path);
+    if (macros.length === 0) return { ...ONCE, happens: !/STR(?:ING|\b)/.test(name) };
+    const position = tokens.split({ from: tokens.argumentsOf(callee) + 1, to: index + 1 }).length - 1;
+    const each = macros.map((macro) => evaluationIn(project, macro, position, depth));
+    return { happens: each.some(({ happens }) => happens), findings: each.flatMap(({ findings }) => findings) };
+  });
+  const happens = !isUnevaluated(tokens, index, step) && around.every((each) => each.happens);
+  return { happens, findings: happens ? around.flatMap(({ findings }) => findings) : [] };
+}

@@ -1,0 +1,136 @@
+// What one of the repository's own macros or functions does with a status that it is given.
+import type { Finding } from '../finding.ts';
+import { oncePer, remember } from '../maps.ts';
+import { parameterNames } from '../project/declarations.ts';
+import { type Project, type Unit, isStatusType } from '../project/project.ts';
+import type { Definition } from '../project/summary.ts';
+import { CHECKED, type Fate, bestOf } from './fate.ts';
+import { Trail } from './status.ts';
+import { occurrencesIn } from './variables.ts';
+
+const DEEPEST_WRAPPER = 20;
+const NAMES_A_CHECK = /check|chk|safe|assert|verify|err|call|try|ensure|handle|cuda|gpu/i;
+const NAMES_A_WAIVER = /ignore|unused|discard|nocheck|no_check|unchecked|void/i;
+
+/** The positions at which a macro puts an argument into code. */
+export function expansionsOf({ body }: Unit, position: number): number[] {
+  const { tokens } = body;
+  const names = parameterNames(body);
+  const isVariadic = tokens.at(body.head.to - 2) === '...';
+  const name = names[isVariadic ? Math.min(position, names.length - 1) : position] ?? '';
+  const isText = (index: number) =>
+    tokens.at(index - 1) === '#' || (tokens.at(index - 1) === '##' && tokens.at(index - 2) !== ',');
+  return (occurrencesIn(body).get(name) ?? []).filter((index) => !isText(index) && tokens.at(index + 1) !== '##');
+}
+
+/** A finding about a definition as a whole. */
+export function brokenCheck({ source, body }: Unit, flaw: string): Finding {
+  return source.finding('broken-check', body, { from: body.nameAt, to: body.nameAt + 1 }, `${body.name} ${flaw}`);
+}
+
+function followParameter(unit: Unit, position: number): Fate[] {
+  const { tokens, kind, nameAt, parameters = [], head } = unit.body;
+  const trail = new Trail(unit, tokens.offset(nameAt));
+  if (kind === 'macro') return expansionsOf(unit, position).flatMap((from) => trail.ofValue({ from, to: from + 1 }));
+  const parameter = parameters[position];
+  if (!parameter || tokens.slice(head).includes('...')) return [CHECKED];
+  const name = parameterNames(unit.body)[position] ?? '';
+  const initialisesMember = tokens.slice({ from: parameter.to, to: head.to }).includes(name);
+  return initialisesMember ? [CHECKED] : trail.ofVariable(name, -1);
+}
+
+interface Verdict {
+  fates: Fate[];
+  isDebugOnly: boolean;
+  /** The finding if it is all that a release build has of a check that works in a debug build. */
+  vanished: Finding;
+}
+
+function judge(units: [Unit, ...Unit[]], position: number): Verdict {
+  const [unit] = units;
+  const { source, body } = unit;
+  const all = units.flatMap((each) => followParameter(each, position));
+  const returned = all.filter(({ kind }) => kind === 'returned').slice(0, 1);
+  let fate = bestOf(all.filter(({ kind }) => kind !== 'returned'));
+  const words = body.tokens.slice({ from: body.head.from, to: body.to });
+  const knowsCuda = words.some((word) => isStatusType(word) || /^cu(?:da|[A-Z_])|^CU|gpu/i.test(word));
+  const broken = (flaw: string): Fate => ({ kind: 'broken', findings: [brokenCheck(unit, flaw)] });
+
+  if (fate.kind === 'unclear') fate = CHECKED;
+  else if (NAMES_A_WAIVER.test(body.name) && fate.kind !== 'checked') fate = { kind: 'waived' };
+  else if (fate.kind === 'debug' && (knowsCuda || !/assert/i.test(body.name))) {
+    fate = broken(
+      fate.by === 'assert'
+        ? 'tests the status with assert, so it checks nothing under NDEBUG'
+        : 'tests the status only in debug builds',
+    );
+  } else if (fate.kind === 'lost' || fate.kind === 'waived') {
+    const isCheck =
+      NAMES_A_CHECK.test(body.name) || words.some((word) => isStatusType(word) || /Success|SUCCESS/.test(word));
+    const passesOn = returned.length > 0 && (body.kind !== 'macro' || !/check|chk|safe|assert|verify/i.test(body.name));
+    if (isCheck && !passesOn)
+      fate = broken(all.length === 0 ? 'never evaluates its argument' : 'drops the status that it is given');
+    else if (fate.kind === 'lost')
+      fate = { kind: 'lost', ...(returned.length === 0 && { how: `is dropped by ${body.name}` }) };
+  }
+  return {
+    fates: [fate, ...returned],
+    isDebugOnly: source.isDebugOnly(body.tokens.offset(body.nameAt)),
+    vanished: brokenCheck(unit, 'checks the status only in debug builds: this is the definition that the others get'),
+  };
+}
+
+const memoryOf = oncePer(
+  (project: Project) => project,
+  () => ({ depth: 0, verdicts: new Map<Definition, Map<number, Verdict | undefined>>() }),
+);
+
+/** Undefined if nothing is known against it. */
+function verdictOn(project: Project, definition: Definition, position: number): Verdict | undefined {
+  const memory = memoryOf(project);
+  const verdicts = remember(memory.verdicts, definition, () => new Map<number, Verdict | undefined>());
+  if (verdicts.has(position) || memory.depth > DEEPEST_WRAPPER) return verdicts.get(position);
+  verdicts.set(position, undefined); // for a wrapper that comes back to itself
+  const [first, ...others] = project.unitsOf(definition);
+  memory.depth++;
+  verdicts.set(position, first && judge([first, ...others], position));
+  memory.depth--;
+  return verdicts.get(position);
+}
+
+/** The definitions that a name may mean, seen through macros that only rename. */
+export function meaningsOf(project: Project, name: string, file: string, depth = 0): Definition[] {
+  return project.resolve(name, file).flatMap((definition) => {
+    const { forwards, takesArguments } = definition;
+    const isAlias = forwards && !takesArguments && !forwards.calls && depth < 3;
+    const inner = isAlias ? meaningsOf(project, forwards.name, file, depth + 1) : [];
+    return inner.length > 0 ? inner : [definition];
+  });
+}
+
+/** What becomes of an argument, if any of these definitions may be the one that a build uses. */
+export function fatesGivenTo(project: Project, definitions: Definition[], position: number): Fate[] {
+  const found = definitions.map((each) => (each.takesArguments ? verdictOn(project, each, position) : undefined));
+  const verdicts = found.filter((verdict) => verdict !== undefined);
+  if (verdicts.length === 0 || verdicts.length < found.length) return [CHECKED];
+  const works = ({ fates }: Verdict) => fates.includes(CHECKED);
+  const release = verdicts.filter(({ isDebugOnly }) => !isDebugOnly);
+  if (!verdicts.some(works)) return verdicts.flatMap(({ fates }) => fates);
+  if (release.length === 0 || release.some(works)) return [CHECKED];
+  return [{ kind: 'broken', findings: release.map(({ vanished }) => vanished) }];
+}
+
+/** `callee` is the wrapper's name in a call. A 'returned' among the fates means that the call gives the status back. */
+export function fatesInWrapper({ project, source, body }: Unit, callee: number, position: number): Fate[] {
+  const name = body.tokens.at(callee);
+  if (body.kind === 'macro' && parameterNames(body).includes(name)) return [CHECKED];
+  const definitions = meaningsOf(project, name, source.path);
+  const fates = fatesGivenTo(project, definitions, position);
+  // An assertion that is meant for any condition is sound. The mistake is to use it for a status.
+  const isAssertion = definitions.length > 0 && /assert|dcheck/i.test(name) && !/cu|gpu|nccl/i.test(name);
+  return fates.map((fate) =>
+    fate.kind === 'debug' || (fate.kind === 'broken' && isAssertion)
+      ? { kind: 'debug', at: callee, by: 'assert' }
+      : fate,
+  );
+}

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
+import { templatePath } from '@cuguard/core';
+import { CodeFile, isWord } from '@cuguard/cuda-source';
+import { remember } from '../maps.ts';
+import type { Header } from './repair.ts';
+
+// Some that the standard headers behind ours use, and that programs often define as macros.
+const STANDARD_WORDS = 'min( max( abs( swap( byte'.split(' ');
+const RUNTIME_HEADERS = /^cuda(?:_runtime(?:_api)?)?\.h$/;
+
+const wordsByHeader = new Map<string, Set<string>>();
+
+function wordsIn(header: string, library?: string): Set<string> {
+  const words = new Set(STANDARD_WORDS);
+  const files = new Set([templatePath('runtime', header)]);
+  for (const file of files) {
+    const { code, directives, includes } = new CodeFile(readFileSync(file, 'utf8'));
+    for (const each of [code, ...directives.filter(({ name }) => name === 'define')]) {
+      each.words.forEach((word, index) => {
+        if (isWord(word) && !/^(?:__|CUGUARD_)/.test(word))
+          words.add(word).add(each.words[index + 1] === '(' ? `${word}(` : word);
+      });
+    }
+    for (const { path: included } of includes.filter(({ quoted }) => quoted)) {
+      const next = path.resolve(path.dirname(file), included);
+      if (existsSync(next) && !/(?:^|\/)cpu\//.test(included)) files.add(next);
+    }
+  }
+  for (const { parameters } of library ? readSnapshot(library).functions : [])
+    for (const { name } of parameters) words.add(name);
+  return words;
+}
+
+function header(prefix: string, name: string, alternatives: string[], words: () => Set<string>, needs: RegExp): Header {
+  const spell = (each: string) => `<${prefix}/${each}>`;
+  return {
+    spelled: spell(name),
+    alternatives: alternatives.map(spell),
+    words: () => remember(wordsByHeader, name, words),
+    needs,
+  };
+}
+
+export function launchHeader(prefix: string): Header {
+  return header(prefix, 'cuguard.cuh', [], () => wordsIn('cuguard.cuh'), RUNTIME_HEADERS);
+}
+
+/** What a check of a library's call needs. A file that may be C gets the headers that serve both languages. */
+export function checkHeaders(prefix: string, library: string, file: string): Header[] {
+  const [ending, other] = /\.(?:c|h|inc)$/.test(file) ? ['h', 'hpp'] : ['hpp', 'h'];
+  const words = (of?: string) => () => wordsIn(`check.${ending}`, of);
+  const check = header(prefix, `check.${ending}`, [`check.${other}`, 'cuguard.cuh'], words(), RUNTIME_HEADERS);
+  if (library === 'runtime') return [check];
+  const [first = ''] = LIBRARIES.find(({ name }) => name === library)?.headers ?? [];
+  const needs = new RegExp(`^${first.replace('.', '\\.')}$`);
+  return [check, header(prefix, `api/${library}.${ending}`, [`api/${library}.${other}`], words(library), needs)];
+}

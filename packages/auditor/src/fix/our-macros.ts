@@ -1,0 +1,67 @@
+import type { Call, LaunchSite } from '../analysis/sites.ts';
+import { oncePer } from '../maps.ts';
+import type { Unit } from '../project/project.ts';
+import type { Source } from '../project/source.ts';
+import { checkHeaders, launchHeader } from './our-headers.ts';
+import type { Header, Repair } from './repair.ts';
+
+export interface OurMacros {
+  prefix: string;
+  /** Those that have a header, if not all do. */
+  libraries?: string[] | undefined;
+}
+
+const CHANGES_SOMETHING = /^(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=)$/;
+
+/** The names that a file declares as cudaStream_t, or as an array, a vector or a pointer of those. */
+const streamNamesIn = oncePer(
+  (source: Source) => source,
+  ({ code }) => {
+    const spelled = code.code.words.join(' ');
+    const lists = spelled.matchAll(
+      /\bcudaStream_t (?:(?:const|[*&>]) ){0,4}(\w+(?:(?: \[ \w+ \])? , \w+(?= [,;=[])){0,20})/g,
+    );
+    return new Set([...lists].flatMap(([, names = '']) => names.replace(/\[.*?\]/g, '').match(/\w+/g) ?? []));
+  },
+);
+
+/** The launch's stream, if evaluating that twice changes nothing and it is known to be a plain one. */
+function streamOf({ source, body: { tokens } }: Unit, launch: LaunchSite): string | undefined {
+  const [, , , stream, more] = launch.configuration;
+  if (!stream || more || tokens.slice(launch).some((word) => CHANGES_SOMETHING.test(word))) return undefined;
+  const [, name = ''] = /^(?:\w+(?:\[\w+\])?(?:\.|->))*(\w+)(?:\[[\w+\-*%]+\])?$/.exec(tokens.spell(stream)) ?? [];
+  const isPlain = streamNamesIn(source).has(name) || /^cudaStream(?:PerThread|Legacy)$/.test(name);
+  const { from, to } = tokens.offsets(stream);
+  const written = source.code.text.slice(from, to);
+  return isPlain ? (/[\r\n/]/.test(written) ? tokens.spell(stream) : written) : undefined;
+}
+
+function whyNoHeader({ project, source }: Unit, library: string, { libraries }: OurMacros): string | undefined {
+  const { includes, summaries } = project;
+  if ([...includes.reachedFrom(source.path)].some((file) => summaries.get(file)?.replacesHeader))
+    return "the repository defines CUDA's types itself, which the toolkit's headers would define again";
+  if (library.startsWith('cublas') && includes.reaches(source.path, 'cublas.h'))
+    return 'it uses cublas.h, and the checks need cublas_v2.h';
+  const isMissing = library !== 'runtime' && libraries?.includes(library) === false;
+  return isMissing ? `"libraries" in cuguard.json lacks ${library}; cuguard init adds it` : undefined;
+}
+
+export function wrapInOurs(unit: Unit, site: Call | LaunchSite, macros: OurMacros): Repair {
+  const { prefix } = macros;
+  const { from, to } = unit.body.tokens.offsets(site);
+  const wrap = (opening: string, headers: Header[]) => ({
+    insertions: [
+      { at: from, text: `${prefix.toUpperCase()}_${opening}` },
+      { at: to, text: ')' },
+    ],
+    headers,
+  });
+  if (!('chevrons' in site))
+    return (
+      whyNoHeader(unit, site.library, macros) ?? wrap('CHECK(', checkHeaders(prefix, site.library, unit.source.path))
+    );
+  const stream = streamOf(unit, site);
+  return (
+    whyNoHeader(unit, 'runtime', macros) ?? wrap(stream ? `LAUNCH_ON(${stream}, ` : 'LAUNCH(', [launchHeader(prefix)])
+  );
+}

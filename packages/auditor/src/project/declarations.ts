@@ -1,0 +1,40 @@
+// What can be told of names from the tokens around them.
+import { type Body, type Tokens, isName, isWord } from '@cuguard/cuda-source';
+
+const PRECEDES_EXPRESSION = /^(?:return|co_return|else|do|case|throw|goto|new|delete|sizeof|and|or|not)$/;
+
+/** Whether a name follows a word that can only be its type. */
+export function followsType(tokens: Tokens, index: number): boolean {
+  const before = tokens.at(index - 1);
+  return isWord(before) && !PRECEDES_EXPRESSION.test(before);
+}
+
+export function isMember(tokens: Tokens, index: number): boolean {
+  const before = tokens.at(index - 1);
+  if (before === '::') return isName(tokens.at(index - 2)) || tokens.at(index - 2) === '>';
+  return before === '.' || before === '->';
+}
+
+/** An unnamed parameter has an empty name. */
+export function parameterNames({ tokens, parameters = [], kind }: Body): string[] {
+  return parameters.map((parameter) => {
+    if (kind === 'macro') return tokens.at(parameter.from) === '...' ? '__VA_ARGS__' : tokens.at(parameter.from);
+    const [declaration = parameter] = tokens.split(parameter, '=');
+    const words = tokens.outermost(declaration).map((index) => tokens.at(index));
+    return words.slice(1).findLast((word) => isName(word) && !word.startsWith('__')) ?? '';
+  });
+}
+
+/** The names that a macro declares for itself. */
+export function localNames({ tokens, from, to }: Body): Set<string> {
+  const isDeclared = (index: number) =>
+    index > from && followsType(tokens, index) && /^[=;({]$/.test(tokens.at(index + 1));
+  return new Set(tokens.slice({ from, to }).filter((_, offset) => isDeclared(from + offset)));
+}
+
+/** Whether an exception that left this body would end the program. */
+export function mustNotThrow({ tokens, head, name }: Body): boolean {
+  const spelled = tokens.spell(head);
+  if (spelled.includes('noexcept(false)')) return false;
+  return name.startsWith('~') || /\bnoexcept\b|\bthrow\(\)|_NOEXCEPT\b|\bnothrow\)/.test(spelled);
+}

@@ -1,0 +1,152 @@
+// Finds the repository's own functions and macros by name. Files are read again on demand, and few are held at once.
+import { LIBRARIES, statusFunctions } from '@cuguard/catalog';
+import type { Body } from '@cuguard/cuda-source';
+import { LRUCache } from 'lru-cache';
+import { detach } from '../finding.ts';
+import { addTo, remember } from '../maps.ts';
+import { Includes } from './includes.ts';
+import { nearestOf } from './nearest.ts';
+import { Source } from './source.ts';
+import { type Definition, type Summary, summarise } from './summary.ts';
+
+const MOST_HELD_CHARACTERS = 5 * 2 ** 20;
+const HEADER = /\.(?:cuh|h|hh|hpp|hxx|h\+\+|inl|inc|[it]pp|tcc)$/i;
+const STATUS_TYPES = new Set([
+  ...LIBRARIES.flatMap(({ statusType, statusEnum }) => [statusType, statusEnum ?? statusType]),
+  'cufftResult_t',
+  'cublasStatus',
+]);
+
+let catalog: ReturnType<typeof statusFunctions> | undefined;
+
+/** The library whose status a function returns. */
+export const libraryOf = (name: string): string | undefined => (catalog ??= statusFunctions())(name);
+export const isStatusType = (name: string): boolean => STATUS_TYPES.has(name);
+
+/** A body, with all that is needed to understand it. */
+export interface Unit {
+  project: Project;
+  source: Source;
+  body: Body;
+}
+
+export class Project {
+  readonly summaries = new Map<string, Summary>();
+  readonly #sources = new LRUCache<string, Source>({
+    maxSize: MOST_HELD_CHARACTERS,
+    sizeCalculation: ({ code }) =>
+      Math.min(1 + code.text.length * code.readings.length, MOST_HELD_CHARACTERS - 2 ** 20),
+  });
+  readonly #names = new Map<string, string>();
+  /** By name, and then by file. */
+  readonly #definitions = new Map<string, Map<string, Definition[]>>();
+  readonly #mentioners = new Map<string, Definition[]>();
+  readonly #nearest = new Map<string, (from: string) => Definition[]>();
+  readonly #callers = new Map<string, Map<Definition, Definition[]>>();
+  #includes: Includes | undefined;
+
+  /** Every file must be added before the first question is asked. */
+  add(source: Source): void {
+    const summary = summarise(source, {
+      intern: (name) => this.#intern(name),
+      isStatusFunction: (name) => libraryOf(name) !== undefined,
+      isStatusType,
+    });
+    this.summaries.set(source.path, summary);
+    if (summary.isRelevant) this.#sources.set(source.path, source);
+    for (const definition of summary.definitions) {
+      addTo(
+        remember(this.#definitions, definition.name, () => new Map<string, Definition[]>()),
+        source.path,
+        definition,
+      );
+      for (const name of definition.mentions) addTo(this.#mentioners, name, definition);
+    }
+  }
+
+  #intern(name: string): string {
+    const known = this.#names.get(name);
+    if (known !== undefined) return known;
+    const copy = detach(name);
+    this.#names.set(copy, copy);
+    return copy;
+  }
+
+  get includes(): Includes {
+    return (this.#includes ??= new Includes(this.summaries));
+  }
+
+  source(file: string): Source {
+    return remember(this.#sources, file, () => new Source(file));
+  }
+
+  /** A unit for each reading of a definition. */
+  unitsOf({ file, offset }: Definition): Unit[] {
+    const source = this.source(file);
+    return source.bodiesNamedAt(offset).map((body) => ({ project: this, source, body }));
+  }
+
+  definitionOf({ source, body }: Unit): Definition | undefined {
+    const offset = body.tokens.offset(body.nameAt);
+    return this.#definitions
+      .get(body.name)
+      ?.get(source.path)
+      ?.find((each) => each.offset === offset);
+  }
+
+  /** Every definition of a name. */
+  named(name: string): Definition[] {
+    return [...(this.#definitions.get(name)?.values() ?? [])].flat();
+  }
+
+  /** The definitions of a name in a file, or else in those that it includes. */
+  visible(name: string, from: string): Definition[] {
+    const byFile = this.#definitions.get(name);
+    if (!byFile) return [];
+    const own = byFile.get(from);
+    if (own) return own;
+    const reached = this.includes.reachedFrom(from);
+    const files = byFile.size < reached.size ? [...byFile.keys()].filter((file) => reached.has(file)) : [...reached];
+    return files.flatMap((file) => byFile.get(file) ?? []).filter(({ kind }) => kind !== 'lambda');
+  }
+
+  /** What a name most likely means in a file: what it sees, what a file that includes it sees, or the nearest. */
+  resolve(name: string, from: string): Definition[] {
+    if (!this.#definitions.has(name)) return [];
+    for (const file of [
+      from,
+      ...this.includes
+        .of(from)
+        .slice(0, 1)
+        .map(({ includer }) => includer),
+    ]) {
+      const visible = this.visible(name, file);
+      if (visible.length > 0) return visible;
+    }
+    const isShared = ({ isInternal, file, kind }: Definition) =>
+      kind !== 'lambda' && (!isInternal || HEADER.test(file));
+    return remember(this.#nearest, name, () => nearestOf(this.named(name).filter(isShared), ({ file }) => file))(from);
+  }
+
+  mentioners(name: string): Definition[] {
+    return this.#mentioners.get(name) ?? [];
+  }
+
+  callersOf(definition: Definition): Definition[] {
+    const { name } = definition;
+    const byCallee = remember(this.#callers, name, () => {
+      const callers = new Map<Definition, Definition[]>();
+      for (const caller of this.mentioners(name))
+        for (const callee of this.resolve(name, caller.file)) addTo(callers, callee, caller);
+      return callers;
+    });
+    return byCallee.get(definition) ?? [];
+  }
+
+  /** These names, and those of all that mention them at any remove. A name that is not among them leads to none. */
+  leadingTo(names: string[], counts: (definition: Definition) => boolean = () => true): Set<string> {
+    const found = new Set(names);
+    for (const name of found) for (const each of this.mentioners(name)) if (counts(each)) found.add(each.name);
+    return found;
+  }
+}

@@ -1,0 +1,87 @@
+import { type TextFile, readTextFile } from '@cuguard/core';
+import { type Body, CodeFile, type Condition, type Span } from '@cuguard/cuda-source';
+import { type Finding, type Rule, detach } from '../finding.ts';
+import { Suppressions } from '../suppressions.ts';
+
+const LARGEST_MEBIBYTES = 4;
+const LONGEST_EXCERPT = 200;
+
+/** A file that has been read. Throws an InputError if it cannot be. */
+export class Source {
+  readonly path: string;
+  readonly stored: TextFile;
+  readonly code: CodeFile;
+  /** Those inside others too. */
+  readonly bodies: Body[];
+  readonly suppressions: Suppressions;
+  readonly #named = new Map<number, Body[]>();
+  /** Whether it turns its own assertions on, or its own debug code. */
+  readonly #forces: { assertions: boolean; debug: boolean };
+
+  static read(path: string): TextFile {
+    return readTextFile(path, LARGEST_MEBIBYTES);
+  }
+
+  constructor(path: string, stored = Source.read(path)) {
+    this.path = path;
+    this.stored = stored;
+    this.code = new CodeFile(this.stored.text);
+    this.bodies = this.code.bodies.flatMap((body) => body.family);
+    this.suppressions = new Suppressions(this.code);
+    for (const body of this.bodies) {
+      const offset = body.tokens.offset(body.nameAt);
+      if (!this.#named.get(offset)?.push(body)) this.#named.set(offset, [body]);
+    }
+    const has = (directive: string, macro: RegExp) =>
+      this.code.directives.some(({ name, words }) => name === directive && macro.test(words.join(' ')));
+    this.#forces = { assertions: has('undef', /^NDEBUG$/), debug: has('define', /^_?DEBUG(?: 1)?$/) };
+  }
+
+  get keepsAssertions(): boolean {
+    return this.#forces.assertions;
+  }
+
+  /** Each reading of the function or macro whose name is at this offset. */
+  bodiesNamedAt(offset: number): Body[] {
+    return this.#named.get(offset) ?? [];
+  }
+
+  #needsDebug({ expression, holds }: Condition): boolean {
+    if (/^(?:defined\()?NDEBUG\)?$/.test(expression)) return !holds && !this.#forces.assertions;
+    return holds && !this.#forces.debug && /^(?:(?:defined\(_?DEBUG\)|_?DEBUG)(?:\|\||$))+$/.test(expression);
+  }
+
+  /** Whether a release build leaves out the text at this offset. */
+  isDebugOnly(offset: number): boolean {
+    return this.code.branches.conditionsAt(offset).some((condition) => this.#needsDebug(condition));
+  }
+
+  lineOf({ tokens }: Body, index: number): number {
+    return this.code.lineAt(tokens.offset(index));
+  }
+
+  /** A comment suppresses it from any line of its statement, and for one about a definition, from any line of that. */
+  finding(rule: Rule, body: Body, span: Span, message: string): Finding {
+    const { from, to } = body.tokens.offsets(span);
+    const line = this.code.lineAt(from);
+    const whole = this.code.line(line);
+    const start = from - whole.from > LONGEST_EXCERPT ? from : whole.from;
+    const text = this.code.text.slice(start, Math.min(whole.to, from + LONGEST_EXCERPT)).trimEnd();
+    const statement = body.flow.stepAt(span.from) ?? { from: body.head.from, to: body.to };
+    const lines = [
+      this.lineOf(body, statement.from),
+      this.lineOf(body, Math.max(statement.to - 1, span.from)),
+    ] as const;
+    return {
+      rule,
+      file: this.path,
+      line,
+      column: from - whole.from + 1,
+      message: detach(message),
+      excerpt: { text: detach(text), from: from - start, to: Math.min(to - start, text.length) },
+      code: detach(body.tokens.spell(span).slice(0, LONGEST_EXCERPT)),
+      within: detach(body.outermost.name),
+      suppressed: this.suppressions.cover(rule, ...lines),
+    };
+  }
+}

@@ -1,0 +1,49 @@
+// unchecked-call, and broken-check for whatever a call's status is given to.
+import { calleesAround } from '../analysis/expression.ts';
+import { lastErrorAfter } from '../analysis/last-error.ts';
+import { evaluationAt } from '../analysis/repeats.ts';
+import type { Call } from '../analysis/sites.ts';
+import { fateOf } from '../analysis/status.ts';
+import type { Finding } from '../finding.ts';
+import type { Unit } from '../project/project.ts';
+import type { Verdict } from './verdict.ts';
+
+function debugFinding({ source, body }: Unit, call: Call, at: number, by: 'assert' | '#if'): Finding {
+  const name = body.tokens.at(at);
+  const holdsCall = calleesAround(body.tokens, call.from, call.step).includes(at);
+  const message =
+    by === '#if'
+      ? `the status of ${call.name} is tested only in debug builds`
+      : holdsCall
+        ? `${name} vanishes under NDEBUG, and the call of ${call.name} with it`
+        : `the status of ${call.name} is tested only by ${name}, which vanishes under NDEBUG`;
+  const to = by === 'assert' ? body.tokens.skip(at + 1) : at + 1;
+  return source.finding('broken-check', body, { from: at, to }, message);
+}
+
+export function judgeCall(unit: Unit, call: Call): Verdict {
+  const { source, body } = unit;
+  const fate = fateOf(unit, call);
+  // Peeking twice changes nothing.
+  const repeats = call.target === 'cudaPeekAtLastError' ? [] : evaluationAt(unit, call.from).findings;
+  const verdict = (findings: Finding[], more?: Partial<Verdict>) => ({
+    site: call,
+    findings: [...findings, ...repeats],
+    ...more,
+  });
+  if (fate.kind === 'broken') return verdict(fate.findings);
+  if (fate.kind === 'debug') return verdict([debugFinding(unit, call, fate.at, fate.by)]);
+  if (fate.kind !== 'lost') return verdict([], { isUnclear: fate.kind === 'unclear' });
+
+  const after = lastErrorAfter(unit, call);
+  const isDeliberateClear = call.target === 'cudaGetLastError' && !fate.how;
+  if (isDeliberateClear || (after === 'check' && call.target !== 'cudaGetLastError')) return verdict([]);
+  const finding = source.finding(
+    'unchecked-call',
+    body,
+    call,
+    `the status of ${call.name} ${fate.how ?? 'is discarded'}`,
+  );
+  const doubt = after === 'clear' ? 'the last error is cleared after it, so it may be meant to fail' : undefined;
+  return verdict([finding], { doubt });
+}

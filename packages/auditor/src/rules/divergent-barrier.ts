@@ -1,0 +1,61 @@
+import { type Body, type Guard, type Step, guardsOf } from '@cuguard/cuda-source';
+import { originsIn } from '../analysis/origins.ts';
+import { MOST_STEPS } from '../analysis/variables.ts';
+import type { Finding } from '../finding.ts';
+import { remember } from '../maps.ts';
+import type { Unit } from '../project/project.ts';
+
+/** Where each step has a barrier of the whole block. */
+function barriersIn(body: Body): Map<Step, number> {
+  const { tokens } = body;
+  const blocks = new Set<string>();
+  const barriers = new Map<Step, number>();
+  body.forEachToken((word, index) => {
+    if (word === 'this_thread_block') blocks.add(tokens.at(index - (tokens.at(index - 1) === '::' ? 4 : 2)));
+    const syncsBlock = word === 'sync' && blocks.has(tokens.at(tokens.at(index - 1) === '.' ? index - 2 : index + 2));
+    const step =
+      (syncsBlock || word.startsWith('__syncthreads')) && tokens.at(index + 1) === '(' && body.flow.stepAt(index);
+    if (step) barriers.set(step, index);
+  });
+  return barriers;
+}
+
+/** The first barrier that the threads which do not return go on to. */
+function barrierAfter(guard: Guard, barriers: Map<Step, number>): number | undefined {
+  const reached = new Set(guard.condition.next);
+  for (const step of reached) {
+    if (barriers.has(step) && !guardsOf(step).includes(guard)) return barriers.get(step);
+    if (reached.size < MOST_STEPS) for (const next of step.next) reached.add(next);
+  }
+  return undefined;
+}
+
+export function divergentBarrier({ source, body }: Unit): Finding[] {
+  const { tokens } = body;
+  const barriers = tokens.slice(body).includes('threadIdx') ? barriersIn(body) : undefined;
+  if (!barriers?.size) return [];
+  const differs = new Map<Step, boolean>();
+  // A loop is left out: its count is often the same for all threads in a way that cannot be seen.
+  const dividing = (step: Step) =>
+    guardsOf(step).find(
+      ({ condition }) =>
+        condition.kind === 'if' && remember(differs, condition, () => originsIn(body)(condition).thread),
+    );
+
+  const findings = new Map<Step, Finding>(); // one for each condition
+  for (const step of body.flow.steps) {
+    const own = barriers.get(step);
+    const guard = own !== undefined || step.kind === 'return' ? dividing(step) : undefined;
+    const barrier = guard && !findings.has(guard.condition) ? (own ?? barrierAfter(guard, barriers)) : undefined;
+    if (!guard || barrier === undefined) continue;
+    const [span, message] =
+      own === undefined
+        ? [step, `some threads return here, and never reach the barrier on line ${source.lineOf(body, barrier)}`]
+        : [
+            { from: own, to: tokens.skip(own + 1) },
+            `only some threads reach this barrier: the condition on line ${source.lineOf(body, guard.condition.from)} depends on the thread`,
+          ];
+    findings.set(guard.condition, source.finding('divergent-barrier', body, span, message));
+  }
+  return [...findings.values()];
+}

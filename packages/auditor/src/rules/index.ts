@@ -1,0 +1,68 @@
+// Applies every rule to a file.
+import { sitesOf } from '../analysis/sites.ts';
+import type { Finding, Remark } from '../finding.ts';
+import { addTo } from '../maps.ts';
+import type { Project, Unit } from '../project/project.ts';
+import type { Source } from '../project/source.ts';
+import { judgeCall } from './calls.ts';
+import { sitesOutsideBodies } from './coverage.ts';
+import { divergentBarrier } from './divergent-barrier.ts';
+import { judgeLaunch } from './launches.ts';
+import { swappedLaunchConfig } from './swapped-launch-config.ts';
+import { syncInCapture } from './sync-in-capture.ts';
+import { unguardedIndex } from './unguarded-index.ts';
+import { unusedCheck } from './unused-checks.ts';
+import type { Verdict } from './verdict.ts';
+
+const BODY_RULES = [unusedCheck, unguardedIndex, divergentBarrier, swappedLaunchConfig, syncInCapture];
+
+/** A call or a launch, in each way to read its function. */
+export type Readings = (Verdict & { unit: Unit })[];
+
+export interface FileAudit {
+  /** Some may be in other files, about the checks that this one uses, and some may be there twice. */
+  findings: Finding[];
+  /** The site that each unchecked-call and unchecked-launch is about. */
+  sites: Map<Finding, Readings>;
+  unreadable: Remark[];
+  calls: number;
+  launches: number;
+}
+
+function unreadableIn(source: Source, unclear: number[]): Remark[] {
+  const { code } = source;
+  const about = (reason: string) => (offset: number) => ({ offset, reason });
+  const outside = code.problems.length > 0 ? [] : sitesOutsideBodies(source);
+  return [
+    ...code.problems,
+    ...outside.map(about('this call or launch is in no function that could be read')),
+    ...[...new Set(unclear)].map(about('the code around this call or launch could not be followed')),
+  ].map(({ offset, reason }) => ({ file: source.path, line: code.lineAt(offset), reason }));
+}
+
+export function auditFile(project: Project, source: Source): FileAudit {
+  const audit: FileAudit = { findings: [], sites: new Map(), unreadable: [], calls: 0, launches: 0 };
+  const bySite = new Map<number, Readings>();
+  const unclear: number[] = [];
+  for (const body of source.bodies) {
+    const unit = { project, source, body };
+    const { calls, launches, unclear: unread } = sitesOf(unit);
+    for (const call of calls) addTo(bySite, body.tokens.offset(call.from), { ...judgeCall(unit, call), unit });
+    for (const launch of launches)
+      addTo(bySite, body.tokens.offset(launch.chevrons), { ...judgeLaunch(unit, launch), unit });
+    for (const index of unread) unclear.push(body.tokens.offset(index));
+    for (const rule of BODY_RULES) for (const finding of rule(unit)) audit.findings.push(finding);
+  }
+  for (const [offset, readings] of bySite) {
+    audit[readings.some(({ site }) => 'chevrons' in site) ? 'launches' : 'calls']++;
+    const clear = readings.filter(({ isUnclear }) => !isUnclear);
+    if (clear.length === 0) unclear.push(offset);
+    // No build need combine the branches as a reading does, so a site counts as checked if it is in any.
+    const findings = clear.every((each) => each.findings.length > 0) ? (clear[0]?.findings ?? []) : [];
+    for (const finding of findings) {
+      audit.findings.push(finding);
+      if (finding.rule !== 'broken-check') audit.sites.set(finding, readings);
+    }
+  }
+  return { ...audit, unreadable: unreadableIn(source, unclear) };
+}

@@ -1,0 +1,46 @@
+import { guardsOf } from '@cuguard/cuda-source';
+import { type Call, sitesOf } from '../analysis/sites.ts';
+import type { Finding } from '../finding.ts';
+import type { Unit } from '../project/project.ts';
+
+const WAITS_FOR_ALL = /^(?:cuda(?:Device|Thread)|cuCtx)Synchronize$/;
+const WAITS_FOR_STREAM = /^cu(?:da)?Stream(?:Synchronize|Query)$/;
+const NEEDS_RELAXED_MODE = /^cuda(?:Malloc(?:Host|Managed|Pitch)?|HostAlloc|Free(?:Host)?)$|^cuMem(?:Alloc|Free)$/;
+
+/** Completes "CALL ...", if it is certain to fail in the capture that `begin` starts. */
+function offence({ body: { tokens } }: Unit, begin: Call, call: Call): string | undefined {
+  const spelled = (of: Call, position: number) => tokens.spell(of.arguments.at(position) ?? { from: 0, to: 0 });
+  if (WAITS_FOR_ALL.test(call.target)) return 'waits for the whole device';
+  if (WAITS_FOR_STREAM.test(call.target) && spelled(call, 0) === spelled(begin, 0))
+    return 'waits for the captured stream';
+  const isStrict = /(?:global|thread_?local)$/i.test(spelled(begin, -1));
+  if (!isStrict) return undefined;
+  if (NEEDS_RELAXED_MODE.test(call.target)) return 'is not allowed, unless the mode is relaxed,';
+  // Whether the default stream has to wait for the captured one depends on how that was made.
+  const mayBeApart = tokens.words.some((word) => /NonBlocking|NON_BLOCKING|PER_THREAD/.test(word));
+  return call.target === 'cudaMemcpy' && !mayBeApart ? 'waits on the default stream' : undefined;
+}
+
+export function syncInCapture(unit: Unit): Finding[] {
+  const { source, body } = unit;
+  const findings: Finding[] = [];
+  let open: { begin: Call; findings: Finding[] } | undefined;
+  for (const call of sitesOf(unit).calls) {
+    if (/StreamBeginCapture/.test(call.target)) open = { begin: call, findings: [] };
+    else if (/ExchangeStreamCaptureMode/.test(call.target)) open = undefined;
+    else if (/StreamEndCapture/.test(call.target)) {
+      findings.push(...(open?.findings ?? []));
+      open = undefined;
+    } else if (open) {
+      const { begin } = open;
+      // If the capture is optional, the call must be under the same condition.
+      const around = guardsOf(call.step);
+      const isCertain = guardsOf(begin.step).every((guard) => around.includes(guard));
+      const words = isCertain ? offence(unit, begin, call) : undefined;
+      if (!words) continue;
+      const message = `${call.name} ${words} during the capture that begins on line ${source.lineOf(body, begin.from)}, and so invalidates it`;
+      open.findings.push(source.finding('sync-in-capture', body, call, message));
+    }
+  }
+  return findings;
+}

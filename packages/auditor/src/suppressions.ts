@@ -1,0 +1,33 @@
+// "// cuguard-ignore RULE, RULE: reason" and "// cuguard-ignore-file ...".
+import type { CodeFile } from '@cuguard/cuda-source';
+import { type Rule, isRule } from './finding.ts';
+
+const MARK = /^\/[/*]+[\s*!<]*cuguard-ignore(-file)?(?![\w-])([^\r\n]{0,500})/;
+
+export class Suppressions {
+  /** Words that stand where the name of a rule must. */
+  readonly mistakes: { line: number; word: string }[] = [];
+  /** By line, where 0 is the whole file. An empty list stands for every rule. */
+  readonly #lists = new Map<number, string[][]>();
+
+  constructor(code: CodeFile) {
+    for (const { from, to } of code.text.includes('cuguard-ignore') ? code.comments : []) {
+      const [mark, wholeFile, rest = ''] = MARK.exec(code.text.slice(from, to)) ?? [];
+      if (!mark) continue;
+      const names = rest.replace(/(?::|--|\*\/).*/, '').match(/[^\s,\\]+/g) ?? [];
+      const [first, last] = [code.lineAt(from), code.lineAt(to)];
+      this.mistakes.push(...names.filter((word) => !isRule(word)).map((word) => ({ line: first, word })));
+      const standsAlone =
+        !/\S/.test(code.text.slice(code.line(first).from, from)) &&
+        !/[^\s\\]/.test(code.text.slice(to, code.line(last).to));
+      const line = wholeFile ? 0 : standsAlone ? last + 1 : first;
+      if (!this.#lists.get(line)?.push(names)) this.#lists.set(line, [names]);
+    }
+  }
+
+  cover(rule: Rule, firstLine: number, lastLine: number): boolean {
+    const covers = (line: number) => this.#lists.get(line)?.some((names) => names.length === 0 || names.includes(rule));
+    for (let line = firstLine; line <= lastLine && this.#lists.size > 0; line++) if (covers(line)) return true;
+    return covers(0) ?? false;
+  }
+}

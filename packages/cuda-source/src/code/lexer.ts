@@ -1,0 +1,99 @@
+// Cuts a file into code, directives and comments. It accepts any text, in linear time.
+
+/** From the first of something up to, but without, `to`. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** Tokens, and the offset of each. Angle brackets come singly, since only their context can tell ">>" from "> >". */
+export interface Words {
+  words: string[];
+  starts: number[];
+}
+
+/** Its words are those after its name. */
+export interface Directive extends Words, Span {
+  name: string;
+  /** How many tokens of code come before it. */
+  after: number;
+}
+
+export interface Lexed {
+  code: Words;
+  directives: Directive[];
+  comments: Span[];
+  /** A comment or raw string that swallows the rest of the file. */
+  unclosed?: { at: number; what: string };
+}
+
+const SPLICE = String.raw`\\[ \t]*(?:\r\n?|\n)`;
+const quoted = (mark: string) => String.raw`${mark}[^${mark}\\\r\n]*(?:\\(?:\r\n|[^])[^${mark}\\\r\n]*)*${mark}?`; // an open one ends with its line
+const LEXEME = new RegExp(
+  [
+    String.raw`(?:u8|[uUL])?R"[^\s()\\]{0,16}\(`,
+    String.raw`(?:u8|[uUL])?(?:${quoted('"')}|${quoted("'")})`,
+    String.raw`[A-Za-z_$\u00a1-\ufefe][\w$\u00a1-\ufefe]*`,
+    String.raw`\.?\d[\w.]*(?:'\w[\w.]*)*`,
+    String.raw`//[^\r\n]*(?:(?<=\\)(?:\r\n?|\n)[^\r\n]*)*|/\*`,
+    SPLICE,
+    String.raw`::|->|\+\+|--|&&|\|\||##|\.\.\.|<<=|>>=|[-+*/%&|^!=<>]=|[^]`,
+  ].join('|'),
+  'y',
+);
+
+const isBlank = (code: number) => code <= 0x20 || code === 0xa0 || code === 0xfeff;
+
+/** The text that ends a lexeme of which only the start was matched. */
+function closerOf(lexeme: string): string | undefined {
+  if (lexeme === '/*') return '*/';
+  const delimiter = lexeme.length > 2 && lexeme.endsWith('(') ? /^\w*R"(.*)\($/.exec(lexeme)?.[1] : undefined;
+  return delimiter === undefined ? undefined : `)${delimiter}"`;
+}
+
+export function lex(text: string): Lexed {
+  const lexed: Lexed = { code: { words: [], starts: [] }, directives: [], comments: [] };
+  let directive: Directive | undefined;
+  let startsLine = true;
+  for (let at = text.startsWith('\xef\xbb\xbf') ? 3 : 0; at < text.length;) {
+    const first = text.charCodeAt(at);
+    if (isBlank(first)) {
+      if (first === 0x0a || first === 0x0d) {
+        if (directive) directive.to = at;
+        directive = undefined;
+        startsLine = true;
+      }
+      at++;
+      continue;
+    }
+    const from = at;
+    LEXEME.lastIndex = at;
+    LEXEME.test(text);
+    at = LEXEME.lastIndex;
+    let word = text.slice(from, at);
+    const closer = closerOf(word);
+    if (closer) {
+      const end = text.indexOf(closer, at);
+      if (end < 0) lexed.unclosed = { at: from, what: closer === '*/' ? 'comment' : 'raw string' };
+      at = end < 0 ? text.length : end + closer.length;
+      word = text.slice(from, at);
+    }
+
+    if (first === 0x5c && word.length > 1) continue;
+    if (first === 0x2f && (word[1] === '/' || word[1] === '*')) {
+      lexed.comments.push({ from, to: at });
+      continue;
+    }
+    if (startsLine && word === '#') {
+      directive = { name: '', words: [], starts: [], from, to: text.length, after: lexed.code.words.length };
+      lexed.directives.push(directive);
+    } else if (directive?.name === '') {
+      directive.name = word;
+    } else {
+      (directive ?? lexed.code).words.push(word);
+      (directive ?? lexed.code).starts.push(from);
+    }
+    startsLine = false;
+  }
+  return lexed;
+}
