@@ -89,7 +89,8 @@ function effectOfName({ project, source, body: { tokens } }: Unit, index: number
       : MAY_NAME_A_CHECK.test(name) && (takesNoStatus || standsAlone);
     return { ...NONE, checks };
   }
-  const used = definitions.filter(({ takesArguments }) => isCalled || !takesArguments);
+  // A kernel has a last error of its own.
+  const used = definitions.filter(({ takesArguments, isKernel }) => !isKernel && (isCalled || !takesArguments));
   const effects = isRelevant ? used.map((definition) => ({ definition, ...effectOf(project, definition) })) : [];
   const checking = effects.filter(({ checks }) => checks);
   const isInDebug = ({ file, offset }: Definition) => project.source(file).isDebugOnly(offset);

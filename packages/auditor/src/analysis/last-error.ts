@@ -21,10 +21,10 @@ export type Outcome =
   | { kind: 'open'; partly: boolean; waits: boolean }
   | { kind: 'unclear' };
 
-/** Whether it is inside our launch macros or a launch_scope, or inside an unknown macro that is named as a check. */
+/** Whether it is inside our launch macros or a launch_scope, or inside an unknown macro that is named like those. */
 function isEnclosedByCheck({ project, source, body }: Unit, from: number, step: Step): boolean {
   const { tokens } = body;
-  const isCheck = (name: string) => /launch|check|safe/i.test(name) && project.resolve(name, source.path).length === 0;
+  const isCheck = (name: string) => /launch|kernel/i.test(name) && project.resolve(name, source.path).length === 0;
   if (calleesAround(tokens, from, step).some((callee) => isCheck(tokens.at(callee)))) return true;
   return scopesIn(body).some((scope) => scope.from < from && from < scope.to);
 }
@@ -54,6 +54,13 @@ function successorsFrom({ tokens }: Body, start: Step): (step: Step) => Step[] {
   };
 }
 
+/** A later loop that holds a check, such as one over all devices, is taken to run. */
+function isOnlyInLoops(check: Step, launch: Step): boolean {
+  const shared = guardsOf(launch);
+  const own = guardsOf(check).filter((guard) => !shared.includes(guard));
+  return own.length > 0 && own.every(({ kind }) => kind === 'loop');
+}
+
 /** Launches in a row may share a check. One that comes after a wait is other work, and is a `rival` for the blame. */
 interface Position {
   step: Step;
@@ -68,7 +75,7 @@ function walk(unit: Unit, launch: Span, start: Step): Outcome {
   const successors = successorsFrom(body, start);
   const isInDebug = (index: number) => source.isDebugOnly(body.tokens.offset(index));
   const checks: Event[] = [];
-  let [fallsOut, waits] = [false, false];
+  let [fallsOut, isInLoop, waits] = [false, false, false];
   let inDebug: Event | undefined;
   const seen = [new Set<Step>(), new Set<Step>()] as const;
   const waiting: Position[] = [{ step: start, hasWaited: false }];
@@ -88,6 +95,7 @@ function walk(unit: Unit, launch: Span, start: Step): Outcome {
     }
     if (check && rival !== undefined) return { kind: 'blamed', at: rival };
     if (check) checks.push(check);
+    isInLoop ||= check !== undefined && isOnlyInLoops(step, start);
     fallsOut ||= step === body.flow.exit;
     for (const next of check ? [] : successors(step)) {
       const goesOnWaited = hasWaited && next.from >= step.from; // a loop's next round starts afresh
@@ -95,7 +103,7 @@ function walk(unit: Unit, launch: Span, start: Step): Outcome {
       if (visited.size < visited.add(next).size) waiting.push({ step: next, hasWaited: goesOnWaited, rival });
     }
   }
-  if (checks.length > 0 && !fallsOut)
+  if (checks.length > 0 && (isInLoop || !fallsOut))
     return { kind: 'checked', findings: checks.flatMap(({ findings = [] }) => findings) };
   return inDebug ? { kind: 'debug', at: inDebug.at } : { kind: 'open', partly: checks.length > 0, waits };
 }
@@ -145,7 +153,9 @@ export function outcomeAfter(unit: Unit, launch: Span, depth = 0): Outcome {
     return outer.kind === 'checked' ? outer : outcome;
   }
   const definition = depth < FARTHEST_CALLER && body.name ? project.definitionOf(unit) : undefined;
-  return definition && callersCheck(project, definition, depth) ? { kind: 'checked', findings: [] } : outcome;
+  return definition && !definition.isKernel && callersCheck(project, definition, depth)
+    ? { kind: 'checked', findings: [] }
+    : outcome;
 }
 
 /** The step that must come next, if there is just one. */

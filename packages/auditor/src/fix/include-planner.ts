@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { type Insertion, describeFile, lineEndOf } from '@cuguard/core';
 import type { Condition } from '@cuguard/cuda-source';
-import { remember } from '../maps.ts';
+import { addTo, remember } from '../maps.ts';
 import type { Project } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 import type { Definition } from '../project/summary.ts';
@@ -53,7 +53,7 @@ export class IncludePlanner {
     this.#places = this.#findPlaces();
   }
 
-  /** The best first: after each include at the top from the last upwards, before everything, and after later ones. */
+  /** The best first: after each of the first run of includes from the last upwards, at the top, and after the rest. */
   #findPlaces(): number[] {
     const { code } = this.#source;
     const lineAfter = (offset: number) => code.line(code.lineAt(offset)).to;
@@ -64,7 +64,8 @@ export class IncludePlanner {
     const lineStart = code.line(code.lineAt(start)).from;
     const top = code.comments.find(({ from, to }) => from < lineStart && lineStart < to) ? start : lineStart;
     const after = code.includes.filter(({ from }) => code.isAtFileScope(from)).map(({ to }) => lineAfter(to));
-    return [...after.filter((at) => at <= firstCode).reverse(), top, ...after.filter((at) => at > firstCode)];
+    const runEnd = code.code.starts.find((offset) => offset >= (after[0] ?? 0)) ?? Infinity;
+    return [...after.filter((at) => at <= runEnd).reverse(), top, ...after.filter((at) => at > runEnd)];
   }
 
   /** Those of a site's conditions without which a build may have no CUDA, or lack the library. */
@@ -102,7 +103,10 @@ export class IncludePlanner {
 
     const wanted = this.#conditionsFor(header, ofSite);
     let reason = `there is no safe place to include ${header.spelled}`;
-    for (const at of this.#places.filter((each) => each <= site)) {
+    const places = this.#places.filter((each) => each <= site);
+    // A header from outside may define what a condition tests, so then the latest place is the best.
+    if (wanted.length > 0) places.sort((left, right) => right - left);
+    for (const at of places) {
       const around = branches.conditionsAt(at - 1);
       const guards = lacking(wanted, around);
       if (lacking(around, wanted).length > 0) continue;
@@ -123,11 +127,18 @@ export class IncludePlanner {
     this.#added.push(...includes);
   }
 
+  /** Includes that have the same place and guards share them. */
   get insertions(): Insertion[] {
-    const lineEnd = lineEndOf(this.#source.code.text);
-    return this.#added.map(({ spelled, at, guards }) => ({
-      at,
-      text: [...guards.map(directiveFor), `#include ${spelled}`, ...guards.map(() => '#endif'), ''].join(lineEnd),
-    }));
+    const groups = new Map<string, NewInclude[]>();
+    for (const each of this.#added) addTo(groups, JSON.stringify([each.at, each.guards]), each);
+    return [...groups.values()].map((group) => {
+      const [{ at, guards }] = group as [NewInclude];
+      const lines = [
+        ...guards.map(directiveFor),
+        ...group.map(({ spelled }) => `#include ${spelled}`),
+        ...guards.map(() => '#endif'),
+      ];
+      return { at, text: [...lines, ''].join(lineEndOf(this.#source.code.text)) };
+    });
   }
 }

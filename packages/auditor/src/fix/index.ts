@@ -1,8 +1,9 @@
 // Plans the insertions that check a file's unchecked sites.
 import { accessSync, constants } from 'node:fs';
 import type { Insertion } from '@cuguard/core';
+import type { Span } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
-import type { Project } from '../project/project.ts';
+import type { Project, Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 import type { Readings } from '../rules/index.ts';
 import { doubtAbout } from './doubts.ts';
@@ -22,14 +23,23 @@ function whyNotEditable({ path, code }: Source): string | undefined {
   return code.problems.length > 0 ? 'a part of the file could not be read' : undefined;
 }
 
+/** "(call);" is wrapped with its parentheses. */
+function withParentheses<Site extends Span & { step: Span }>({ body: { tokens } }: Unit, site: Site): Site {
+  const isEnclosed =
+    site.from > site.step.from && tokens.at(site.from - 1) === '(' && tokens.partner(site.from - 1) === site.to;
+  return isEnclosed ? { ...site, from: site.from - 1, to: site.to + 1 } : site;
+}
+
 /** It must be sound in every reading. */
 function repairOf(readings: Readings, macros: Macros): Repair {
-  const repairs = readings.map(
-    ({ unit, site, doubt }) =>
+  const repairs = readings.map(({ unit, site: bare, doubt }) => {
+    const site = withParentheses(unit, bare);
+    return (
       doubt ??
       doubtAbout(unit, site) ??
-      (macros instanceof Map ? wrapInOwn(unit, site, macros) : wrapInOurs(unit, site, macros)),
-  );
+      (macros instanceof Map ? wrapInOwn(unit, site, macros) : wrapInOurs(unit, site, macros))
+    );
+  });
   const longest = (left: Repair, right: Repair) =>
     typeof left === 'string' || (typeof right !== 'string' && left.insertions.length >= right.insertions.length)
       ? left

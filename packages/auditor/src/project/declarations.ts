@@ -28,7 +28,7 @@ export function parameterNames({ tokens, parameters = [], kind }: Body): string[
 /** The names that a macro declares for itself. */
 export function localNames({ tokens, from, to }: Body): Set<string> {
   const isDeclared = (index: number) =>
-    index > from && followsType(tokens, index) && /^[=;({]$/.test(tokens.at(index + 1));
+    index > from && isName(tokens.at(index)) && followsType(tokens, index) && /^[=;({]$/.test(tokens.at(index + 1));
   return new Set(tokens.slice({ from, to }).filter((_, offset) => isDeclared(from + offset)));
 }
 

@@ -17,6 +17,7 @@ export interface Definition {
   takesArguments: boolean;
   /** Whether another file sees it only by including this one. */
   isInternal: boolean;
+  isKernel: boolean;
   mustNotThrow: boolean;
   /** The function, if this is a macro for nothing but its name or a call of it. */
   forwards?: { name: string; calls: boolean } | undefined;
@@ -77,6 +78,7 @@ export function summarise(
       mentions: [...new Set([...(definitions.get(offset)?.mentions ?? []), ...mentionsOf(body).map(intern)])],
       takesArguments: body.parameters !== undefined,
       isInternal: kind !== 'function' || tokens.slice(head).includes('static'),
+      isKernel: tokens.slice(head).includes('__global__'),
       mustNotThrow: mustNotThrow(body),
       forwards: forwards && { ...forwards, name: intern(forwards.name) },
     });
@@ -97,7 +99,10 @@ export function summarise(
       offset: from,
       atFileScope: code.isAtFileScope(from),
     })),
-    isRelevant: code.problems.length > 0 || [code.code, ...code.directives].some(({ words }) => words.some(matters)),
+    isRelevant:
+      code.problems.length > 0 ||
+      [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name)) ||
+      [code.code, ...code.directives].some(({ words }) => words.some(matters)),
     replacesHeader: code.code.words.some(
       (word, index, words) => words[index - 1] === '}' && words[index + 1] === ';' && isStatusType(word),
     ),

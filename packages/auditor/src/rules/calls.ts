@@ -37,7 +37,9 @@ export function judgeCall(unit: Unit, call: Call): Verdict {
 
   const after = lastErrorAfter(unit, call);
   const isDeliberateClear = call.target === 'cudaGetLastError' && !fate.how;
-  if (isDeliberateClear || (after === 'check' && call.target !== 'cudaGetLastError')) return verdict([]);
+  const onlyDescribes = /^cuGetError(?:Name|String)$/.test(call.target); // a failure that is being reported
+  if (isDeliberateClear || onlyDescribes || (after === 'check' && call.target !== 'cudaGetLastError'))
+    return verdict([]);
   const finding = source.finding(
     'unchecked-call',
     body,

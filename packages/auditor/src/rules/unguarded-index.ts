@@ -1,55 +1,107 @@
+import path from 'node:path';
 import { type Body, type Span, isName } from '@cuguard/cuda-source';
-import { type Origin, originsIn } from '../analysis/origins.ts';
+import { formsOf, roundingDivisors } from '../analysis/grids.ts';
+import { originsIn } from '../analysis/origins.ts';
+import { sitesOf } from '../analysis/sites.ts';
+import { occurrencesIn } from '../analysis/variables.ts';
 import type { Finding } from '../finding.ts';
+import { oncePer } from '../maps.ts';
 import { isMember, parameterNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
+import type { Source } from '../project/source.ts';
 
 const LONGEST_INDEX = 100;
+const MOST_CALLERS = 20;
 const LIMITS = /min|clamp|assert|check|require|guard|bound|range|valid|inside/i;
+const NAMES_SIZE = /^(?:n|len|num\w*|\w*(?:size|count|length|elements|elems))$/i;
 
-const isGlobal = ({ thread, block }: Origin) => thread && block;
+function compares({ tokens }: Body, index: number): boolean {
+  const word = tokens.at(index);
+  if (word !== '<' && word !== '>') return word === '<=' || word === '>=';
+  const opener = word === '<' ? index : tokens.anglePartner(index);
+  return tokens.at(index - 1) !== word && tokens.at(index + 1) !== word && !tokens.at(opener - 1).endsWith('_cast');
+}
 
 /** The expression at a token, if that may keep an index within bounds. */
-function possibleBound({ tokens, flow }: Body, index: number): Span | undefined {
+function possibleBound(body: Body, index: number): Span | undefined {
+  const { tokens, flow } = body;
   const step = flow.stepAt(index);
   const word = tokens.at(index);
   if (!step) return undefined;
-  if (index === step.from && (step.kind === 'if' || step.kind === 'test')) return step;
+  // A test for the first thread of a block says nothing of the size of the grid.
+  if (index === step.from && step.kind !== 'plain' && step.kind !== 'return')
+    return /^threadIdx\.\w==0$/.test(tokens.spell(step)) ? undefined : step;
   const opener = isName(word) ? tokens.argumentsOf(index) : -1;
   const isMacro = index === step.from && word === word.toUpperCase();
   if (opener > 0 && (isMacro || LIMITS.test(word))) return tokens.inside(opener);
-  const isAngle = (word === '<' || word === '>') && ![index - 1, index + 1].some((each) => tokens.at(each) === word);
-  const compares =
-    (isAngle && !/_cast$/.test(tokens.at(tokens.anglePartner(index) - 1)) && !/_cast$/.test(tokens.at(index - 1))) ||
-    /^[<>]=$/.test(word);
-  return compares
-    ? { from: Math.max(step.from, index - LONGEST_INDEX), to: Math.min(step.to, index + LONGEST_INDEX) }
-    : undefined;
+  const nearby = { from: Math.max(step.from, index - LONGEST_INDEX), to: Math.min(step.to, index + LONGEST_INDEX) };
+  return compares(body, index) ? nearby : undefined;
 }
 
-/** At most one for a kernel, since one guard is usually all that it lacks. */
-export function unguardedIndex({ source, body }: Unit): Finding[] {
+function firstUnbounded(body: Body): Span | undefined {
   const { tokens, parameters = [] } = body;
-  if (!tokens.slice(body.head).includes('__global__') || !tokens.slice(body).includes('blockIdx')) return [];
-  const isPointer = (position: number) =>
-    parameters[position] && tokens.slice(parameters[position]).some((word) => word === '*' || word === '[');
-  const pointers = new Set(parameterNames(body).filter((_, position) => isPointer(position)));
+  // Random states are made for each thread of the grid, however large that is.
+  const isPointer = (parameter?: Span) => parameter && /^(?!.*State).*[*[]/.test(tokens.spell(parameter));
+  const pointers = new Set(parameterNames(body).filter((_, position) => isPointer(parameters[position])));
   const originOf = originsIn(body);
   const bounded = new Set<string>();
   for (let index = body.from; index < body.to; index++) {
     const bound = possibleBound(body, index);
-    const limited = bound && originOf(bound);
-    // A test of the thread alone, such as for the first of a block, says nothing of the size of the grid.
-    if (limited?.block) for (const part of limited.parts) bounded.add(part);
-
-    const name = tokens.at(index);
-    if (!pointers.has(name) || tokens.at(index + 1) !== '[' || isMember(tokens, index)) continue;
-    const subscript = tokens.inside(index + 1);
-    const origin = originOf({ from: subscript.from, to: Math.min(subscript.to, index + LONGEST_INDEX) });
-    if (!isGlobal(origin) || origin.indirect || origin.parts.some((part) => bounded.has(part))) continue;
-    const span = { from: index, to: subscript.to + 1 };
-    const message = `${tokens.spell(span).slice(0, 100)} uses a global thread index, and nothing before it compares that with a size`;
-    return [source.finding('unguarded-index', body, span, message)];
+    for (const part of bound ? originOf(bound).parts : []) bounded.add(part);
+    if (!pointers.has(tokens.at(index)) || tokens.at(index + 1) !== '[' || isMember(tokens, index)) continue;
+    const { from, to } = tokens.inside(index + 1);
+    const { thread, block, indirect, parts } = originOf({ from, to: Math.min(to, from + LONGEST_INDEX) });
+    if (thread && block && !indirect && !parts.some((part) => bounded.has(part))) return { from: index, to: to + 1 };
   }
-  return [];
+  return undefined;
+}
+
+/** Whether it may be launched through a pointer or by the driver. */
+const isUsedOtherwise = ({ source, body }: Unit) =>
+  body.tokens.slice(body.head).includes('extern') || usedNamesIn(source).has(body.name);
+
+/** Those that stand anywhere but in a kernel's declaration. */
+const usedNamesIn = oncePer(
+  (source: Source) => source,
+  ({ code }) => {
+    const used = new Set<string>();
+    code.code.words.forEach((word, index, words) => {
+      if (words[index - 1] !== 'void' && words[index - 1] !== ')') used.add(word);
+    });
+    return used;
+  },
+);
+
+/** Many kernels are only ever given a grid that fits. This completes the message, if there is reason to doubt that. */
+function whyTooManyThreads(unit: Unit): string | undefined {
+  const { project, body } = unit;
+  const definition = project.definitionOf(unit);
+  const callers = (definition ? project.callersOf(definition) : []).slice(0, MOST_CALLERS);
+  const grids = callers
+    .flatMap((each) => project.unitsOf(each))
+    .flatMap((caller) =>
+      sitesOf(caller).launches.flatMap(({ kernel, configuration: [grid] }) =>
+        grid && caller.body.tokens.slice(kernel).includes(body.name) ? [{ ...caller, grid }] : [],
+      ),
+    );
+  const rounded = grids.find((each) => roundingDivisors(each.body, each.grid).length > 0);
+  if (rounded)
+    return `its launch at ${path.basename(rounded.source.path)}:${rounded.source.lineOf(rounded.body, rounded.grid.from)} rounds the grid up`;
+  if (callers.length === 0 && !isUsedOtherwise(unit)) return 'no launch in sight shows that the grid fits';
+  if (grids.some((each) => formsOf(each.body, each.grid).some((form) => each.body.tokens.slice(form).includes('/'))))
+    return undefined;
+  const unused = parameterNames(body).find((name) => NAMES_SIZE.test(name) && !occurrencesIn(body).has(name));
+  return unused && `${unused} is never used to bound it`;
+}
+
+/** At most one for a kernel, since one guard is usually all that it lacks. */
+export function unguardedIndex(unit: Unit): Finding[] {
+  const { source, body } = unit;
+  const { tokens } = body;
+  const access =
+    tokens.slice(body.head).includes('__global__') && tokens.slice(body).includes('blockIdx') && firstUnbounded(body);
+  const reason = access && whyTooManyThreads(unit);
+  if (!access || !reason) return [];
+  const message = `${tokens.spell(access).slice(0, 100)} uses a global thread index with no bound, and ${reason}`;
+  return [source.finding('unguarded-index', body, access, message)];
 }
