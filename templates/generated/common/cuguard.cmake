@@ -1,8 +1,10 @@
-# cuguard_generate(TARGET [CONFIG FILE])
+# cuguard_generate(TARGET [ALL_TARGETS] [CONFIG FILE])
 #
 # Makes TARGET an interface library of the headers in this folder. If the cuguard command is installed, a build that
 # uses TARGET first brings them up to date with FILE, by default cuguard.json. If not, they are used as they are.
 # CUGUARD_EXECUTABLE names the command; OFF means never to run it.
+#
+# ALL_TARGETS lets every target in this directory and below use the headers without linking TARGET.
 #
 # If CUGUARD_CPU is on, TARGET selects the CPU backend, and every .cu file in the build is compiled as C++.
 include_guard(GLOBAL)
@@ -71,10 +73,95 @@ function(_cuguard_compile_cuda_as_cxx headers)
   set_property(SOURCE ${files} DIRECTORY ${folders} APPEND PROPERTY COMPILE_OPTIONS -x c++ -include cuda_runtime.h)
 endfunction()
 
+# The names of all that a target links, with what those pass on.
+function(_cuguard_linked_by target result)
+  get_property(waiting TARGET "${target}" PROPERTY LINK_LIBRARIES)
+  set(names "")
+  while(NOT "${waiting}" STREQUAL "")
+    list(POP_FRONT waiting entry)
+    string(REGEX REPLACE "^\\$<.*[^:]:([^:])" "\\1" name "${entry}") # out of a generator expression
+    string(REGEX REPLACE ">+$" "" name "${name}")
+    if(NOT name IN_LIST names)
+      list(APPEND names "${name}")
+      if(TARGET "${name}")
+        get_property(more TARGET "${name}" PROPERTY INTERFACE_LINK_LIBRARIES)
+        list(APPEND waiting ${more})
+      endif()
+    endif()
+  endwhile()
+  list(TRANSFORM names REPLACE "^.*/" "")
+  set("${result}" "${names}" PARENT_SCOPE)
+endfunction()
+
+# The headers call the CUDA runtime, which a program that links only the driver or a library does not have.
+function(_cuguard_link_runtime target folder)
+  _cuguard_linked_by("${target}" linked)
+  get_property(kind TARGET "${target}" PROPERTY CUDA_RUNTIME_LIBRARY)
+  string(TOLOWER "${kind}" kind)
+  string(TOLOWER "${linked}" linked)
+  if(linked MATCHES "cudart" OR NOT linked MATCHES "cuda|cublas|cufft|curand|cusolver|cusparse|cudnn|nccl|nvrtc|nvml|nvidia-ml|nvjpeg"
+     OR NOT kind MATCHES "^(static|shared|)$")
+    return()
+  endif()
+  set(name cudart_static)
+  if(kind STREQUAL "shared")
+    set(name cudart)
+  endif()
+  # FindCUDAToolkit and FindCUDA leave their answers in the cache, and the language knows the toolkit's folders.
+  get_filename_component(found "${CUDA_cudart_static_LIBRARY}" DIRECTORY)
+  get_directory_property(implicit DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
+  find_library(_cuguard_runtime "${name}" HINTS ${found} ${implicit} PATHS ENV CUDA_PATH /usr/local/cuda
+               PATH_SUFFIXES lib64 lib NO_CACHE)
+  if(_cuguard_runtime)
+    set_property(TARGET "${target}" APPEND PROPERTY LINK_LIBRARIES "${_cuguard_runtime}" ${CMAKE_DL_LIBS}
+                 "$<$<PLATFORM_ID:Linux>:rt;pthread>")
+  endif()
+endfunction()
+
+# Never lowers a standard. Where the target sets none, a -std among its flags has the last word.
+function(_cuguard_raise_standard target folder language)
+  get_property(standard TARGET "${target}" PROPERTY "${language}_STANDARD")
+  get_property(options TARGET "${target}" PROPERTY COMPILE_OPTIONS)
+  get_directory_property(flags DIRECTORY "${folder}" DEFINITION "CMAKE_${language}_FLAGS")
+  if(NOT standard AND NOT "${flags};${options}" MATCHES "-std[= ;](c|gnu)\\+\\+")
+    get_directory_property(standard DIRECTORY "${folder}" DEFINITION "CMAKE_${language}_STANDARD_DEFAULT")
+  endif()
+  if(standard MATCHES "^(98|03|11|14)$")
+    set_property(TARGET "${target}" PROPERTY "${language}_STANDARD" 17)
+  endif()
+endfunction()
+
+# It runs once all targets are known. It sets their own properties, since to link `headers` would break their export.
+function(_cuguard_serve_all_targets headers)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH out)
+  _cuguard_targets_below("${CMAKE_CURRENT_SOURCE_DIR}" targets)
+  foreach(target IN LISTS targets)
+    get_property(type TARGET "${target}" PROPERTY TYPE)
+    get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
+    set(is_fetched OFF)
+    if(FETCHCONTENT_BASE_DIR)
+      cmake_path(IS_PREFIX FETCHCONTENT_BASE_DIR "${folder}" NORMALIZE is_fetched)
+      cmake_path(IS_PREFIX FETCHCONTENT_BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}" NORMALIZE are_we_fetched)
+    endif()
+    if(type MATCHES "UTILITY|INTERFACE_LIBRARY" OR (is_fetched AND NOT are_we_fetched))
+      continue()
+    endif()
+    add_dependencies("${target}" "${headers}")
+    _cuguard_raise_standard("${target}" "${folder}" CXX)
+    _cuguard_raise_standard("${target}" "${folder}" CUDA)
+    set_property(TARGET "${target}" APPEND PROPERTY INCLUDE_DIRECTORIES "${out}")
+    if(CUGUARD_CPU)
+      set_property(TARGET "${target}" APPEND PROPERTY LINK_LIBRARIES "${headers}")
+    elseif(type MATCHES "EXECUTABLE|SHARED|MODULE")
+      _cuguard_link_runtime("${target}" "${folder}")
+    endif()
+  endforeach()
+endfunction()
+
 function(cuguard_generate target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" CONFIG "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg ALL_TARGETS CONFIG "")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "usage: cuguard_generate(TARGET [CONFIG FILE])")
+    message(FATAL_ERROR "usage: cuguard_generate(TARGET [ALL_TARGETS] [CONFIG FILE])")
   endif()
   if(NOT DEFINED arg_CONFIG)
     set(arg_CONFIG cuguard.json)
@@ -99,6 +186,10 @@ function(cuguard_generate target)
     target_compile_features("${target}" INTERFACE cuda_std_17)
     # nvcc finds the toolkit's headers by itself, but the host compiler does not.
     target_include_directories("${target}" SYSTEM INTERFACE "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
+  endif()
+
+  if(arg_ALL_TARGETS)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuguard_serve_all_targets ${target})")
   endif()
 
   # Not cached, so that installing or removing the command takes effect when CMake next runs.
