@@ -4,6 +4,7 @@ import { Command, CommanderError, Option } from 'commander';
 import type { AddOptions } from './commands/add.ts';
 import type { AuditFlags } from './commands/audit.ts';
 import type { GenerateFlags } from './commands/generate.ts';
+import type { InitFlags } from './commands/init.ts';
 import type { NewOptions } from './commands/new.ts';
 import { ExitCode } from './exit-code.ts';
 import { splitList } from './split-list.ts';
@@ -14,7 +15,8 @@ function addNames(list: string, earlier: string[] = []): string[] {
 
 const addOne = (value: string, earlier: string[] = []) => [...earlier, value];
 
-const kernelHelp = () => `\nKernels:\n${describeKernelTemplates()}`;
+let describeKernels: () => string = describeKernelTemplates;
+const kernelHelp = () => `\nKernels:\n${describeKernels()}`;
 
 const program = new Command('cuguard')
   .description('Makes CUDA failures surface with their cause and source line.')
@@ -37,6 +39,23 @@ program
   .action(async (folder: string | undefined, options: NewOptions) => {
     process.exitCode = await (await import('./commands/new.ts')).newCommand(folder, options);
   });
+
+program
+  .command('init')
+  .description('adopt cuguard in an existing repository, or update it after an upgrade')
+  .argument('[dir]', "the repository's root (default: the current folder)")
+  .option('--out <dir>', 'the include folder, relative to that root (default: include)')
+  .option('--prefix <name>', 'rename the namespace, the macros and the folder')
+  .option('--no-edit', 'print the change to the build files, and do not make it')
+  .option('--dry-run', 'list the files, show the edits, and write nothing')
+  .action(async (folder: string | undefined, options: InitFlags) => {
+    process.exitCode = await (await import('./commands/init.ts')).initCommand(folder, options);
+  });
+
+// Help cannot wait for a module, so what lists the project's own templates is loaded before it is asked for.
+program.hook('preSubcommand', async (_, command) => {
+  if (command.name() === 'add') describeKernels = (await import('./commands/add.ts')).describeProjectTemplates;
+});
 
 program
   .command('add')

@@ -5,13 +5,13 @@ export { describeFile } from './describe-file.ts';
 export { diffOf } from './diff.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
-export { describeKernelTemplates, kernelTemplates } from './kernel-templates.ts';
+export { TEMPLATE_HEADER, describeKernelTemplates, findKernelTemplates, kernelTemplates } from './kernel-templates.ts';
 export { listFiles } from './list-files.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
 export { renderFolder } from './render.ts';
 export { isBeingReplaced, replaceFolder } from './replace-folder.ts';
-export { type Settings, checkSettings, settingsJsonSchema } from './settings.ts';
+export { type GenerateSettings, type Settings, checkGenerateSettings, settingsJsonSchema } from './settings.ts';
 export {
   type Insertion,
   type TextFile,

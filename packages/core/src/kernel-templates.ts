@@ -1,19 +1,53 @@
 // This is in core so that the command's help can list the kernels without loading what renders them.
-import { readFileSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { describeFile } from './describe-file.ts';
+import { InputError } from './errors.ts';
 import { templatePath } from './package-root.ts';
+import { UnreadableFile, readText } from './text-file.ts';
 
-export function kernelTemplates(): string[] {
-  return readdirSync(templatePath('kernels'), { withFileTypes: true })
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => name)
-    .sort();
+export const TEMPLATE_HEADER = 'NAME.cuh';
+
+const isFolder = (file: string) => existsSync(file) && statSync(file).isDirectory();
+
+function kernelsIn(folder: string): string[] {
+  const named = `templateDirs names ${describeFile(folder)}, which`;
+  if (!isFolder(folder)) throw new InputError(`${named} is not a folder`);
+  if (existsSync(path.join(folder, TEMPLATE_HEADER)))
+    throw new InputError(`${named} is one template. Name the folder that holds it.`);
+  return readdirSync(folder).filter((name) => !name.startsWith('.') && isFolder(path.join(folder, name)));
 }
 
-/** A line for each kernel template: its name, and the summary on the first line of its header. */
-export function describeKernelTemplates(): string {
-  const kernels = kernelTemplates();
-  const width = Math.max(...kernels.map(({ length }) => length));
-  const summaryOf = (kernel: string) =>
-    /^\/\/ (.*)/.exec(readFileSync(templatePath('kernels', kernel, 'NAME.cuh'), 'utf8'))?.[1];
-  return kernels.map((kernel) => `  ${kernel.padEnd(width)}  ${summaryOf(kernel) ?? ''}`).join('\n');
+/** The folder of each kernel template, sorted by name. The first of `templateDirs` to have a name wins, and ours last. */
+export function findKernelTemplates(templateDirs: string[] = []): Map<string, string> {
+  const found = [templatePath('kernels'), ...templateDirs.toReversed()].flatMap((folder) =>
+    kernelsIn(folder).map((name) => [name, path.join(folder, name)] as const),
+  );
+  return new Map(found.sort(([left], [right]) => left.localeCompare(right, 'en')));
+}
+
+/** The names of our own templates. */
+export function kernelTemplates(): string[] {
+  return [...findKernelTemplates().keys()];
+}
+
+function summaryOf(folder: string): string {
+  try {
+    return /^\/\/+ *(.*)/.exec(readText(path.join(folder, TEMPLATE_HEADER), 1))?.[1] ?? '';
+  } catch (error) {
+    if (error instanceof UnreadableFile) return `Its ${TEMPLATE_HEADER} cannot be read: ${error.reason}.`;
+    throw error;
+  }
+}
+
+/** A line for each kernel template: its name, the summary on the first line of its header, and a user's folder. */
+export function describeKernelTemplates(templateDirs: string[] = []): string {
+  const kernels = [...findKernelTemplates(templateDirs)];
+  const width = Math.max(...kernels.map(([name]) => name.length));
+  return kernels
+    .map(([name, folder]) => {
+      const origin = folder === templatePath('kernels', name) ? '' : `(${describeFile(folder)})`;
+      return `  ${name.padEnd(width)}  ${`${summaryOf(folder)} ${origin}`.trim()}`;
+    })
+    .join('\n');
 }

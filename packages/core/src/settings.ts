@@ -1,4 +1,4 @@
-// The settings of `generate`, whether they come from cuguard.json, from flags or from a caller.
+// The settings, whether they come from cuguard.json, from flags or from a caller.
 import * as z from 'zod/mini';
 import { CPP_KEYWORDS } from './cpp-keywords.ts';
 import { InputError } from './errors.ts';
@@ -42,12 +42,22 @@ function settingsSchema(libraries: readonly string[]) {
       toolkit: setting(name('folder'), 'A CUDA toolkit whose headers to read in place of the snapshot.'),
       prefix: setting(prefix, 'Replaces "cuguard" in the namespace, the macros and the folder.'),
       onFailure: setting(oneOf(POLICIES), 'What a failed check does. By default "throw".'),
+      sourceDir: setting(name('folder'), 'Where `cuguard add` puts a kernel. By default with the CUDA sources.'),
+      testDir: setting(name('folder'), "Where `cuguard add` puts a kernel's test. By default with the tests."),
+      templateDirs: setting(listOf(name('folder')), 'Folders of your own templates for `cuguard add`. The first wins.'),
     },
     'must be an object, in braces',
   );
 }
 
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+
+const KEYS_OF_ADD = { sourceDir: true, testDir: true, templateDirs: true } as const;
+
+export type GenerateSettings = Omit<Settings, keyof typeof KEYS_OF_ADD>;
+
+/** Puts the path to a value into words for the user, such as "--prefix". */
+type Place = (path: (string | number)[]) => string;
 
 export function settingsJsonSchema(libraries: readonly string[]): object {
   return {
@@ -58,13 +68,7 @@ export function settingsJsonSchema(libraries: readonly string[]): object {
   };
 }
 
-/** `place` puts the path to a value into words for the user, such as "--prefix". */
-export function checkSettings(
-  value: unknown,
-  libraries: readonly string[],
-  place: (path: (string | number)[]) => string,
-): Settings {
-  const schema = settingsSchema(libraries);
+function check<Schema extends z.ZodMiniObject>(schema: Schema, value: unknown, place: Place): z.infer<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const known = Object.keys(schema.shape).filter((key) => key !== '$schema');
@@ -74,4 +78,13 @@ export function checkSettings(
       : [`${place(issue.path as (string | number)[])} ${issue.message}`],
   );
   throw new InputError(lines.slice(0, 10).join('\n  '));
+}
+
+export function checkSettings(value: unknown, libraries: readonly string[], place: Place): Settings {
+  return check(settingsSchema(libraries), value, place);
+}
+
+/** For flags and a caller's options, which cannot set what only `add` reads. */
+export function checkGenerateSettings(value: unknown, libraries: readonly string[], place: Place): GenerateSettings {
+  return check(z.omit(settingsSchema(libraries), KEYS_OF_ADD), value, place);
 }

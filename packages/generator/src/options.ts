@@ -2,16 +2,16 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { CONFIG_FILE, InputError, type Settings, checkSettings, readConfigFile } from '@cuguard/core';
+import { CONFIG_FILE, InputError, type GenerateSettings, checkGenerateSettings, readConfigFile } from '@cuguard/core';
 import { DEFAULT_PREFIX } from './headers.ts';
 
 export const DEFAULT_OUT = 'include';
 
 const MOST_KERNEL_FILES = 5000;
 
-export type Overrides = { [Key in Exclude<keyof Settings, '$schema' | 'version'>]?: unknown };
+export type Overrides = { [Key in Exclude<keyof GenerateSettings, '$schema' | 'version'>]?: unknown };
 
-export interface Job extends Pick<Settings, 'libraries' | 'toolkit' | 'onFailure'> {
+export interface Job extends Pick<GenerateSettings, 'libraries' | 'toolkit' | 'onFailure'> {
   prefix: string;
   /** Where the files go, with links resolved. */
   folder: string;
@@ -48,12 +48,12 @@ export async function planJob(
   overrides: Overrides,
   nameOf: (key: string) => string,
 ): Promise<Job> {
-  const given = checkSettings(overrides, LIBRARY_NAMES, ([key]) => nameOf(String(key)));
+  const given = checkGenerateSettings(overrides, LIBRARY_NAMES, ([key]) => nameOf(String(key)));
   const file = path.resolve(cwd, config ?? CONFIG_FILE);
   const hasConfig = config !== undefined || existsSync(file);
-  const stored = hasConfig ? readConfigFile(file, LIBRARY_NAMES) : {};
-  const baseOf = (key: keyof Settings) => (given[key] === undefined ? path.dirname(file) : cwd);
-  const setting = <Key extends keyof Settings>(key: Key) => given[key] ?? stored[key];
+  const stored: GenerateSettings = hasConfig ? readConfigFile(file, LIBRARY_NAMES) : {};
+  const baseOf = (key: keyof GenerateSettings) => (given[key] === undefined ? path.dirname(file) : cwd);
+  const setting = <Key extends keyof GenerateSettings>(key: Key) => given[key] ?? stored[key];
 
   const prefix = setting('prefix') ?? DEFAULT_PREFIX;
   const folder = withLinksResolved(path.resolve(baseOf('out'), setting('out') ?? DEFAULT_OUT, prefix));

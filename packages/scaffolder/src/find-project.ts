@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { CONFIG_FILE, nearestWith, readConfigFile } from '@cuguard/core';
+import { CONFIG_FILE, type Settings, nearestWith, readConfigFile } from '@cuguard/core';
 import { DEFAULT_OUT, DEFAULT_PREFIX } from '@cuguard/generator';
+import { type Layout, detectLayout } from './layout.ts';
+import { sourcesBelow } from './sources.ts';
 
 export interface Project {
   /** Absolute. */
@@ -9,13 +11,41 @@ export interface Project {
   prefix: string;
   /** The include folder of the generated headers, relative to the root. */
   out: string;
+  layout: Layout;
+  /** Absolute. */
+  templateDirs: string[];
+}
+
+function findSettings(folder: string): { root: string; settings: Settings } {
+  const root = nearestWith(CONFIG_FILE, path.resolve(folder));
+  if (!root) return { root: path.resolve(folder), settings: {} };
+  return { root, settings: readConfigFile(path.join(root, CONFIG_FILE), LIBRARY_NAMES) };
+}
+
+const templateDirsOf = (root: string, { templateDirs = [] }: Settings) =>
+  templateDirs.map((folder) => path.resolve(root, folder));
+
+/** What the settings leave open is taken from the files below `root`. */
+export function projectAt(root: string, settings: Settings): Project {
+  const relative = (folder: string) => path.relative(root, path.resolve(root, folder)) || '.';
+  const [prefix, out] = [settings.prefix ?? DEFAULT_PREFIX, relative(settings.out ?? DEFAULT_OUT)];
+  const templateDirs = templateDirsOf(root, settings);
+  let detected: Layout | undefined;
+  const folderFor = (key: keyof Layout) =>
+    settings[key] ??
+    (detected ??= detectLayout(root, sourcesBelow(root, [path.join(root, out, prefix), ...templateDirs])))[key];
+  const layout = { sourceDir: relative(folderFor('sourceDir')), testDir: relative(folderFor('testDir')) };
+  return { root, prefix, out, layout, templateDirs };
 }
 
 /** The project of the nearest cuguard.json at or above `folder`. With none, `folder` itself and the default settings. */
 export function findProject(folder: string): Project {
-  const configured = nearestWith(CONFIG_FILE, path.resolve(folder));
-  const settings = configured ? readConfigFile(path.join(configured, CONFIG_FILE), LIBRARY_NAMES) : {};
-  const root = configured ?? path.resolve(folder);
-  const out = path.relative(root, path.resolve(root, settings.out ?? DEFAULT_OUT)) || '.';
-  return { root, prefix: settings.prefix ?? DEFAULT_PREFIX, out };
+  const { root, settings } = findSettings(folder);
+  return projectAt(root, settings);
+}
+
+/** That project's folders of templates, without a look at its sources. */
+export function findTemplateDirs(folder: string): string[] {
+  const { root, settings } = findSettings(folder);
+  return templateDirsOf(root, settings);
 }

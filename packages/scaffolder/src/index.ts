@@ -1,5 +1,8 @@
 export { NO_GPU_EXIT_CODE, type Preset, buildSteps, requireBuildTools, requireCompilers, testStep } from './build.ts';
-export { type Project, findProject } from './find-project.ts';
+export { type Project, findProject, findTemplateDirs } from './find-project.ts';
+export type { Advice } from './init/builds/change.ts';
+export { ignoredFiles } from './init/ignored-files.ts';
+export { type InitPlan, applyInit, planInit } from './init/plan.ts';
 export { howToTest } from './kernels/how-to-test.ts';
 export { planKernel } from './kernels/plan.ts';
 export { defaultName } from './kernels/render.ts';

@@ -3,7 +3,7 @@ import { LIBRARY_NAMES, loadCatalog } from '@cuguard/catalog';
 import { CONFIG_FILE, InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
 import { DEFAULT_PREFIX, renderHeaders } from '@cuguard/generator';
 import { projectName, requireUsableFolder } from './destination.ts';
-import { defaultName, renderKernel, renderSupport } from './kernels/render.ts';
+import { defaultName, renderKernel } from './kernels/render.ts';
 
 /** The files of a new project. Its template, kernels and folder are checked here, before any is written. */
 export async function planProject(folder: string, template: string, kernels: string[] = []): Promise<Plan> {
@@ -14,14 +14,13 @@ export async function planProject(folder: string, template: string, kernels: str
     );
   }
   const added = [...new Set(kernels)].flatMap((kernel) => {
-    const { header, test } = renderKernel(kernel, defaultName(kernel), DEFAULT_PREFIX);
-    return [header, test];
+    const { header, test, support } = renderKernel(kernel, defaultName(kernel), DEFAULT_PREFIX);
+    return [header, ...(test ? [test] : []), ...support];
   });
   requireUsableFolder(folder);
 
   const sources = renderFolder(templatePath('projects', template), { name: projectName(folder) });
-  const support = added.length > 0 ? renderSupport(DEFAULT_PREFIX) : [];
-  sources.push(...added, ...support.filter((file) => !sources.some(({ path }) => path === file.path)));
+  for (const file of added) if (!sources.some(({ path }) => path === file.path)) sources.push(file);
   const settings = readConfigFile(templatePath('projects', template, CONFIG_FILE), LIBRARY_NAMES);
   const headers = renderHeaders(await loadCatalog(settings), settings).map((file) => ({
     ...file,

@@ -4,7 +4,7 @@ import { kernelTemplates } from '@cuguard/core';
 import { generated, run, scratch, succeed } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 import { whyUnusable } from '../src/kernels/name.ts';
-import { defaultName, renderKernel, renderSupport } from '../src/kernels/render.ts';
+import { defaultName, renderKernel } from '../src/kernels/render.ts';
 
 const CONTEXT = { prefix: 'cuguard', endings: [], templateParameters: [] };
 
@@ -59,7 +59,7 @@ test("every word in the tests' headers is either refused or can name a function 
   const kernels = kernelTemplates().map((kernel) => renderKernel(kernel, 'any', 'cuguard'));
   const texts = kernels.flatMap(({ header, test }) => [header.content, test.content]);
   const includes = [...new Set(texts.join('').match(/^#include <.*/gm)), '#include "kernel_test.hpp"'].join('\n');
-  const support = renderSupport('cuguard').map((file) => [path.basename(file.path), file.content]);
+  const support = kernels[0].support.map((file) => [path.basename(file.path), file.content]);
   const cwd = scratch({ ...Object.fromEntries(support), 'all.cu': includes });
   const flags = ['-std=c++17', '-I', generated('--libraries', 'runtime'), 'all.cu'];
 

@@ -1,11 +1,22 @@
 import path from 'node:path';
-import { applyPlan } from '@cuguard/core';
-import { findProject, howToTest, planKernel, whyNotGpu } from '@cuguard/scaffolder';
+import { applyPlan, asCuguardError, describeKernelTemplates } from '@cuguard/core';
+import { findProject, findTemplateDirs, howToTest, planKernel, whyNotGpu } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
 import { printChanges, printSteps } from '../print.ts';
 
 export interface AddOptions {
   dryRun?: boolean;
+}
+
+/** For the help, which a mistake in the settings must not hide. */
+export function describeProjectTemplates(): string {
+  try {
+    return describeKernelTemplates(findTemplateDirs('.'));
+  } catch (error) {
+    const known = asCuguardError(error);
+    if (!known) throw error;
+    return `${describeKernelTemplates()}\nYour own are not listed: ${known.message}`;
+  }
 }
 
 export async function addCommand(kernel: string, name: string, options: AddOptions): Promise<number> {
@@ -19,9 +30,13 @@ export async function addCommand(kernel: string, name: string, options: AddOptio
   const root = path.relative('.', project.root) || '.';
   printChanges(root, plan.changes);
   if (options.dryRun) return ExitCode.fine;
+  if (!plan.hasTest) {
+    console.log(`\nAdded ${kernel} as ${name}. Its template has no test.`);
+    return ExitCode.fine;
+  }
 
   const reason = whyNotGpu();
-  const { commands, cmakeLines } = howToTest(project, name, reason ? 'cpu' : 'default');
+  const { commands, cmakeLines, callsGenerate } = howToTest(project, name, reason ? 'cpu' : 'default');
   const heading = reason ? `${reason}\nTo build and run its test on the CPU backend:` : 'To build and run its test:';
   printSteps(`Added ${kernel} as ${name}. ${heading}`, root, commands);
   if (cmakeLines.length > 0) {
@@ -30,7 +45,9 @@ export async function addCommand(kernel: string, name: string, options: AddOptio
     );
     if (reason) {
       const call = `${project.prefix}_generate() from ${path.join(root, project.out, project.prefix, 'cuguard.cmake')}`;
-      console.log(`For the CPU backend, also call ${call}, and configure with -DCUGUARD_CPU=ON.`);
+      console.log(
+        `For the CPU backend, also ${callsGenerate ? '' : `call ${call}, and `}configure with -DCUGUARD_CPU=ON.`,
+      );
     }
   }
   return ExitCode.fine;

@@ -3,6 +3,7 @@ import { type GenerateOptions, generate } from '@cuguard/generator';
 import { requireOwnDepfile, writeDepfile } from '../depfile.ts';
 import { ExitCode } from '../exit-code.ts';
 import { countFiles, printChanges } from '../print.ts';
+import { printWarnings } from '../warnings.ts';
 
 export interface GenerateFlags extends GenerateOptions {
   depfile?: string;
@@ -14,9 +15,7 @@ export async function generateCommand({ depfile, ...options }: GenerateFlags): P
   if (depfile !== undefined) requireOwnDepfile(depfile);
   const { changes, kernels, warnings, inputs, ...result } = await generate(options, flagFor);
   const folder = describeFile(result.folder);
-  for (const { file, line, message } of warnings) {
-    console.error(`${file ? `${describeFile(file)}:${line}` : 'cuguard'}: warning: ${message}`);
-  }
+  printWarnings(warnings);
   if (depfile !== undefined && !options.check && !options.dryRun) writeDepfile(depfile, inputs);
 
   const wrapped = kernels.filter(({ header }) => header).length;

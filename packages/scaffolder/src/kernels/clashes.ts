@@ -1,7 +1,7 @@
 // Finds what a project already has that a new kernel's names would clash with. Each answer is a sentence without its stop.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { InputError, describeFile, listFiles } from '@cuguard/core';
+import { InputError, describeFile } from '@cuguard/core';
 import { type SourceFile, blankAllButCode, readSourceFile } from '@cuguard/cuda-source';
 import { readIfText } from '../read-if-text.ts';
 import type { KernelGlobals } from './render.ts';
@@ -52,13 +52,13 @@ async function clashIn(text: string, { launcher, helpers }: KernelGlobals): Prom
   return declared.has(launcher) ? launcher : helpers.find((name) => declared.has(name) || outerWords.has(name));
 }
 
-/** A file below `folder` that declares one of a kernel's globals. */
-export async function findDeclaration(folder: string, globals: KernelGlobals): Promise<string | undefined> {
+/** One of `files` that declares one of a kernel's globals. */
+export async function findDeclaration(files: string[], globals: KernelGlobals): Promise<string | undefined> {
   const mention = new RegExp(String.raw`\b(${[globals.launcher, ...globals.helpers].join('|')})\b`);
-  for (const file of existsSync(folder) ? listFiles(folder).filter((each) => SOURCE_OR_HEADER.test(each)) : []) {
-    const text = readIfText(path.join(folder, file));
+  for (const file of files) {
+    const text = readIfText(file);
     const clash = text !== undefined && mention.test(text) && (await clashIn(text, globals));
-    if (clash) return `${describeFile(path.join(folder, file))} already declares ${clash}`;
+    if (clash) return `${describeFile(file)} already declares ${clash}`;
   }
   return undefined;
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { findCxxName } from '@cuguard/catalog';
 import { type Command, findProgram } from '@cuguard/core';
 import { NO_GPU_EXIT_CODE, type Preset, buildSteps, testStep } from '../build.ts';
+import { cmakeArgument } from '../cmake-syntax.ts';
 import type { Project } from '../find-project.ts';
 import { readIfText } from '../read-if-text.ts';
 
@@ -13,27 +14,28 @@ export interface TestInstructions {
   commands: Command[];
   /** What the project's CMakeLists.txt needs to build the test. None if it has no such file, or finds the test itself. */
   cmakeLines: string[];
+  /** Whether that file already calls our CMake function, which a build for the CPU backend needs. */
+  callsGenerate: boolean;
 }
 
-function cmakeLinesFor(name: string, out: string): string[] {
+function cmakeLinesFor(name: string, { out, layout }: Project): string[] {
   const target = `${name}_test`;
-  const include = /^[\w./-]+$/.test(out) ? out : `"${out.replace(/["$\\]/g, '\\$&')}"`;
   return [
     'if(NOT CUGUARD_CPU)',
     '  enable_language(CUDA)',
     'endif()',
     'enable_testing()',
-    `add_executable(${target} tests/${target}.cu)`,
-    `target_include_directories(${target} PRIVATE src ${include})`,
+    `add_executable(${target} ${cmakeArgument(path.join(layout.testDir, `${target}.cu`))})`,
+    `target_include_directories(${target} PRIVATE ${cmakeArgument(layout.sourceDir)} ${cmakeArgument(out)})`,
     `target_compile_features(${target} PRIVATE cuda_std_17)`,
     `add_test(NAME ${name} COMMAND ${target})`,
     `set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${NO_GPU_EXIT_CODE})`,
   ];
 }
 
-function compileCommand({ prefix, out }: Project, program: string, preset: Preset): Command {
-  const common = ['-Isrc', `-I${out}`];
-  const files = [`tests/${program}.cu`, '-o', program];
+function compileCommand({ prefix, out, layout }: Project, program: string, preset: Preset): Command {
+  const common = [`-I${layout.sourceDir}`, `-I${out}`];
+  const files = [path.join(layout.testDir, `${program}.cu`).replace(/^-/, './-'), '-o', program];
   if (preset === 'default') return { program: 'nvcc', args: ['-std=c++17', '-arch=native', ...common, ...files] };
   const backend = [`-I${path.join(out, prefix, 'cpu')}`, '-include', 'cuda_runtime.h'];
   const flags = ['-fno-strict-aliasing', '-Wno-unknown-pragmas', '-pthread', '-x', 'c++'];
@@ -45,18 +47,21 @@ function compileCommand({ prefix, out }: Project, program: string, preset: Prese
 
 /** How to build and run the test of the kernel that was added as `name`, with a preset or as it would. */
 export function howToTest(project: Project, name: string, preset: Preset): TestInstructions {
-  const { root, prefix, out } = project;
+  const { root, prefix, out, layout } = project;
   const header = preset === 'cpu' ? 'cpu/cuda_runtime.h' : 'cuguard.cuh';
   const generate = existsSync(path.join(root, out, prefix, header)) ? [] : [{ program: 'cuguard', args: ['generate'] }];
   const cmakeLists = readIfText(path.join(root, 'CMakeLists.txt'));
-  const findsTests = GLOBS_TESTS.test(cmakeLists ?? '');
+  const findsTests =
+    GLOBS_TESTS.exec(cmakeLists ?? '')?.[0].includes(layout.testDir === '.' ? '' : `${layout.testDir}/`) ?? false;
+  const callsGenerate = cmakeLists?.includes(`${prefix}_generate(`) ?? false;
   if (findsTests && readIfText(path.join(root, 'CMakePresets.json'))?.includes(`"${preset}"`)) {
     const { configure, build } = buildSteps(root, preset);
-    return { commands: [...generate, configure, build, testStep(root, preset)], cmakeLines: [] };
+    return { commands: [...generate, configure, build, testStep(root, preset)], cmakeLines: [], callsGenerate };
   }
   const program = `${name}_test`;
   return {
     commands: [...generate, compileCommand(project, program, preset), { program: `./${program}`, args: [] }],
-    cmakeLines: cmakeLists === undefined || findsTests ? [] : cmakeLinesFor(name, out),
+    cmakeLines: cmakeLists === undefined || findsTests ? [] : cmakeLinesFor(name, project),
+    callsGenerate,
   };
 }

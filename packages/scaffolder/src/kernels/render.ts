@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { InputError, type OutputFile, describeKernelTemplates, kernelTemplates, templatePath } from '@cuguard/core';
+import path from 'node:path';
+import type { OutputFile } from '@cuguard/core';
 import { blankAllButCode } from '@cuguard/cuda-source';
 import { withPrefix } from '@cuguard/generator';
+import { type Layout, USUAL_LAYOUT } from '../layout.ts';
 import { requireUsableName } from './name.ts';
-
-const PLACEHOLDER = /\bNAME(?![A-Za-z0-9])/;
+import { PLACEHOLDER, readTemplate } from './template.ts';
 
 /** What a kernel's header declares outside any namespace. */
 export interface KernelGlobals {
@@ -14,11 +14,11 @@ export interface KernelGlobals {
 
 export interface RenderedKernel {
   header: OutputFile;
-  test: OutputFile;
+  test: OutputFile | undefined;
+  /** What the tests of all kernels share, as far as this one needs it. */
+  support: OutputFile[];
   globals: KernelGlobals;
 }
-
-const read = (...parts: string[]) => readFileSync(templatePath(...parts), 'utf8');
 
 /** What follows the placeholder in each global but the launcher, such as "_kernel". */
 function endingsIn(code: string): string[] {
@@ -36,17 +36,18 @@ export function defaultName(kernel: string): string {
 }
 
 /** A kernel template under a name. Fails if there is no such template, or if it would not compile with that name. */
-export function renderKernel(kernel: string, name: string, prefix: string): RenderedKernel {
-  if (!kernelTemplates().includes(kernel)) {
-    throw new InputError(
-      `there is no kernel named ${JSON.stringify(kernel)}. Choose from:\n${describeKernelTemplates()}`,
-    );
-  }
-  const [header, test] = [read('kernels', kernel, 'NAME.cuh'), read('kernels', kernel, 'NAME_test.cu')];
+export function renderKernel(
+  kernel: string,
+  name: string,
+  prefix: string,
+  layout: Layout = USUAL_LAYOUT,
+  templateDirs: string[] = [],
+): RenderedKernel {
+  const { header, test, support } = readTemplate(kernel, templateDirs);
   const headerCode = blankAllButCode(header);
   requireUsableName(name, {
     prefix,
-    endings: endingsIn(headerCode + blankAllButCode(test)),
+    endings: endingsIn(headerCode + blankAllButCode(test ?? '')),
     templateParameters: templateParametersIn(headerCode),
   });
 
@@ -57,16 +58,12 @@ export function renderKernel(kernel: string, name: string, prefix: string): Rend
       .map((part) => withPrefix(part, prefix))
       .join(name);
   return {
-    header: { path: `src/${name}.cuh`, content: fill(header) },
-    test: { path: `tests/${name}_test.cu`, content: fill(test) },
+    header: { path: path.join(layout.sourceDir, `${name}.cuh`), content: fill(header) },
+    test: test === undefined ? undefined : { path: path.join(layout.testDir, `${name}_test.cu`), content: fill(test) },
+    support: support.map(({ folder, file, text }) => ({
+      path: path.join(layout[folder], file),
+      content: withPrefix(text, prefix),
+    })),
     globals: { launcher: name, helpers: endingsIn(headerCode).map((ending) => name + ending) },
   };
-}
-
-/** The files that the tests of all kernels share. */
-export function renderSupport(prefix: string): OutputFile[] {
-  return [
-    { path: 'src/run_on_gpu.hpp', content: withPrefix(read('projects/app/src/run_on_gpu.hpp'), prefix) },
-    { path: 'tests/kernel_test.hpp', content: withPrefix(read('kernels/kernel_test.hpp'), prefix) },
-  ];
 }

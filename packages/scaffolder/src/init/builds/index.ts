@@ -1,0 +1,48 @@
+// Finds a repository's builds, and what each needs in order to compile sources that include our headers.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { CONFIG_FILE, UnreadableFile, readTextFile, walkRepository } from '@cuguard/core';
+import type { Project } from '../../find-project.ts';
+import { VENDORED, foldersTo, isBelow } from '../../sources.ts';
+import type { Advice, BuildChange, BuildFile } from './change.ts';
+import { planCMake } from './cmake.ts';
+import { planMake } from './make.ts';
+import { planSetupPy } from './setup-py.ts';
+
+const BUILD_FILE = /^(?:CMakeLists\.txt|.*\.cmake|GNUmakefile|[Mm]akefile|setup\.py)$/;
+const SYSTEMS = { CMake: planCMake, Make: planMake, 'setup.py': planSetupPy };
+
+/** False for other people's code, and for a repository or project within this one. */
+function isOwn({ root, out, prefix }: Project, file: string): boolean {
+  const isApart = (name: string, index: number, names: string[]) =>
+    VENDORED.test(name) ||
+    ['.git', CONFIG_FILE, 'CMakeCache.txt'].some((mark) =>
+      existsSync(path.join(root, ...names.slice(0, index + 1), mark)),
+    );
+  return !isBelow(path.join(root, out, prefix), file) && !foldersTo(root, file).some(isApart);
+}
+
+export function planBuilds(project: Project, cudaSources: string[]): BuildChange & { systems: string[] } {
+  const buildFiles: BuildFile[] = [];
+  const notes: Advice[] = [];
+  for (const file of walkRepository(project.root, BUILD_FILE).files.filter((each) => isOwn(project, each))) {
+    try {
+      buildFiles.push({ file, source: readTextFile(file, 4) });
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      notes.push({ file, message: `it cannot be read: ${error.reason}.` });
+    }
+  }
+  const hasCudaBelow = (folder: string) => cudaSources.some((file) => isBelow(folder, file));
+  const found = Object.entries(SYSTEMS).flatMap(([system, plan]) => {
+    const change = plan({ ...project, buildFiles, hasCudaBelow });
+    return change ? [{ system, ...change }] : [];
+  });
+  const byHand = `add ${project.out} to the include path of every compile, use C++17 or later, and link cudart.`;
+  return {
+    systems: found.map(({ system }) => system),
+    edits: found.flatMap(({ edits }) => edits),
+    steps: found.length > 0 ? found.flatMap(({ steps }) => steps) : [{ message: `In your build, ${byHand}` }],
+    notes: [...notes, ...found.flatMap((change) => change.notes)],
+  };
+}

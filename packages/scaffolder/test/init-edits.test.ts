@@ -1,0 +1,211 @@
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { scratch } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+import { editBuilds } from './support.ts';
+
+const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
+
+/** Also checks that a second run has nothing to edit. */
+function edit(files, settings = {}, cudaSources = []) {
+  const root = scratch(files);
+  const result = editBuilds(root, settings, cudaSources);
+  expect(editBuilds(root, settings, cudaSources)).toMatchObject({ edited: [], files: result.files });
+  return result;
+}
+
+describe('CMake', () => {
+  const LINES = '\ninclude(include/cuguard/cuguard.cmake)\ncuguard_generate(cuguard_headers ALL_TARGETS)\n';
+
+  // @ marks the place of our lines.
+  test.for([
+    'project(a)\n@add_executable(a a.cu)\n',
+    '# project(no)\n#[[\nproject(no)\n]]\nset(A "\nproject(no)\n" [=[ ) ]=])\nPROJECT (a # )\n  CUDA) # why\n@',
+    'if(A)\n  project(a)\nelse()\n  project(b)\nendif()\n@return()\n',
+    'project(a)\n@# cuguard_generate(later)\n',
+  ])('the lines follow project() in %j', (marked) => {
+    const { files, steps } = edit({ 'CMakeLists.txt': marked.replace('@', '') });
+    expect(files['CMakeLists.txt']).toBe(marked.replace('@', LINES));
+    expect(steps).toEqual([]);
+  });
+
+  test('a BOM, CRLF and a last line without its end are kept', () => {
+    const text = '\uFEFFset(A 1)\r\nproject(a)';
+    expect(edit({ 'CMakeLists.txt': text }).files['CMakeLists.txt']).toBe(text + `\n${LINES}`.replaceAll('\n', '\r\n'));
+  });
+
+  test.for([
+    ['add_executable(a a.cu)\n', 'has no project()'],
+    ['project(a) #[[ one\ntwo ]]\n', 'has no project() that ends its line'],
+    ['project(a)\nif(A)\n', 'do not pair up'],
+    ['project(a "b)\n', 'do not pair up'],
+  ])('for %j the lines are printed', ([text, cause]) => {
+    const { edited, steps } = edit({ 'CMakeLists.txt': text });
+    expect(edited).toEqual([]);
+    expect(steps).toEqual(containing(cause));
+    expect(steps[0]).toContain(LINES.trim());
+  });
+
+  test('a project in a folder reaches the headers and the config, and those of other people are left', () => {
+    const list = 'project(a CUDA)\n';
+    const others = ['cpp/inner', 'third_party/lib', 'module', 'configured'].map((name) => [
+      `${name}/CMakeLists.txt`,
+      list,
+    ]);
+    const marks = { 'module/.git': '', 'configured/cuguard.json': '{}', 'cpu/CMakeLists.txt': 'project(b)\n' };
+    const settings = { out: 'a "$b"', prefix: 'acme' };
+    const result = edit({ 'cpp/CMakeLists.txt': list, ...Object.fromEntries(others), ...marks }, settings);
+    expect(result.edited).toEqual(['cpp/CMakeLists.txt']);
+    expect(result.files['cpp/CMakeLists.txt']).toContain(
+      String.raw`include("../a \"\$b\"/acme/cuguard.cmake")` +
+        '\nacme_generate(acme_headers ALL_TARGETS CONFIG ../cuguard.json)\n',
+    );
+    expect(result.notes).toEqual(containing('if(NOT TARGET acme_headers)\n  include("../../a '));
+  });
+
+  test('what the function cannot mend is named with its line', () => {
+    const { steps, notes } = edit({
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.9)\nproject(a)\nset(CMAKE_CUDA_STANDARD 11)
+        add_custom_command(OUTPUT a.ptx COMMAND nvcc -ptx a.cu) # -std=c++11
+        check_cxx_compiler_flag(-std=c++11 HAS_IT)\nadd_compile_options(-std=c++20)\n`,
+      'cmake/flags.cmake': 'list(APPEND FLAGS\n  -std=gnu++14)\n',
+    });
+    expect(steps).toEqual(['cmake/flags.cmake:2: change -std=gnu++14 to -std=gnu++17.']);
+    expect(notes).toEqual(
+      containing(":1: cuguard's lines need CMake 3.24", ':3: ALL_TARGETS raises', ':4: this runs nvcc'),
+    );
+  });
+
+  test("the user's own call stays as it is", () => {
+    const files = {
+      'CMakeLists.txt': 'project(a)\ninclude(cmake/ours.cmake)\n',
+      'cmake/ours.cmake': 'cuguard_generate(h)',
+    };
+    expect(edit(files)).toMatchObject({ edited: [], steps: [], notes: containing('With ALL_TARGETS') });
+  });
+});
+
+describe('Make', () => {
+  const RULE = 'app: app.cu\n\tnvcc $< -o $@\n';
+  const linesFor = (folder) =>
+    "# cuguard's headers, for every compiler that this build runs\n" +
+    `export CPATH := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))/${folder}$(if $(CPATH),:$(CPATH))\n\n`;
+
+  test.for(['@', '\uFEFF@', '# A licence \\\nthat goes on\n\n@', '@# About the rule\n', '#!/usr/bin/make -f\n@'])(
+    'the line goes at @ in %j',
+    (marked) => {
+      const { files } = edit({ Makefile: marked.replace('@', '') + RULE });
+      expect(files.Makefile).toBe(marked.split('@').join(linesFor('include')) + RULE);
+    },
+  );
+
+  test('a file that several makefiles include is edited in their place', () => {
+    const files = {
+      'common/make.config': 'NVCC = nvcc\n',
+      'a/Makefile': `include ../common/make.config\n${RULE}`,
+      'b/Makefile': 'include ../common/make.config\n',
+      'c/Makefile': `ifdef A\ninclude ../common/make.config\nendif\n${RULE}`,
+      'docs/Makefile': 'html:\n\tsphinx-build . html # not nvcc\n',
+    };
+    const result = edit(files, {}, ['b/b.cu']);
+    expect(result.edited).toEqual(['common/make.config', 'c/Makefile']);
+    expect(result.files['common/make.config']).toBe(`${linesFor('../include')}NVCC = nvcc\n`);
+  });
+
+  test.for([
+    [{ Makefile: `CPATH = /opt/include\n${RULE}` }, 'Makefile: it sets CPATH itself. Give every compile -Iinclude'],
+    [{ Makefile: RULE, 'Makefile.in': RULE }, 'Makefile: it is generated'],
+  ])('%j is not edited', ([files, step]) => {
+    expect(edit(files)).toMatchObject({ edited: [], steps: containing(step) });
+  });
+
+  test('a link is not edited', () => {
+    const root = scratch({ 'shared.mk': RULE });
+    symlinkSync('shared.mk', path.join(root, 'Makefile'));
+    expect(editBuilds(root)).toMatchObject({ edited: [], steps: containing('Makefile: it is a link') });
+  });
+
+  test('a file that is not UTF-8 keeps its bytes, and gets those of the path', () => {
+    const root = scratch();
+    const before = Buffer.from(`A = \xe9\n${RULE}`, 'latin1');
+    writeFileSync(path.join(root, 'Makefile'), before);
+    editBuilds(root, { out: 'é' });
+    expect(readFileSync(path.join(root, 'Makefile'))).toEqual(Buffer.concat([Buffer.from(linesFor('é')), before]));
+  });
+
+  test.for([
+    [`FLAGS = -O2 \\\n  --std c++11 # -std=c++14\n${RULE}`, ['Makefile:2: change --std c++11 to --std c++17.']],
+    [`FLAGS = -std=c++20 -std=c99\n${RULE}`, []],
+    ['LIBS = -lcuda\nALL = $(LIBS)\na: a.o\n\t$(CXX) $^ $(ALL)\n', ['Makefile:1: add -lcudart after -lcuda']],
+    ['LDLIBS += -lcublas\na: a.o\n', ['Makefile:1: add -lcudart after -lcublas']],
+    ['NVCC = nvcc\nLIBS = -lcuda\na: a.o\n\tg++ $^ $(LIBS)\n', ['Makefile:2: add -lcudart']],
+    ['LIBS = -lcuda\nLIBS += -lcudart\na: a.o\n\t$(CXX) $^ $(LIBS)\n', []],
+    ['LD = $(HOME)/bin/nvcc\na: a.o\n\t$(LD) $^ -lcuda\n', []],
+  ])('%j leaves the user %j', ([text, steps]) => {
+    expect(edit({ Makefile: text })).toMatchObject({ edited: ['Makefile'], steps: containing(...steps) });
+  });
+
+  test("our comment over the user's own flag counts as done", () => {
+    expect(edit({ Makefile: `# cuguard's headers\nFLAGS = -Iinclude\n${RULE}` })).toMatchObject({
+      edited: [],
+      steps: [],
+    });
+  });
+});
+
+describe('setup.py', () => {
+  const IMPORTS = '"""Builds it."""\nfrom torch.utils.cpp_extension import (\n    CUDAExtension,\n)\n';
+  const DEFINITION = 'CUGUARD_INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")\n';
+
+  // What is in ‹› is ours.
+  test.for([
+    'CUDAExtension("a", ["a.cu"]‹, include_dirs=[CUGUARD_INCLUDE]›)',
+    'CUDAExtension(\n    name="a",\n    sources=["a),.cu"],  # it\'s )\n‹    include_dirs=[CUGUARD_INCLUDE],\n›)',
+    'CUDAExtension("a", s, include_dirs=[‹CUGUARD_INCLUDE›])',
+    'CUDAExtension("a", s, include_dirs=["x", f(1, 2)‹, CUGUARD_INCLUDE›], **more)',
+    'CUDAExtension("a", s, include_dirs=[\n  "x",\n‹  CUGUARD_INCLUDE,\n›])',
+    'CUDAExtension("a", s, include_dirs = ‹[*›["x"] + dirs‹, CUGUARD_INCLUDE]›)',
+    'CUDAExtension("a", s, include_dirs=‹[*›[d for d in ds if d]‹, CUGUARD_INCLUDE]›)',
+    'make = CUDAExtension\nmake("a", s‹, include_dirs=[CUGUARD_INCLUDE]›)\n"""\nCUDAExtension("b", s)"""',
+  ])('%j', (marked) => {
+    const { files, steps } = edit({ 'setup.py': IMPORTS + marked.replace(/‹[^›]*›/g, '') });
+    expect(files['setup.py']).toBe(`${IMPORTS}import os\n\n${DEFINITION}${marked.replace(/[‹›]/g, '')}`);
+    expect(steps).toEqual([]);
+  });
+
+  test.for([
+    'CUDAExtension("a", s, **more)',
+    'CUDAExtension("a", s, ["x"])',
+    'CUDAExtension("a", s, include_dirs=a if b else None)',
+    'CUDAExtension("a", s',
+  ])('%j is left to the user', (call) => {
+    const { edited, steps } = edit({ 'setup.py': IMPORTS + call });
+    expect(edited).toEqual([]);
+    expect(steps).toEqual(containing(DEFINITION.trim(), "setup.py:5: add CUGUARD_INCLUDE to this extension's"));
+  });
+
+  test('CRLF is kept, os is imported once, and the standard, cudart and the manifest are noticed', () => {
+    const text = 'import os\n\nExtension("a", s, libraries=["cuda"],\n  extra_compile_args=["-std=c++14"])\n';
+    const { files, steps, notes } = edit({ 'setup.py': text.replaceAll('\n', '\r\n'), 'MANIFEST.in': '' });
+    expect(files['setup.py']).toContain(`import os\n\n${DEFINITION}\nExtension(`.replaceAll('\n', '\r\n'));
+    expect(steps).toEqual(containing('setup.py:4: change -std=c++14', 'setup.py:3: add "cudart"'));
+    expect(notes).toEqual(containing('graft include/cuguard'));
+  });
+});
+
+test('a build that names an earlier folder is told the new one', () => {
+  const root = scratch({
+    'CMakeLists.txt': 'project(a)\n',
+    Makefile: 'NVCC = nvcc\n',
+    'setup.py': 'import os\nCUDAExtension("a", s)\n',
+  });
+  expect(editBuilds(root).systems).toEqual(['CMake', 'Make', 'setup.py']);
+  expect(editBuilds(root).steps).toEqual([]);
+  const steps = containing('include(gen/cuguard/', ')/gen$(if', '"gen")');
+  expect(editBuilds(root, { out: 'gen' })).toMatchObject({ edited: [], steps });
+});
+
+test('with no build that it knows, it says what any build needs', () => {
+  const files = { 'meson.build': '', 'setup.py': 'import a\nsetup(name="cuda")\n' };
+  expect(edit(files)).toMatchObject({ systems: [], steps: containing('add include to the include path') });
+});
