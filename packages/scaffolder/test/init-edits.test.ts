@@ -99,6 +99,11 @@ describe('Make', () => {
     },
   );
 
+  test('a long list that is commented out takes no time', () => {
+    const text = `${'# item \\\n'.repeat(60)}# last\n${RULE}`;
+    expect(edit({ Makefile: text }).files.Makefile).toBe(linesFor('include') + text);
+  });
+
   test('a file that several makefiles include is edited in their place', () => {
     const files = {
       'common/make.config': 'NVCC = nvcc\n',
@@ -182,6 +187,14 @@ describe('setup.py', () => {
     const { edited, steps } = edit({ 'setup.py': IMPORTS + call });
     expect(edited).toEqual([]);
     expect(steps).toEqual(containing(DEFINITION.trim(), "setup.py:5: add CUGUARD_INCLUDE to this extension's"));
+  });
+
+  test('nothing goes before an import from __future__', () => {
+    const text = '"A."\nfrom __future__ import annotations; import a\nCUDAExtension("a", s)\n';
+    expect(edit({ 'setup.py': text })).toMatchObject({
+      edited: [],
+      steps: containing('imports could not', 'setup.py:3'),
+    });
   });
 
   test('CRLF is kept, os is imported once, and the standard, cudart and the manifest are noticed', () => {

@@ -99,8 +99,8 @@ function(_cuguard_link_runtime target folder)
   get_property(kind TARGET "${target}" PROPERTY CUDA_RUNTIME_LIBRARY)
   string(TOLOWER "${kind}" kind)
   string(TOLOWER "${linked}" linked)
-  if(linked MATCHES "cudart" OR NOT linked MATCHES "cuda|cublas|cufft|curand|cusolver|cusparse|cudnn|nccl|nvrtc|nvml|nvidia-ml|nvjpeg"
-     OR NOT kind MATCHES "^(static|shared|)$")
+  if(linked MATCHES "cudart" OR NOT kind MATCHES "^(static|shared|)$"
+     OR NOT linked MATCHES "cu(da|blas|fft|rand|solver|sparse|dnn)|nccl|nv(rtc|ml|idia-ml|jpeg)")
     return()
   endif()
   set(name cudart_static)

@@ -21,7 +21,7 @@ import { type Line, type Makefile, readMakefile } from './makefile.ts';
 const COMMENT = "# cuguard's headers, for every compiler that this build runs";
 const HERE = '$(abspath $(dir $(lastword $(MAKEFILE_LIST))))';
 const USES_CUDA = new RegExp(String.raw`nvcc|\.cu\b|cudart|cuda\S*/include|${LINKS_CUDA.source}`, 'i');
-const LEADING_COMMENTS = /^\uFEFF?(?:(?:#(?:.*\\\r?\n)*.*\r?\n)+[ \t]*\r?\n|#!.*\r?\n)?/;
+const LEADING_COMMENTS = /^\uFEFF?(?:(?:#(?:[^\n\\]|\\\r\n|\\[^\r])*\n)+[ \t]*\r?\n|#!.*\r?\n)?/;
 
 const folderFor = (part: BuildFile, repository: Repository) =>
   seenFrom(part, repository, repository.out).replaceAll('$', '$$$$').replaceAll('#', '\\#');

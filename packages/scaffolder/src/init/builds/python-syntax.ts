@@ -49,8 +49,9 @@ export function outlineOf(code: string): string {
   });
 }
 
-/** The docstring and the imports that a module starts with, up to the end of their last line. */
+/** The docstring and the imports that a module starts with, up to the end of their last line. Empty if unsure. */
 export function preambleOf(code: string): string {
   const statement = String.raw`(?:[rRuU]?"+|import\s[^\n;]*|from\s[^\n;(]*(?:\([^)]*\))?)[ \t\r]*\n`;
-  return new RegExp(String.raw`^\uFEFF?(?:(?:[ \t\r]*\n)*${statement})*`).exec(code)?.[0] ?? '';
+  const preamble = new RegExp(String.raw`^\uFEFF?(?:(?:[ \t\r]*\n)*${statement})*`).exec(code)?.[0] ?? '';
+  return code.includes('__future__', preamble.length) ? '' : preamble; // nothing may come before that import
 }
