@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Catalog, LIBRARY_NAMES } from '@cuguard/catalog';
 import {
+  DEFAULT_PREFIX,
   type OutputFile,
   type Settings,
   packageVersion,
@@ -10,8 +11,6 @@ import {
 } from '@cuguard/core';
 import { renderLibrary } from './api/library.ts';
 import { stamp } from './stamp.ts';
-
-export const DEFAULT_PREFIX = 'cuguard';
 
 /**
  * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,

@@ -1,4 +1,3 @@
 export { type GenerateOptions, type GenerateResult, generate } from './generate.ts';
-export { DEFAULT_PREFIX, renderHeaders, withPrefix } from './headers.ts';
-export { DEFAULT_OUT } from './options.ts';
+export { renderHeaders, withPrefix } from './headers.ts';
 export { normalise } from './stamp.ts';

@@ -2,10 +2,15 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { CONFIG_FILE, InputError, type GenerateSettings, checkGenerateSettings, readConfigFile } from '@cuguard/core';
-import { DEFAULT_PREFIX } from './headers.ts';
-
-export const DEFAULT_OUT = 'include';
+import {
+  CONFIG_FILE,
+  DEFAULT_OUT,
+  DEFAULT_PREFIX,
+  type GenerateSettings,
+  InputError,
+  checkGenerateSettings,
+  readConfigFile,
+} from '@cuguard/core';
 
 const MOST_KERNEL_FILES = 5000;
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { CONFIG_FILE, type Settings, nearestWith, readConfigFile } from '@cuguard/core';
-import { DEFAULT_OUT, DEFAULT_PREFIX } from '@cuguard/generator';
+import { CONFIG_FILE, DEFAULT_OUT, DEFAULT_PREFIX, type Settings, nearestWith, readConfigFile } from '@cuguard/core';
 import { type Layout, detectLayout } from './layout.ts';
 import { sourcesBelow } from './sources.ts';
 

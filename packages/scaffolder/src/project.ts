@@ -1,7 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { LIBRARY_NAMES, loadCatalog } from '@cuguard/catalog';
-import { CONFIG_FILE, InputError, type Plan, readConfigFile, renderFolder, templatePath } from '@cuguard/core';
-import { DEFAULT_PREFIX, renderHeaders } from '@cuguard/generator';
+import {
+  CONFIG_FILE,
+  DEFAULT_PREFIX,
+  InputError,
+  type Plan,
+  readConfigFile,
+  renderFolder,
+  templatePath,
+} from '@cuguard/core';
+import { renderHeaders } from '@cuguard/generator';
 import { projectName, requireUsableFolder } from './destination.ts';
 import { defaultName, renderKernel } from './kernels/render.ts';
 

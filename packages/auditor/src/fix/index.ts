@@ -1,5 +1,5 @@
 // Plans the insertions that check a file's unchecked sites.
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import type { Insertion } from '@cuguard/core';
 import type { Span } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
@@ -14,12 +14,17 @@ import type { Repair } from './repair.ts';
 
 export type Macros = OurMacros | OwnMacros;
 
-function whyNotEditable({ path, code }: Source): string | undefined {
+function isWritable(file: string): boolean {
   try {
-    accessSync(path, constants.W_OK);
+    accessSync(file, constants.W_OK);
+    return (statSync(file).mode & 0o222) !== 0; // root may write anything
   } catch {
-    return 'the file is read-only';
+    return false;
   }
+}
+
+function whyNotEditable({ path, code }: Source): string | undefined {
+  if (!isWritable(path)) return 'the file is read-only';
   return code.problems.length > 0 ? 'a part of the file could not be read' : undefined;
 }
 

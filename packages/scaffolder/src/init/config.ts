@@ -1,7 +1,6 @@
 // Writes a cuguard.json, or adds libraries to one.
 import path from 'node:path';
-import { type Insertion, lineEndOf } from '@cuguard/core';
-import { DEFAULT_PREFIX } from '@cuguard/generator';
+import { DEFAULT_PREFIX, type Insertion, lineEndOf } from '@cuguard/core';
 import { findNodeAtLocation, parseTree, stripComments } from 'jsonc-parser';
 import type { Project } from '../find-project.ts';
 

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
 import {
   CONFIG_FILE,
+  DEFAULT_OUT,
+  DEFAULT_PREFIX,
   InputError,
   type Settings,
   checkGenerateSettings,
@@ -11,7 +13,6 @@ import {
   nearestWith,
   readConfigFile,
 } from '@cuguard/core';
-import { DEFAULT_OUT, DEFAULT_PREFIX } from '@cuguard/generator';
 
 const SYSTEM_HEADERS =
   `assert complex ctype cuda errno features float limits locale math memory signal stddef stdint stdio stdlib

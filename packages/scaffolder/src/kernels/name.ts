@@ -1,5 +1,4 @@
-import { InputError } from '@cuguard/core';
-import { DEFAULT_PREFIX } from '@cuguard/generator';
+import { DEFAULT_PREFIX, InputError } from '@cuguard/core';
 import { whyTaken } from './taken-names.ts';
 
 const LONGEST_NAME = 64;
