@@ -12,13 +12,13 @@ import {
 } from '@cuguard/core';
 import { aliasesIn } from './analysis/sites.ts';
 import type { Baseline } from './baseline.ts';
-import { type Finding, RULES, type Remark, isRule } from './finding.ts';
+import { type Finding, RULES, type Remark, isRule, refusalOf } from './finding.ts';
 import { planFixes } from './fix/index.ts';
 import { parseMacros, requireKnown } from './fix/own-macros.ts';
 import { findInputs } from './inputs.ts';
 import { loadProject } from './load.ts';
 import type { Project } from './project/project.ts';
-import { auditFile } from './rules/index.ts';
+import { type FileAudit, auditFile } from './rules/index.ts';
 
 export interface AuditOptions {
   cwd: string;
@@ -112,7 +112,13 @@ export function audit({
   relevant.forEach((file, done) => {
     onProgress?.('Checking', done, relevant.length);
     const source = project.source(file);
-    const result = auditFile(project, source);
+    let result: FileAudit;
+    try {
+      result = auditFile(project, source);
+    } catch (error) {
+      unreadable.push(refusalOf(file, error));
+      return;
+    }
     for (const finding of result.findings) {
       const key = `${finding.rule} ${finding.line} ${finding.column} ${finding.file}`;
       if (!all.has(key)) all.set(key, finding);

@@ -1,3 +1,5 @@
+import { InputError, UnreadableFile } from '@cuguard/core';
+
 export const RULES = {
   'unchecked-call': { level: 'error', summary: 'The status of a CUDA call is lost.' },
   'unchecked-launch': { level: 'error', summary: 'Nothing checks whether a kernel launch was refused.' },
@@ -41,6 +43,12 @@ export interface Remark {
   file: string;
   line: number;
   reason: string;
+}
+
+/** Why a whole file was refused. Any other error is thrown again. */
+export function refusalOf(file: string, error: unknown): Remark {
+  if (!(error instanceof InputError)) throw error;
+  return { file, line: 1, reason: error instanceof UnreadableFile ? error.reason : error.message };
 }
 
 /** A copy that does not keep alive the whole file that it was cut from. */

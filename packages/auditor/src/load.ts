@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { InputError, UnreadableFile } from '@cuguard/core';
-import type { Remark } from './finding.ts';
+import { type Remark, refusalOf } from './finding.ts';
 import type { Inputs } from './inputs.ts';
 import { Project } from './project/project.ts';
 import { Source } from './project/source.ts';
@@ -28,9 +27,8 @@ export function loadProject({ audited, consulted }: Inputs, onFile: (done: numbe
         if (!files.has(beside) && existsSync(beside)) files.add(realpathSync(beside));
       }
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      if (isAudited)
-        unreadable.push({ file, line: 1, reason: error instanceof UnreadableFile ? error.reason : error.message });
+      const refusal = refusalOf(file, error);
+      if (isAudited) unreadable.push(refusal);
     }
   }
   return { project, unreadable };

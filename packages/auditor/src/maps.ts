@@ -11,17 +11,24 @@ export function remember<Key, Value>(
   key: Key,
   compute: () => Value,
 ): Value {
-  if (memory.has(key)) return memory.get(key) as Value;
+  const known = memory.get(key);
+  if (known !== undefined || memory.has(key)) return known as Value;
   const value = compute();
   memory.set(key, value);
   return value;
 }
 
-/** A function that computes its result once for each object, and holds it no longer than the object lives. */
+/**
+ * A function that computes its result once for each object. The result is kept on the object, since the many short-lived
+ * keys of a WeakMap would double the garbage collector's work.
+ */
 export function oncePer<Argument, Value>(
   keyOf: (argument: Argument) => object,
   compute: (argument: Argument) => Value,
 ) {
-  const memory = new WeakMap<object, Value>();
-  return (argument: Argument): Value => remember(memory, keyOf(argument), () => compute(argument));
+  const slot = Symbol();
+  return (argument: Argument): Value => {
+    const key = keyOf(argument) as { [slot]?: { value: Value } };
+    return (key[slot] ??= { value: compute(argument) }).value;
+  };
 }

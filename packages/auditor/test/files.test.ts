@@ -87,6 +87,8 @@ describe('code that cannot be read is listed, and fails the audit', () => {
     ['too many branches', `#if A\n${alternatives}#endif`, 131, /too many combinations/],
     ['a binary file', 'a\0b', 1, /not text/],
     ['a file that is too large', ' '.repeat(2 ** 22 + 1), 1, /larger than 4 MiB/],
+    ['too many calls', inFunction('cudaFree(p);'.repeat(10_001)), 1, /more than 10000 calls/],
+    ['an endless assignment', `void f() { int a; ${'a = '.repeat(20_000)}cudaFree(p); }`, 1, /could not be followed/],
     ['brackets that nest too deep', `void f() ${'{'.repeat(201)}`, 1, /nest more than 200 deep/],
     ['directives that nest too deep', '#if A\n'.repeat(201), 1, /nest more than 200 deep/],
     ['statements that nest too deep', `void f() { ${'if (a) '.repeat(500)}cudaFree(p); }`, 1, /could not be followed/],

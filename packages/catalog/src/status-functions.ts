@@ -37,8 +37,10 @@ export function statusFunctions(): (name: string) => string | undefined {
   );
   const beyond = Object.entries(BEYOND_SNAPSHOT);
   return (spelled) => {
-    if (!/^(?:cu|nv|nccl)/.test(spelled)) return undefined;
+    if (spelled.length < 6 || !(spelled.startsWith('cu') || spelled.startsWith('n'))) return undefined;
+    const known = libraryOf.get(spelled);
+    if (known) return known;
     const name = spelled.replace(/(?:_v\d)?(?:_pt(?:sz|ds))?$/, '');
-    return libraryOf.get(spelled) ?? libraryOf.get(name) ?? beyond.find(([, names]) => names.test(name))?.[0];
+    return libraryOf.get(name) ?? beyond.find(([, names]) => names.test(name))?.[0];
   };
 }

@@ -2,10 +2,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { captureOutput, packageRoot } from '@cuguard/core';
+import { CUGUARD, runMeasured } from './run-measured.ts';
 import { median, timeInTurn } from './statistics.ts';
 
 const ROUNDS = 9;
-const PRINT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
 
 /** The folder of the toolkit that nvcc uses, which may be far from nvcc itself. */
 function toolkitFolder(nvcc: string): string {
@@ -22,17 +22,14 @@ export function commandCost(work: string, nvcc: string): string {
     JSON.stringify({ out: 'kernels', kernels: [path.join(packageRoot, 'examples/faults/launchers/kernels.cu')] }),
   );
   const node = (...args: string[]) => captureOutput({ program: process.execPath, args, cwd }, 'generate');
-  const generate = [path.join(packageRoot, 'dist/cuguard.js'), 'generate'];
+  const generate = [CUGUARD, 'generate'];
 
   const fresh = (name: string, ...flags: string[]) => {
     const task = {
       name,
       megabytes: 0,
       run: () => {
-        const peak = Number(
-          /(\d+)\s*$/.exec(node('--import', PRINT_MEMORY, ...generate, '--out', 'fresh', ...flags))?.[1],
-        );
-        task.megabytes = Math.max(task.megabytes, peak / 1000);
+        task.megabytes = Math.max(task.megabytes, runMeasured(cwd, ['generate', '--out', 'fresh', ...flags]));
         rmSync(path.join(cwd, 'fresh'), { recursive: true });
       },
     };

@@ -6,6 +6,7 @@ import { generate } from '@cuguard/api';
 import { findToolkit } from '@cuguard/catalog';
 import { InputError, captureOutput } from '@cuguard/core';
 import { runTool } from '../run-tool.ts';
+import { auditCost } from './audit.ts';
 import { commandCost } from './command.ts';
 import { cpuBackendCost } from './cpu.ts';
 import { launchCost, launchMemory } from './launches.ts';
@@ -20,6 +21,7 @@ const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<s
   ['check', checkCost],
   ['compile', compileTime],
   ['generate', commandCost],
+  ['audit', auditCost],
 ]);
 
 await runTool(async () => {

@@ -12,12 +12,17 @@ export interface Assignment {
   adds: boolean;
 }
 
+const ASSIGNMENTS = new Set('= += -= *= /= %= &= |= ^= <<= >>='.split(' '));
+
+export const isAssignment = (operator: string): boolean => ASSIGNMENTS.has(operator);
+
 function assignmentAt({ tokens, to }: Body, at: number): Assignment | undefined {
   const name = tokens.at(at);
+  if (!isName(name)) return undefined;
   const operator = tokens.at(at + 1) === '.' ? at + 3 : at + 1;
-  const isOperator = /^(?:[-+*/%&|^]|<<|>>)?=$/.test(tokens.at(operator));
-  const isConstructed = /^[({]$/.test(tokens.at(at + 1)) && followsType(tokens, at);
-  if (!(isOperator || isConstructed) || !isName(name) || isMember(tokens, at)) return undefined;
+  const isOperator = isAssignment(tokens.at(operator));
+  const isConstructed = (tokens.at(at + 1) === '(' || tokens.at(at + 1) === '{') && followsType(tokens, at);
+  if (!(isOperator || isConstructed) || isMember(tokens, at)) return undefined;
   if (isConstructed) return { name, at, value: tokens.inside(at + 1), adds: false };
   const isThroughPointer = tokens.at(at - 1) === '*' && /^[;{})]$/.test(tokens.at(at - 2));
   let end = operator + 1;

@@ -10,7 +10,6 @@ import { fateOf } from './status.ts';
 import { brokenCheck } from './wrappers.ts';
 
 const DEEPEST_CALL = 30;
-const MOST_MEANINGS = 50;
 const READERS = ['cudaGetLastError', 'cudaPeekAtLastError'];
 const WAITS = /Synchronize$|^cudaMemcpy(?!.*Async)/;
 // For a name whose definition is not in the repository, such as PyTorch's C10_CUDA_KERNEL_LAUNCH_CHECK.
@@ -78,8 +77,8 @@ function effectOf(project: Project, definition: Definition): Effect {
 function effectOfName({ project, source, body: { tokens } }: Unit, index: number): Effect {
   const name = tokens.at(index);
   const isRelevant = memoryOf(project).mayMatter.has(name);
-  if (!isRelevant && !/check|chk/i.test(name)) return NONE;
-  const definitions = project.resolve(name, source.path).slice(0, MOST_MEANINGS);
+  if (!isRelevant && (name.length < 7 || project.isDefined(name) || !/check|chk/i.test(name))) return NONE;
+  const definitions = project.resolve(name, source.path);
   const isCalled = tokens.argumentsOf(index) > 0;
   if (definitions.length === 0) {
     const takesNoStatus = isCalled && /^(?:[)"]|__)/.test(tokens.at(index + 2));
@@ -93,11 +92,10 @@ function effectOfName({ project, source, body: { tokens } }: Unit, index: number
   const used = definitions.filter(({ takesArguments, isKernel }) => !isKernel && (isCalled || !takesArguments));
   const effects = isRelevant ? used.map((definition) => ({ definition, ...effectOf(project, definition) })) : [];
   const checking = effects.filter(({ checks }) => checks);
-  const isInDebug = ({ file, offset }: Definition) => project.source(file).isDebugOnly(offset);
   const vanishes =
     checking.length < effects.length &&
     checking.length > 0 &&
-    checking.every(({ definition }) => isInDebug(definition));
+    checking.every(({ definition }) => definition.isDebugOnly);
   const empty = vanishes
     ? effects.filter(({ checks }) => !checks).flatMap(({ definition }) => project.unitsOf(definition))
     : [];

@@ -2,8 +2,8 @@
 import { type Body, type Span, type Step, type Tokens, isName, isWord, looksLikeMacro } from '@cuguard/cuda-source';
 import { isMember } from '../project/declarations.ts';
 import { isStatusType } from '../project/project.ts';
+import { isAssignment } from './assignments.ts';
 
-const ASSIGNS = /^(?:[-+*/%&|^]|<<|>>)?=$/;
 const UNEVALUATED = /^(?:sizeof|decltype|noexcept|_*typeof_*|_Generic|__builtin_constant_p)$/;
 const FARTHEST_OPERAND = 300;
 
@@ -24,6 +24,12 @@ export function calleesAround(tokens: Tokens, index: number, step: Span): number
 
 export function isUnevaluated(tokens: Tokens, index: number, step: Span): boolean {
   return calleesAround(tokens, index, step).some((callee) => UNEVALUATED.test(tokens.at(callee)));
+}
+
+/** Which argument a token is in, from 0. One that is very far from `opener` gets a number that is too small. */
+export function positionAmong(tokens: Tokens, opener: number, index: number): number {
+  if (index === opener + 1) return 0;
+  return tokens.split({ from: opener + 1, to: Math.min(index + 1, opener + FARTHEST_OPERAND) }).length - 1;
 }
 
 /** The tokens of its level on either side of a value, as far as a comma, nearest first. */
@@ -50,7 +56,7 @@ function useOfTarget(tokens: Tokens, equals: number, slot: Span, isStatement: bo
   const variable = equals - 1;
   if (!isName(tokens.at(variable)) || isMember(tokens, variable) || /^[*&]$/.test(tokens.at(variable - 1)))
     return { kind: 'tested' };
-  const isAll = isStatement && !ASSIGNS.test(tokens.at(variable - 1));
+  const isAll = isStatement && !isAssignment(tokens.at(variable - 1));
   return { kind: 'stored', variable, ...(!isAll && { rest: { from: variable, to: slot.to } }) };
 }
 
@@ -68,7 +74,7 @@ export function useOf(body: Body, value: Span, step: Step): Use {
   const colon = after.findIndex((index) => tokens.at(index) === ':');
   if (has(colon < 0 ? after : after.slice(0, colon), /^(?:\?|&&|\|\||and|or)$/)) return { kind: 'tested' };
   if (before.some((index) => tokens.match(index, '<', '<'))) return { kind: 'tested' };
-  const equals = before.find((index) => ASSIGNS.test(tokens.at(index)));
+  const equals = before.find((index) => isAssignment(tokens.at(index)));
   if (equals !== undefined) return useOfTarget(tokens, equals, slot, opener < 0 && step.kind === 'plain');
 
   if (opener < 0) return useOfStatement(body, step);
@@ -81,7 +87,7 @@ export function useOf(body: Body, value: Span, step: Step): Use {
   if (/_cast$|^(?:int|unsigned|bool)$/.test(name) || isStatusType(name)) return useOf(body, whole, step);
   if (isName(name)) {
     if (isStatusType(tokens.at(callee - 1))) return { kind: 'stored', variable: callee };
-    const position = tokens.split({ from: bounds.from, to: slot.from + 1 }).length - 1;
+    const position = positionAmong(tokens, opener, value.from);
     return { kind: 'argument', callee, position, whole };
   }
   const isGrouping = name !== ']' && (name !== ')' || !isName(tokens.at(tokens.partner(callee) - 1)));

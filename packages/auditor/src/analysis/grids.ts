@@ -1,5 +1,5 @@
 // How the numbers between a launch's chevrons were worked out.
-import { type Body, type Span, lastUpTo } from '@cuguard/cuda-source';
+import { type Body, type Span, isName, lastUpTo } from '@cuguard/cuda-source';
 import { addTo, oncePer } from '../maps.ts';
 import { type Assignment, assignmentsIn } from './assignments.ts';
 
@@ -22,7 +22,7 @@ export function formsOf(body: Body, expression: Span): Span[] {
   for (const form of forms) {
     const list = tokens.match(form.from, 'dim3', '(') ? tokens.inside(form.from + 1) : form;
     for (const { from, to } of forms.length < MOST_FORMS ? tokens.split(list) : []) {
-      const all = (to === from + 1 && assignmentsByName(body).get(tokens.at(from))) || [];
+      const all = (to === from + 1 && isName(tokens.at(from)) && assignmentsByName(body).get(tokens.at(from))) || [];
       const last = lastUpTo(all, from - 1, ({ value }) => value.to);
       // A dim3 may have been set an axis at a time.
       for (const { value } of all.slice(Math.max(0, last - (all[last]?.adds ? 2 : 0)), last + 1)) forms.push(value);

@@ -1,13 +1,14 @@
 // Whether the last error is tested after a launch or a call.
 import { type Body, type Span, type Step, guardsOf } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
+import { MOST_STEPS } from '../limits.ts';
 import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { type Event, eventsOf } from './events.ts';
 import { calleesAround } from './expression.ts';
 import { type Call, sitesOf } from './sites.ts';
-import { MOST_STEPS, occurrencesIn } from './variables.ts';
+import { occurrencesIn } from './variables.ts';
 
 const FARTHEST_CALLER = 4;
 const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks for a wait to mention

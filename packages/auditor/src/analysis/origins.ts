@@ -1,11 +1,13 @@
 // Which of threadIdx and blockIdx a kernel's values come from. The order of the text stands in for that of time.
-import { type Body, type Span, lastUpTo } from '@cuguard/cuda-source';
+import { type Body, type Span, isWord, lastUpTo } from '@cuguard/cuda-source';
 import { addTo, oncePer } from '../maps.ts';
 import { isMember } from '../project/declarations.ts';
 import { assignmentsIn } from './assignments.ts';
 
 // These give all threads of a block one answer, or may, whatever each passes.
 const UNIFORM = /^(?:__syncthreads_\w+|sizeof)$|[bB]lock_?(?:[rR]educe|[sS]can|[sS]um|[mM]ax)|[bB]roadcast/;
+
+const ARITHMETIC = /^(?:__u?mul24|static_cast|u?int\w*|unsigned|size_t)$/;
 
 export interface Origin {
   thread: boolean;
@@ -30,12 +32,8 @@ function join(left: Origin, right: Origin): Origin {
 }
 
 function sharedNames({ tokens, flow }: Body): Set<string> {
-  return new Set(
-    flow.steps
-      .map((step) => tokens.slice(step))
-      .filter((words) => words.includes('__shared__'))
-      .flat(),
-  );
+  const isShared = ({ from }: Span) => tokens.slice({ from, to: from + 4 }).includes('__shared__');
+  return new Set(flow.steps.filter(isShared).flatMap((step) => tokens.slice(step)));
 }
 
 /** Gives a function for the origin of any expression in a body. */
@@ -60,10 +58,11 @@ export const originsIn = oncePer(
       let [origin, indirect] = [NOWHERE, false];
       for (let index = from; index < to; index++) {
         const word = tokens.at(index);
-        if (UNIFORM.test(word)) index = Math.max(index, tokens.partner(tokens.argumentsOf(index)));
-        else origin = join(origin, ofName(index));
-        const isCall = tokens.at(index + 1) === '(' && /^(?!__u?mul24|static_cast|int|unsigned|size_t)\w/.test(word);
-        indirect ||= isCall || /^[[%&?]$/.test(word);
+        const opener = isWord(word) ? tokens.argumentsOf(index) : -1;
+        if (opener > 0 && UNIFORM.test(word)) index = tokens.partner(opener);
+        else if (opener > 0 && tokens.at(index + 1) === '(') indirect ||= !ARITHMETIC.test(word);
+        else if (isWord(word)) origin = join(origin, ofName(index));
+        else indirect ||= word === '[' || word === '%' || word === '&' || word === '?';
       }
       return indirect && origin !== NOWHERE ? { ...origin, indirect } : origin;
     };

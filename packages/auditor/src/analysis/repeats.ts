@@ -4,7 +4,7 @@ import type { Finding } from '../finding.ts';
 import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
-import { calleesAround, isUnevaluated } from './expression.ts';
+import { calleesAround, isUnevaluated, positionAmong } from './expression.ts';
 import { brokenCheck, expansionsOf, meaningsOf } from './wrappers.ts';
 
 const DEEPEST_MACRO = 20;
@@ -63,7 +63,7 @@ export function evaluationAt({ project, source, body }: Unit, index: number, dep
     const name = tokens.at(callee);
     const macros = meaningsOf(project, name, source.path);
     if (macros.length === 0) return { ...ONCE, happens: !/STR(?:ING|\b)/.test(name) };
-    const position = tokens.split({ from: tokens.argumentsOf(callee) + 1, to: index + 1 }).length - 1;
+    const position = positionAmong(tokens, tokens.argumentsOf(callee), index);
     const each = macros.map((macro) => evaluationIn(project, macro, position, depth));
     return { happens: each.some(({ happens }) => happens), findings: each.flatMap(({ findings }) => findings) };
   });

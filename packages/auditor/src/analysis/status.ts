@@ -25,6 +25,7 @@ export class Trail {
   readonly #unit: Unit;
   readonly #startsInDebug: boolean;
   readonly #followed = new Set<number>();
+  #length = 0;
 
   constructor(unit: Unit, origin: number) {
     this.#unit = unit;
@@ -35,7 +36,7 @@ export class Trail {
     const { body, source } = this.#unit;
     const { tokens } = body;
     const step = body.flow.stepAt(value.from);
-    if (!step) return [{ kind: 'unclear' }];
+    if (!step || ++this.#length > LONGEST_TRAIL) return [{ kind: 'unclear' }];
     const assertion =
       calleesAround(tokens, value.from, step).find((callee) => tokens.at(callee) === 'assert') ??
       soleAssertOf(this.#unit, step);
@@ -72,7 +73,7 @@ export class Trail {
   /** `storedAt` is the variable's token in the assignment, or -1 for a parameter. */
   ofVariable(name: string, storedAt: number): Fate[] {
     if (this.#followed.has(storedAt)) return [];
-    if (this.#followed.add(storedAt).size > LONGEST_TRAIL) return [{ kind: 'unclear' }];
+    this.#followed.add(storedAt);
     const { body, source } = this.#unit;
     const { reads, escapes, overwrite, isPartial } = readsOf(this.#unit, name, storedAt);
     if (escapes) return [CHECKED];

@@ -1,10 +1,9 @@
 // Which reads of a variable can see a value that was stored in it.
 import { type Body, type Step, isName, looksLikeMacro } from '@cuguard/cuda-source';
+import { MOST_STEPS } from '../limits.ts';
 import { addTo, oncePer, remember } from '../maps.ts';
 import { followsType, isMember, parameterNames } from '../project/declarations.ts';
 import { type Unit, libraryOf } from '../project/project.ts';
-
-export const MOST_STEPS = 5000;
 
 export interface Reads {
   reads: number[];
@@ -85,6 +84,7 @@ const hiddenReadsIn = oncePer(
   ({ body, project, source }) => {
     const steps = new Map<string, Set<Step | undefined>>();
     for (const [name, positions] of occurrencesIn(body)) {
+      if (!project.isDefined(name) && !looksLikeMacro(name)) continue;
       const macros = project.visible(name, source.path).filter(({ kind }) => kind === 'macro');
       const isUnknown = macros.length === 0 && looksLikeMacro(name) && /CHECK|ERR/.test(name);
       const read = isUnknown ? [''] : macros.flatMap(({ mentions }) => mentions);

@@ -1,3 +1,4 @@
+import { isAssignment } from '../analysis/assignments.ts';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
@@ -11,7 +12,7 @@ export interface OurMacros {
   libraries?: string[] | undefined;
 }
 
-const CHANGES_SOMETHING = /^(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=)$/;
+const changesSomething = (word: string) => word === '++' || word === '--' || isAssignment(word);
 
 /** The names that a file declares as cudaStream_t, or as an array, a vector or a pointer of those. */
 const streamNamesIn = oncePer(
@@ -28,7 +29,7 @@ const streamNamesIn = oncePer(
 /** The launch's stream, if evaluating that twice changes nothing and it is known to be a plain one. */
 function streamOf({ source, body: { tokens } }: Unit, launch: LaunchSite): string | undefined {
   const [, , , stream, more] = launch.configuration;
-  if (!stream || more || tokens.slice(launch).some((word) => CHANGES_SOMETHING.test(word))) return undefined;
+  if (!stream || more || tokens.slice(launch).some(changesSomething)) return undefined;
   const [, name = ''] = /^(?:\w+(?:\[\w+\])?(?:\.|->))*(\w+)(?:\[[\w+\-*%]+\])?$/.exec(tokens.spell(stream)) ?? [];
   const isPlain = streamNamesIn(source).has(name) || /^cudaStream(?:PerThread|Legacy)$/.test(name);
   const { from, to } = tokens.offsets(stream);

@@ -26,7 +26,7 @@ export function parseMacros(choices: string[]): OwnMacros {
 
 export function requireKnown(project: Project, macros: OwnMacros): void {
   const unknown = [...macros.values()].find(
-    (name) => project.named(name).length + project.mentioners(name).length === 0,
+    (name) => !project.isDefined(name) && project.mentioners(name).length === 0,
   );
   if (unknown) throw new InputError(`--macro names ${unknown}, which the repository neither defines nor uses`);
 }

@@ -3,13 +3,15 @@ import { LIBRARIES, statusFunctions } from '@cuguard/catalog';
 import type { Body } from '@cuguard/cuda-source';
 import { LRUCache } from 'lru-cache';
 import { detach } from '../finding.ts';
+import { MOST_DEFINITIONS } from '../limits.ts';
 import { addTo, remember } from '../maps.ts';
 import { Includes } from './includes.ts';
 import { nearestOf } from './nearest.ts';
 import { Source } from './source.ts';
 import { type Definition, type Summary, summarise } from './summary.ts';
 
-const MOST_HELD_CHARACTERS = 5 * 2 ** 20;
+// A file that has been read takes about 30 bytes a character. A huge one still leaves room for those that it uses.
+const MOST_HELD_CHARACTERS = 250_000;
 const HEADER = /\.(?:cuh|h|hh|hpp|hxx|h\+\+|inl|inc|[it]pp|tcc)$/i;
 const STATUS_TYPES = new Set([
   ...LIBRARIES.flatMap(({ statusType, statusEnum }) => [statusType, statusEnum ?? statusType]),
@@ -21,7 +23,7 @@ let catalog: ReturnType<typeof statusFunctions> | undefined;
 
 /** The library whose status a function returns. */
 export const libraryOf = (name: string): string | undefined => (catalog ??= statusFunctions())(name);
-export const isStatusType = (name: string): boolean => STATUS_TYPES.has(name);
+export const isStatusType = (name: string): boolean => name.length > 7 && STATUS_TYPES.has(name);
 
 /** A body, with all that is needed to understand it. */
 export interface Unit {
@@ -34,8 +36,7 @@ export class Project {
   readonly summaries = new Map<string, Summary>();
   readonly #sources = new LRUCache<string, Source>({
     maxSize: MOST_HELD_CHARACTERS,
-    sizeCalculation: ({ code }) =>
-      Math.min(1 + code.text.length * code.readings.length, MOST_HELD_CHARACTERS - 2 ** 20),
+    sizeCalculation: ({ code }) => Math.min(1 + code.text.length * code.readings.length, 0.4 * MOST_HELD_CHARACTERS),
   });
   readonly #names = new Map<string, string>();
   /** By name, and then by file. */
@@ -44,6 +45,8 @@ export class Project {
   readonly #nearest = new Map<string, (from: string) => Definition[]>();
   readonly #callers = new Map<string, Map<Definition, Definition[]>>();
   #includes: Includes | undefined;
+  /** A file asks about the same few names over and over. */
+  #asker = { file: '', answers: new Map<string, Definition[]>() };
 
   /** Every file must be added before the first question is asked. */
   add(source: Source): void {
@@ -53,13 +56,9 @@ export class Project {
       isStatusType,
     });
     this.summaries.set(source.path, summary);
-    if (summary.isRelevant) this.#sources.set(source.path, source);
     for (const definition of summary.definitions) {
-      addTo(
-        remember(this.#definitions, definition.name, () => new Map<string, Definition[]>()),
-        source.path,
-        definition,
-      );
+      const byFile = remember(this.#definitions, definition.name, () => new Map<string, Definition[]>());
+      if ((byFile.get(source.path)?.length ?? 0) < MOST_DEFINITIONS) addTo(byFile, source.path, definition);
       for (const name of definition.mentions) addTo(this.#mentioners, name, definition);
     }
   }
@@ -94,8 +93,11 @@ export class Project {
       ?.find((each) => each.offset === offset);
   }
 
-  /** Every definition of a name. */
-  named(name: string): Definition[] {
+  isDefined(name: string): boolean {
+    return this.#definitions.has(name);
+  }
+
+  #named(name: string): Definition[] {
     return [...(this.#definitions.get(name)?.values() ?? [])].flat();
   }
 
@@ -105,6 +107,11 @@ export class Project {
     if (!byFile) return [];
     const own = byFile.get(from);
     if (own) return own;
+    if (this.#asker.file !== from) this.#asker = { file: from, answers: new Map() };
+    return remember(this.#asker.answers, name, () => this.#included(byFile, from));
+  }
+
+  #included(byFile: Map<string, Definition[]>, from: string): Definition[] {
     const reached = this.includes.reachedFrom(from);
     const files = byFile.size < reached.size ? [...byFile.keys()].filter((file) => reached.has(file)) : [...reached];
     return files.flatMap((file) => byFile.get(file) ?? []).filter(({ kind }) => kind !== 'lambda');
@@ -112,20 +119,16 @@ export class Project {
 
   /** What a name most likely means in a file: what it sees, what a file that includes it sees, or the nearest. */
   resolve(name: string, from: string): Definition[] {
-    if (!this.#definitions.has(name)) return [];
-    for (const file of [
-      from,
-      ...this.includes
-        .of(from)
-        .slice(0, 1)
-        .map(({ includer }) => includer),
-    ]) {
-      const visible = this.visible(name, file);
-      if (visible.length > 0) return visible;
-    }
+    if (!this.isDefined(name)) return [];
+    let visible = this.visible(name, from);
+    if (visible.length === 0) visible = this.visible(name, this.includes.of(from)[0]?.includer ?? from);
+    if (visible.length > 0) return visible.slice(0, MOST_DEFINITIONS);
     const isShared = ({ isInternal, file, kind }: Definition) =>
       kind !== 'lambda' && (!isInternal || HEADER.test(file));
-    return remember(this.#nearest, name, () => nearestOf(this.named(name).filter(isShared), ({ file }) => file))(from);
+    const nearest = remember(this.#nearest, name, () =>
+      nearestOf(this.#named(name).filter(isShared), ({ file }) => file),
+    );
+    return nearest(from).slice(0, MOST_DEFINITIONS);
   }
 
   mentioners(name: string): Definition[] {

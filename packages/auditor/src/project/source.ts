@@ -1,9 +1,9 @@
 import { type TextFile, readTextFile } from '@cuguard/core';
 import { type Body, CodeFile, type Condition, type Span } from '@cuguard/cuda-source';
 import { type Finding, type Rule, detach } from '../finding.ts';
+import { LARGEST_MEBIBYTES } from '../limits.ts';
 import { Suppressions } from '../suppressions.ts';
 
-const LARGEST_MEBIBYTES = 4;
 const LONGEST_EXCERPT = 200;
 
 /** A file that has been read. Throws an InputError if it cannot be. */
@@ -13,7 +13,8 @@ export class Source {
   readonly code: CodeFile;
   /** Those inside others too. */
   readonly bodies: Body[];
-  readonly suppressions: Suppressions;
+  #suppressions: Suppressions | undefined;
+  readonly #hasDebugBranch: boolean;
   readonly #named = new Map<number, Body[]>();
   /** Whether it turns its own assertions on, or its own debug code. */
   readonly #forces: { assertions: boolean; debug: boolean };
@@ -27,14 +28,18 @@ export class Source {
     this.stored = stored;
     this.code = new CodeFile(this.stored.text);
     this.bodies = this.code.bodies.flatMap((body) => body.family);
-    this.suppressions = new Suppressions(this.code);
     for (const body of this.bodies) {
       const offset = body.tokens.offset(body.nameAt);
       if (!this.#named.get(offset)?.push(body)) this.#named.set(offset, [body]);
     }
     const has = (directive: string, macro: RegExp) =>
       this.code.directives.some(({ name, words }) => name === directive && macro.test(words.join(' ')));
+    this.#hasDebugBranch = stored.text.includes('DEBUG');
     this.#forces = { assertions: has('undef', /^NDEBUG$/), debug: has('define', /^_?DEBUG(?: 1)?$/) };
+  }
+
+  get suppressions(): Suppressions {
+    return (this.#suppressions ??= new Suppressions(this.code));
   }
 
   get keepsAssertions(): boolean {
@@ -53,7 +58,9 @@ export class Source {
 
   /** Whether a release build leaves out the text at this offset. */
   isDebugOnly(offset: number): boolean {
-    return this.code.branches.conditionsAt(offset).some((condition) => this.#needsDebug(condition));
+    return (
+      this.#hasDebugBranch && this.code.branches.conditionsAt(offset).some((condition) => this.#needsDebug(condition))
+    );
   }
 
   lineOf({ tokens }: Body, index: number): number {

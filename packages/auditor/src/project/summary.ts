@@ -1,5 +1,7 @@
 // The little that is kept of every file, so that a repository of any size can be searched for a name.
-import { type Body, isName, opensChevrons } from '@cuguard/cuda-source';
+import { InputError } from '@cuguard/core';
+import { type Body, type CodeFile, isName, opensChevrons } from '@cuguard/cuda-source';
+import { MOST_SITES } from '../limits.ts';
 import { isMember, localNames, mustNotThrow, parameterNames } from './declarations.ts';
 import type { Source } from './source.ts';
 
@@ -18,6 +20,7 @@ export interface Definition {
   /** Whether another file sees it only by including this one. */
   isInternal: boolean;
   isKernel: boolean;
+  isDebugOnly: boolean;
   mustNotThrow: boolean;
   /** The function, if this is a macro for nothing but its name or a call of it. */
   forwards?: { name: string; calls: boolean } | undefined;
@@ -61,10 +64,20 @@ function forwardOf({ tokens, kind, ...span }: Body): Definition['forwards'] {
   return !calls || tokens.partner(tokens.argumentsOf(from)) === to - 1 ? { name: tokens.at(from), calls } : undefined;
 }
 
-export function summarise(
-  { path, code, bodies }: Source,
-  { intern, isStatusFunction, isStatusType }: Vocabulary,
-): Summary {
+function survey({ code, directives }: CodeFile, { isStatusFunction, isStatusType }: Vocabulary) {
+  let [sites, mentionsCuda] = [0, false];
+  for (const { words } of [code, ...directives]) {
+    words.forEach((word, index) => {
+      if (word === '<' ? words[index + 1] === '<' && words[index + 2] === '<' : isStatusFunction(word)) sites++;
+      mentionsCuda ||= word === '__global__' || word === 'threadIdx' || word === 'cudaSuccess' || isStatusType(word);
+    });
+  }
+  return { sites, mentionsCuda };
+}
+
+export function summarise(source: Source, vocabulary: Vocabulary): Summary {
+  const { path, code, bodies } = source;
+  const { intern, isStatusType } = vocabulary;
   const definitions = new Map<number, Definition>();
   for (const body of bodies.filter((each) => each.name || !each.parent)) {
     const { tokens, kind, head } = body;
@@ -79,18 +92,14 @@ export function summarise(
       takesArguments: body.parameters !== undefined,
       isInternal: kind !== 'function' || tokens.slice(head).includes('static'),
       isKernel: tokens.slice(head).includes('__global__'),
+      isDebugOnly: source.isDebugOnly(offset),
       mustNotThrow: mustNotThrow(body),
       forwards: forwards && { ...forwards, name: intern(forwards.name) },
     });
   }
-  const matters = (word: string, index: number, words: string[]) =>
-    word === '<'
-      ? words[index + 1] === '<' && words[index + 2] === '<'
-      : word === '__global__' ||
-        word === '__device__' ||
-        word.startsWith('__sync') ||
-        isStatusFunction(word) ||
-        isStatusType(word);
+  const { sites, mentionsCuda } = survey(code, vocabulary);
+  if (sites > MOST_SITES) throw new InputError(`it has more than ${MOST_SITES} calls and launches`);
+  const hasCheck = [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name));
   return {
     definitions: [...definitions.values()],
     includes: code.includes.map(({ path: included, quoted, from }) => ({
@@ -99,10 +108,7 @@ export function summarise(
       offset: from,
       atFileScope: code.isAtFileScope(from),
     })),
-    isRelevant:
-      code.problems.length > 0 ||
-      [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name)) ||
-      [code.code, ...code.directives].some(({ words }) => words.some(matters)),
+    isRelevant: code.problems.length > 0 || sites > 0 || mentionsCuda || hasCheck,
     replacesHeader: code.code.words.some(
       (word, index, words) => words[index - 1] === '}' && words[index + 1] === ';' && isStatusType(word),
     ),

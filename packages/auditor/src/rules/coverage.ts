@@ -1,5 +1,5 @@
 // Calls and launches that are in no body which could be read.
-import { type Tokens, isWord, opensChevrons } from '@cuguard/cuda-source';
+import { type Span, type Tokens, isWord, opensChevrons } from '@cuguard/cuda-source';
 import { libraryOf } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 
@@ -15,17 +15,24 @@ function isSite(tokens: Tokens, index: number): boolean {
   return word === '<' ? opensChevrons(tokens, index) : libraryOf(word) !== undefined && tokens.at(index + 1) === '(';
 }
 
+function sitesIn(tokens: Tokens, { from, to }: Span): number[] {
+  const sites: number[] = [];
+  for (let index = from; index < to; index++) if (isSite(tokens, index)) sites.push(index);
+  return sites;
+}
+
 /** Their offsets. */
 export function sitesOutsideBodies({ code }: Source): number[] {
-  const [covered, outside] = [new Set<number>(), new Set<number>()];
-  for (const { tokens, head, to } of code.bodies) {
-    for (let index = head.from; index < to; index++) if (isSite(tokens, index)) covered.add(tokens.offset(index));
-  }
-  for (const tokens of code.readings) {
-    tokens.words.forEach((word, index) => {
-      if (!isSite(tokens, index) || covered.has(tokens.offset(index))) return;
-      if (word === '<' || !isExpectedOutside(tokens, index)) outside.add(tokens.offset(index));
-    });
-  }
+  const outside = new Set(
+    code.readings.flatMap(({ tokens, rest }) =>
+      rest
+        .flatMap((span) => sitesIn(tokens, span))
+        .filter((index) => tokens.at(index) === '<' || !isExpectedOutside(tokens, index))
+        .map((index) => tokens.offset(index)),
+    ),
+  );
+  // Another reading may have made sense of it.
+  for (const body of outside.size > 0 ? code.bodies : [])
+    for (const index of sitesIn(body.tokens, body)) outside.delete(body.tokens.offset(index));
   return [...outside];
 }

@@ -1,7 +1,7 @@
 import { type Body, type Guard, type Step, guardsOf } from '@cuguard/cuda-source';
 import { originsIn } from '../analysis/origins.ts';
-import { MOST_STEPS } from '../analysis/variables.ts';
 import type { Finding } from '../finding.ts';
+import { MOST_STEPS } from '../limits.ts';
 import { remember } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 

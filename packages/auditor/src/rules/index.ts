@@ -1,6 +1,8 @@
 // Applies every rule to a file.
+import { InputError } from '@cuguard/core';
 import { sitesOf } from '../analysis/sites.ts';
 import type { Finding, Remark } from '../finding.ts';
+import { LONGEST_SECONDS_PER_FILE, MOST_TOKENS_FOR_WARNINGS } from '../limits.ts';
 import { addTo } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
@@ -40,18 +42,29 @@ function unreadableIn(source: Source, unclear: number[]): Remark[] {
   ].map(({ offset, reason }) => ({ file: source.path, line: code.lineAt(offset), reason }));
 }
 
+/** Throws an InputError if it takes too long. */
 export function auditFile(project: Project, source: Source): FileAudit {
   const audit: FileAudit = { findings: [], sites: new Map(), unreadable: [], calls: 0, launches: 0 };
   const bySite = new Map<number, Readings>();
   const unclear: number[] = [];
+  const deadline = performance.now() + 1000 * LONGEST_SECONDS_PER_FILE;
+  const requireTime = () => {
+    if (performance.now() > deadline)
+      throw new InputError(`following its code took more than ${LONGEST_SECONDS_PER_FILE} seconds`);
+  };
+  const note = (unit: Unit, index: number, verdict: Verdict) => {
+    addTo(bySite, unit.body.tokens.offset(index), { ...verdict, unit });
+    requireTime();
+  };
   for (const body of source.bodies) {
     const unit = { project, source, body };
     const { calls, launches, unclear: unread } = sitesOf(unit);
-    for (const call of calls) addTo(bySite, body.tokens.offset(call.from), { ...judgeCall(unit, call), unit });
-    for (const launch of launches)
-      addTo(bySite, body.tokens.offset(launch.chevrons), { ...judgeLaunch(unit, launch), unit });
+    for (const call of calls) note(unit, call.from, judgeCall(unit, call));
+    for (const launch of launches) note(unit, launch.chevrons, judgeLaunch(unit, launch));
     for (const index of unread) unclear.push(body.tokens.offset(index));
-    for (const rule of BODY_RULES) for (const finding of rule(unit)) audit.findings.push(finding);
+    if (body.to - body.from <= MOST_TOKENS_FOR_WARNINGS)
+      audit.findings.push(...BODY_RULES.flatMap((rule) => rule(unit)));
+    requireTime();
   }
   for (const [offset, readings] of bySite) {
     audit[readings.some(({ site }) => 'chevrons' in site) ? 'launches' : 'calls']++;

@@ -10,8 +10,9 @@ const NAMES_GRID = /^(?:n|num)?blocks(?:pergrid)?$|^blockcount$|^(?:dim)?grid(?:
 
 /** Whether `count` is something divided by `size` and rounded up. "<<<n, total / n>>>" is a sound way to share work. */
 function isDividedBy(body: Body, count: Span, size: Span): boolean {
-  const sizes = formsOf(body, size).map((form) => body.tokens.spell(form));
-  return roundingDivisors(body, count).some((divisor) => sizes.includes(divisor));
+  return roundingDivisors(body, count).some((divisor) =>
+    formsOf(body, size).some((form) => body.tokens.spell(form) === divisor),
+  );
 }
 
 function isNamed(body: Body, { from, to }: Span, pattern: RegExp): boolean {
@@ -23,10 +24,11 @@ export function swappedLaunchConfig(unit: Unit): Finding[] {
   const { source, body } = unit;
   return sitesOf(unit).launches.flatMap((launch) => {
     const [grid, block] = launch.configuration;
-    if (!grid || !block || isDividedBy(body, grid, block)) return [];
+    if (!grid || !block) return [];
     const isSwapped = isNamed(body, grid, NAMES_BLOCK) && isNamed(body, block, NAMES_GRID);
     const isNamedRight = isNamed(body, grid, NAMES_GRID) || isNamed(body, block, NAMES_BLOCK);
     if (!isSwapped && (isNamedRight || !isDividedBy(body, block, grid))) return [];
+    if (isDividedBy(body, grid, block)) return [];
     const [first, second] = [grid, block].map((span) => body.tokens.spell(span).slice(0, 100));
     const message = `the grid comes first in a launch, but ${first} looks like a block's size and ${second} like a number of blocks`;
     return [source.finding('swapped-launch-config', body, { from: launch.from, to: block.to }, message)];

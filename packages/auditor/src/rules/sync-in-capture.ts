@@ -1,14 +1,22 @@
 import { guardsOf } from '@cuguard/cuda-source';
 import { type Call, sitesOf } from '../analysis/sites.ts';
 import type { Finding } from '../finding.ts';
+import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
+import type { Source } from '../project/source.ts';
 
 const WAITS_FOR_ALL = /^(?:cuda(?:Device|Thread)|cuCtx)Synchronize$/;
 const WAITS_FOR_STREAM = /^cu(?:da)?Stream(?:Synchronize|Query)$/;
 const NEEDS_RELAXED_MODE = /^cuda(?:Malloc(?:Host|Managed|Pitch)?|HostAlloc|Free(?:Host)?)$|^cuMem(?:Alloc|Free)$/;
 
+/** Whether a file may have streams that the default stream does not wait for. */
+const mayBeApart = oncePer(
+  (source: Source) => source,
+  ({ code }) => /NonBlocking|NON_BLOCKING|PER_THREAD/.test(code.text),
+);
+
 /** Completes "CALL ...", if it is certain to fail in the capture that `begin` starts. */
-function offence({ body: { tokens } }: Unit, begin: Call, call: Call): string | undefined {
+function offence({ source, body: { tokens } }: Unit, begin: Call, call: Call): string | undefined {
   const spelled = (of: Call, position: number) => tokens.spell(of.arguments.at(position) ?? { from: 0, to: 0 });
   if (WAITS_FOR_ALL.test(call.target)) return 'waits for the whole device';
   if (WAITS_FOR_STREAM.test(call.target) && spelled(call, 0) === spelled(begin, 0))
@@ -16,9 +24,7 @@ function offence({ body: { tokens } }: Unit, begin: Call, call: Call): string | 
   const isStrict = /(?:global|thread_?local)$/i.test(spelled(begin, -1));
   if (!isStrict) return undefined;
   if (NEEDS_RELAXED_MODE.test(call.target)) return 'is not allowed, unless the mode is relaxed,';
-  // Whether the default stream has to wait for the captured one depends on how that was made.
-  const mayBeApart = tokens.words.some((word) => /NonBlocking|NON_BLOCKING|PER_THREAD/.test(word));
-  return call.target === 'cudaMemcpy' && !mayBeApart ? 'waits on the default stream' : undefined;
+  return call.target === 'cudaMemcpy' && !mayBeApart(source) ? 'waits on the default stream' : undefined;
 }
 
 export function syncInCapture(unit: Unit): Finding[] {

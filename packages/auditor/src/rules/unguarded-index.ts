@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Body, type Span, isName } from '@cuguard/cuda-source';
+import { type Body, type Span, type Step, isName } from '@cuguard/cuda-source';
 import { formsOf, roundingDivisors } from '../analysis/grids.ts';
 import { originsIn } from '../analysis/origins.ts';
 import { sitesOf } from '../analysis/sites.ts';
@@ -23,11 +23,9 @@ function compares({ tokens }: Body, index: number): boolean {
 }
 
 /** The expression at a token, if that may keep an index within bounds. */
-function possibleBound(body: Body, index: number): Span | undefined {
-  const { tokens, flow } = body;
-  const step = flow.stepAt(index);
+function possibleBound(body: Body, step: Step, index: number): Span | undefined {
+  const { tokens } = body;
   const word = tokens.at(index);
-  if (!step) return undefined;
   // A test for the first thread of a block says nothing of the size of the grid.
   if (index === step.from && step.kind !== 'plain' && step.kind !== 'return')
     return /^threadIdx\.\w==0$/.test(tokens.spell(step)) ? undefined : step;
@@ -45,13 +43,20 @@ function firstUnbounded(body: Body): Span | undefined {
   const pointers = new Set(parameterNames(body).filter((_, position) => isPointer(parameters[position])));
   const originOf = originsIn(body);
   const bounded = new Set<string>();
-  for (let index = body.from; index < body.to; index++) {
-    const bound = possibleBound(body, index);
-    for (const part of bound ? originOf(bound).parts : []) bounded.add(part);
-    if (!pointers.has(tokens.at(index)) || tokens.at(index + 1) !== '[' || isMember(tokens, index)) continue;
-    const { from, to } = tokens.inside(index + 1);
-    const { thread, block, indirect, parts } = originOf({ from, to: Math.min(to, from + LONGEST_INDEX) });
-    if (thread && block && !indirect && !parts.some((part) => bounded.has(part))) return { from: index, to: to + 1 };
+  const axes =
+    occurrencesIn(body)
+      .get('threadIdx')
+      ?.map((index) => `threadIdx.${tokens.at(index + 2)}`) ?? [];
+  for (const step of body.flow.steps) {
+    if (axes.slice(0, LONGEST_INDEX).every((axis) => bounded.has(axis))) break;
+    for (let index = step.from; index < step.to; index++) {
+      const bound = possibleBound(body, step, index);
+      for (const part of bound ? originOf(bound).parts : []) bounded.add(part);
+      if (!pointers.has(tokens.at(index)) || tokens.at(index + 1) !== '[' || isMember(tokens, index)) continue;
+      const { from, to } = tokens.inside(index + 1);
+      const { thread, block, indirect, parts } = originOf({ from, to: Math.min(to, from + LONGEST_INDEX) });
+      if (thread && block && !indirect && !parts.some((part) => bounded.has(part))) return { from: index, to: to + 1 };
+    }
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import v8 from 'node:v8';
 import {
   type Audit,
   type AuditOptions,
@@ -85,6 +86,7 @@ function fix(options: AuditOptions, { format, dryRun }: AuditFlags): number {
 
 export function auditCommand(paths: string[], flags: AuditFlags): number {
   requireSensible(flags);
+  v8.setFlagsFromString('--heap-growing-percent=60'); // by default, garbage may be three quarters of the heap
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error; // which only means that the reader, such as head, has had enough
   });

@@ -6,6 +6,7 @@ import { lastUpTo } from './sorted.ts';
 import { Tokens } from './tokens.ts';
 
 const MOST_ALTERNATIVES = 1000;
+const MOST_CONDITIONALS = 50_000;
 
 export interface Condition {
   /** In one spelling, so that "#ifndef A" and "#if defined A" have the same. */
@@ -94,7 +95,8 @@ export class Branches {
       const previous = stretch;
       stretch = { branch, offset: from, from: after, to: previous.to };
       previous.to = after;
-      this.stretches.push(stretch);
+      if (this.stretches.push(stretch) > MOST_CONDITIONALS)
+        throw new InputError(`it has more than ${MOST_CONDITIONALS} conditional directives`);
     }
     this.unpaired ??= open[0]?.at;
   }

@@ -42,8 +42,8 @@ export class CodeFile {
   readonly includes: Include[];
   /** The functions and macros. A function with an #if in it is here once for each way to read it. */
   readonly bodies: Body[] = [];
-  /** The file as each configuration has it. */
-  readonly readings: Tokens[];
+  /** The file as each configuration has it, and in that the tokens of no function that could be read. */
+  readonly readings: { tokens: Tokens; rest: Span[] }[] = [];
   /** What keeps a part of the file from being read. */
   readonly problems: Problem[] = [];
   readonly #declarations: Span[][] = [];
@@ -61,8 +61,7 @@ export class CodeFile {
       return path ? [{ path: path.replaceAll('\\', '/'), quoted: mark === '"', from, to }] : [];
     });
     const { readings, unread } = configurationsOf(lexed.code, this.branches);
-    this.readings = readings;
-    this.#readBodies();
+    this.#readBodies(readings);
 
     const note = (offset: number | undefined, reason: string) => {
       if (offset !== undefined) this.problems.push({ offset, reason });
@@ -78,14 +77,19 @@ export class CodeFile {
     }
   }
 
-  #readBodies(): void {
+  #readBodies(readings: Tokens[]): void {
     const seen = new Set<string>();
-    for (const tokens of this.readings) {
+    for (const tokens of readings) {
       const { bodies, declarations } = outlineOf(tokens);
       this.#declarations.push(declarations.map((span) => tokens.offsets(span)));
-      for (const body of bodies.filter((each) => firstUnpaired(each) < 0)) {
-        if (seen.size < seen.add(identityOf(body)).size) this.bodies.push(body);
-      }
+      const sound = bodies.filter((each) => firstUnpaired(each) < 0);
+      for (const body of sound)
+        if (readings.length === 1 || seen.size < seen.add(identityOf(body)).size) this.bodies.push(body);
+      const rest = [...sound, undefined].map((next, index) => ({
+        from: sound[index - 1]?.to ?? 0,
+        to: next?.head.from ?? tokens.words.length,
+      }));
+      this.readings.push({ tokens, rest });
     }
     for (const directive of this.directives) if (directive.name === 'define') this.bodies.push(macroOf(directive));
   }

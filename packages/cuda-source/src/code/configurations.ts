@@ -1,7 +1,7 @@
 // Which branch of an #if a build takes is not known. So a file is read several times over, each time as some build
 // would see it, until every branch has been in one reading.
 import { type Branch, type Branches, type Stretch, pathTo } from './branches.ts';
-import type { Words } from './lexer.ts';
+import type { Span, Words } from './lexer.ts';
 import { Tokens } from './tokens.ts';
 
 const MOST_CONFIGURATIONS = 64;
@@ -31,14 +31,15 @@ function select(root: Branch, first: Branch, choose: (possible: Branch[]) => Bra
 }
 
 function tokensOf(code: Words, stretches: Stretch[], taken: Set<Branch>): Tokens {
-  const reading: Words = { words: [], starts: [] };
+  const spans: Span[] = [];
   for (const { from, to } of stretches.filter(({ branch }) => taken.has(branch))) {
-    for (let index = from; index < to; index++) {
-      reading.words.push(code.words[index] ?? '');
-      reading.starts.push(code.starts[index] ?? 0);
-    }
+    const last = spans.at(-1);
+    if (last?.to === from) last.to = to;
+    else spans.push({ from, to });
   }
-  return new Tokens(reading);
+  const pick = <Item>(all: Item[]) => ([] as Item[]).concat(...spans.map(({ from, to }) => all.slice(from, to)));
+  const isAll = spans[0]?.from === 0 && spans[0].to === code.words.length;
+  return new Tokens(isAll ? code : { words: pick(code.words), starts: pick(code.starts) });
 }
 
 export interface Configurations {

@@ -27,11 +27,11 @@ export interface Step extends Span {
 interface Context {
   limit: number;
   depth: number;
-  guard?: Guard | undefined;
-  unbraced?: boolean;
-  breaks?: Step;
-  continues?: Step;
-  switches?: { from: Step; hasDefault: boolean };
+  guard: Guard | undefined;
+  unbraced: boolean;
+  breaks: Step | undefined;
+  continues: Step | undefined;
+  switches: { from: Step; hasDefault: boolean } | undefined;
 }
 
 /** Innermost first, and no more than the deepest nesting, since a chain of "else if" has no limit. */
@@ -66,7 +66,15 @@ export class Flow {
     this.#at = from;
     this.#current = this.entry = junction(from);
     this.exit = junction(to);
-    this.#block({ limit: to, depth: 0 });
+    this.#block({
+      limit: to,
+      depth: 0,
+      guard: undefined,
+      unbraced: false,
+      breaks: undefined,
+      continues: undefined,
+      switches: undefined,
+    });
     this.#goTo(this.exit);
   }
 
@@ -90,7 +98,7 @@ export class Flow {
     this.#goTo(junction(this.#at));
   }
 
-  #step({ from, to }: Span, kind: Step['kind'], { guard, unbraced = false }: Context): Step {
+  #step({ from, to }: Span, kind: Step['kind'], { guard, unbraced }: Context): Step {
     const step: Step = { from, to, kind, next: [], guard, unbraced };
     if (to > from) this.steps.push(step);
     return step;
@@ -118,9 +126,9 @@ export class Flow {
 
   #block(context: Context): void {
     while (this.#at < context.limit) {
-      const last = this.#tokens.at(this.#at - 1);
       // What follows a macro without a semicolon may be its body.
-      this.#statement({ ...context, unbraced: last === ')' && this.#at > this.entry.from });
+      const followsMacro = this.#tokens.at(this.#at - 1) === ')' && this.#at > this.entry.from;
+      this.#statement(followsMacro ? { ...context, unbraced: true } : context);
     }
   }
 
@@ -135,7 +143,7 @@ export class Flow {
     if (this.#at >= context.limit) return;
     const start = this.#at;
     if (this.#take('{', context)) {
-      this.#block({ ...context, limit: this.#tokens.inside(start).to, depth: context.depth + 1 });
+      this.#block({ ...context, limit: this.#tokens.inside(start).to, unbraced: false, depth: context.depth + 1 });
       this.#at = this.#tokens.skip(start);
     } else if (this.#take('if', context)) this.#if(context);
     else if (this.#take('for', context)) this.#for(context);

@@ -44,6 +44,20 @@ const LEXEME = new RegExp(
 
 const isBlank = (code: number) => code <= 0x20 || code === 0xa0 || code === 0xfeff;
 
+const isLetter = (code: number) => ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || code === 0x5f;
+const STANDS_ALONE = new Set(Array.from('()[]{},;', (mark) => mark.charCodeAt(0)));
+
+/** Most lexemes are plain words and brackets, for which the pattern is several times too slow. */
+function lexemeEnd(text: string, from: number): number {
+  let [end, code] = [from, text.charCodeAt(from)];
+  if (STANDS_ALONE.has(code)) return from + 1;
+  while (isLetter(code) || (end > from && code >= 0x30 && code <= 0x39)) code = text.charCodeAt(++end);
+  if (end > from && code < 0x80 && code !== 0x22 && code !== 0x24 && code !== 0x27) return end;
+  LEXEME.lastIndex = from;
+  LEXEME.test(text);
+  return LEXEME.lastIndex;
+}
+
 /** The text that ends a lexeme of which only the start was matched. */
 function closerOf(lexeme: string): string | undefined {
   if (lexeme === '/*') return '*/';
@@ -67,11 +81,9 @@ export function lex(text: string): Lexed {
       continue;
     }
     const from = at;
-    LEXEME.lastIndex = at;
-    LEXEME.test(text);
-    at = LEXEME.lastIndex;
+    at = lexemeEnd(text, from);
     let word = text.slice(from, at);
-    const closer = closerOf(word);
+    const closer = at > from + 1 ? closerOf(word) : undefined;
     if (closer) {
       const end = text.indexOf(closer, at);
       if (end < 0) lexed.unclosed = { at: from, what: closer === '*/' ? 'comment' : 'raw string' };

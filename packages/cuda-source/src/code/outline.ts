@@ -62,7 +62,8 @@ function readScope(tokens: Tokens, { from, to }: Span, parent: Body | undefined,
     if (word !== '{') continue;
 
     const isClosed = tokens.partner(index) > 0;
-    const kind = classifyBrace(tokens, { from: Math.max(start, index - LONGEST_HEAD), to: index });
+    const head = { from: Math.max(start, index - LONGEST_HEAD), to: index };
+    const kind = head.from > start && isName(tokens.at(index - 1)) ? 'value' : classifyBrace(tokens, head);
     if (kind === 'value') {
       addNested({ from: index, to: tokens.skip(index) });
     } else if (typeof kind === 'string') {

@@ -6,7 +6,11 @@ const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 const LONGEST_TEMPLATE_ARGUMENTS = 500;
 
 export function isWord(token: string): boolean {
-  return /^[A-Za-z_$\u00a1-\ufefe][^"']*$/.test(token);
+  const first = token.charCodeAt(0);
+  const isLetter =
+    ((first | 0x20) >= 0x61 && (first | 0x20) <= 0x7a) || first === 0x5f || first === 0x24 || first > 0xa0;
+  const last = token.charCodeAt(token.length - 1);
+  return isLetter && last !== 0x22 && last !== 0x27; // a literal may have a prefix
 }
 
 /** An identifier that is no keyword. */
@@ -33,12 +37,18 @@ export class Tokens {
     this.#partners = new Int32Array(words.length).fill(-1);
     this.#parents = new Int32Array(words.length);
     const open: number[] = [];
-    words.forEach((word, index) => {
-      if (word === ')' || word === ']' || word === '}') this.#close(index, open);
-      this.#parents[index] = open.at(-1) ?? -1;
-      if ((word === '(' || word === '[' || word === '{') && open.push(index) > DEEPEST_NESTING)
+    for (let [index, parent] = [0, -1]; index < words.length; index++) {
+      const word = words[index];
+      if (word === ')' || word === ']' || word === '}') {
+        this.#close(index, open);
+        parent = open.at(-1) ?? -1;
+      }
+      this.#parents[index] = parent;
+      if (word !== '(' && word !== '[' && word !== '{') continue;
+      if (open.push(index) > DEEPEST_NESTING)
         throw new InputError(`its brackets nest more than ${DEEPEST_NESTING} deep`);
-    });
+      parent = index;
+    }
     this.unpaired.push(...open);
     this.unpaired.sort((left, right) => left - right);
   }
@@ -65,7 +75,9 @@ export class Tokens {
 
   /** Whether these tokens stand at `index`. */
   match(index: number, ...expected: string[]): boolean {
-    return expected.every((word, offset) => this.at(index + offset) === word);
+    for (let offset = 0; offset < expected.length; offset++)
+      if (this.at(index + offset) !== expected[offset]) return false;
+    return true;
   }
 
   /** The other bracket of a pair, or -1. */
@@ -112,9 +124,13 @@ export class Tokens {
 
   /** The same for any spacing and comments. */
   spell(span: Span): string {
-    return this.slice(span)
-      .join(' ')
-      .replace(/(?<![\w$]) | (?![\w$])/g, '');
+    let [text, wasWord] = ['', false];
+    for (const token of this.slice(span)) {
+      const isWordOrNumber = isWord(token) || (token >= '0' && token < ':');
+      text += wasWord && isWordOrNumber ? ` ${token}` : token;
+      wasWord = isWordOrNumber;
+    }
+    return text;
   }
 
   offset(index: number): number {
