@@ -98,6 +98,15 @@ describe('a doubtful site is declined, with the reason', () => {
     ['in a device lambda', inFunction('each([=] __device__(int i) { cudaFree(p); });'), /device code/],
     ['with its semicolon in a macro', `#define END ;\n${inFunction('k<<<1, 1>>>(p) END')}`, /semicolon/],
     ['with an #ifdef among its arguments', inFunction('k<<<1, 1>>>(p\n#ifdef MORE\n, n\n#endif\n);'), /directive/],
+    [
+      "beside a copy of CUDA's types",
+      {
+        'a.cpp': '#include "copy.h"\n#include "b.h"',
+        'copy.h': 'typedef enum { A } CUresult;',
+        'b.h': inFunction('cuMemFree(p);'),
+      },
+      /types itself/,
+    ],
     ['inside a #define', '#define GO(p) k<<<1, 1>>>(p);', /#define/],
     ['whose status is stored', inFunction('auto e = cudaFree(p);'), /stored/],
     ['in a larger expression', inFunction('n ? cudaFree(p) : 0;'), /larger expression/],

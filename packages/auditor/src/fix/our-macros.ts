@@ -37,11 +37,22 @@ function streamOf({ source, body: { tokens } }: Unit, launch: LaunchSite): strin
   return isPlain ? (/[\r\n/]/.test(written) ? tokens.spell(stream) : written) : undefined;
 }
 
-function whyNoHeader({ project, source }: Unit, library: string, { libraries }: OurMacros): string | undefined {
-  const { includes, summaries } = project;
-  if ([...includes.reachedFrom(source.path)].some((file) => summaries.get(file)?.replacesHeader))
+/** The files that are compiled along with this one, in any unit that includes it. */
+const companionsOf = oncePer(
+  ({ source }: Unit) => source,
+  ({ project: { includes }, source }) => {
+    const files = new Set([source.path]);
+    for (const each of files) for (const { includer } of includes.of(each)) files.add(includer);
+    for (const each of files) for (const { file } of includes.from(each)) if (file) files.add(file);
+    return [...files];
+  },
+);
+
+function whyNoHeader(unit: Unit, library: string, { libraries }: OurMacros): string | undefined {
+  const { includes, summaries } = unit.project;
+  if (companionsOf(unit).some((file) => summaries.get(file)?.replacesHeader))
     return "the repository defines CUDA's types itself, which the toolkit's headers would define again";
-  if (library.startsWith('cublas') && includes.reaches(source.path, 'cublas.h'))
+  if (library.startsWith('cublas') && includes.reaches(unit.source.path, 'cublas.h'))
     return 'it uses cublas.h, and the checks need cublas_v2.h';
   const isMissing = library !== 'runtime' && libraries?.includes(library) === false;
   return isMissing ? `"libraries" in cuguard.json lacks ${library}; cuguard init adds it` : undefined;
