@@ -76,6 +76,11 @@ describe('a launch that is not checked is found', () => {
     expect(expectMarked(inFunction(statements)).findings[0].message).toMatch(message);
   });
 
+  test('with a caller that checks one use and not another', () => {
+    const files = { 'a.cu': `void step() { ${U}${K} }`, 'b.cpp': `void run() { step(); ${CHECK}\nstep(); }` };
+    expect(expectMarked(files).findings[0].message).toMatch('nor after the call at b.cpp:2');
+  });
+
   test("a function that only has a check's name is none", () => {
     expectMarked(`void checkLastError() { puts("later"); }\n${inFunction(`${U}${K} checkLastError();`)}`);
   });

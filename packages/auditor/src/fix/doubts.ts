@@ -1,6 +1,6 @@
 // The reasons to leave a site alone, whichever macro would wrap it. Each completes "not fixed: ...".
 import { type Body, guardsOf, lastUpTo, looksLikeMacro } from '@cuguard/cuda-source';
-import { stepAfter } from '../analysis/last-error.ts';
+import { stepAfter } from '../analysis/after-call.ts';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
 import { mustNotThrow } from '../project/declarations.ts';

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { type TextFile, readTextFile } from '@cuguard/core';
 import { type Body, CodeFile, type Condition, type Span } from '@cuguard/cuda-source';
 import { type Finding, type Rule, detach } from '../finding.ts';
@@ -65,6 +66,11 @@ export class Source {
 
   lineOf({ tokens }: Body, index: number): number {
     return this.code.lineAt(tokens.offset(index));
+  }
+
+  /** For a message, as in "main.cu:12". */
+  placeOf(body: Body, index: number): string {
+    return `${basename(this.path)}:${this.lineOf(body, index)}`;
   }
 
   /** A comment suppresses it from any line of its statement, and for one about a definition, from any line of that. */

@@ -1,6 +1,6 @@
 // unchecked-call, and broken-check for whatever a call's status is given to.
 import { calleesAround } from '../analysis/expression.ts';
-import { lastErrorAfter } from '../analysis/last-error.ts';
+import { lastErrorAfter } from '../analysis/after-call.ts';
 import { evaluationAt } from '../analysis/repeats.ts';
 import type { Call } from '../analysis/sites.ts';
 import { fateOf } from '../analysis/status.ts';

@@ -1,5 +1,5 @@
 // unchecked-launch, and broken-check for a launch's check that is only in debug builds.
-import { type Outcome, outcomeAfter } from '../analysis/last-error.ts';
+import { type Outcome, outcomeAfter } from '../analysis/after-launch.ts';
 import type { LaunchSite } from '../analysis/sites.ts';
 import type { Unit } from '../project/project.ts';
 import type { Verdict } from './verdict.ts';
@@ -14,6 +14,7 @@ function explain({ source, body }: Unit, outcome: Exclude<Outcome, { kind: 'chec
       return `is checked only in debug builds, on line ${source.lineOf(body, outcome.at)}`;
     case 'open':
       if (outcome.partly) return 'is checked on some paths only';
+      if (outcome.gap) return `is not checked here, nor after the call at ${outcome.gap}`;
       return `is not checked${outcome.waits ? ': waiting for the GPU does not report a refused launch' : ''}`;
   }
 }

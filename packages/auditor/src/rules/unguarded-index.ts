@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { type Body, type Span, type Step, isName } from '@cuguard/cuda-source';
 import { formsOf, roundingDivisors } from '../analysis/grids.ts';
 import { originsIn } from '../analysis/origins.ts';
@@ -90,8 +89,7 @@ function whyTooManyThreads(unit: Unit): string | undefined {
       ),
     );
   const rounded = grids.find((each) => roundingDivisors(each.body, each.grid).length > 0);
-  if (rounded)
-    return `its launch at ${path.basename(rounded.source.path)}:${rounded.source.lineOf(rounded.body, rounded.grid.from)} rounds the grid up`;
+  if (rounded) return `its launch at ${rounded.source.placeOf(rounded.body, rounded.grid.from)} rounds the grid up`;
   if (callers.length === 0 && !isUsedOtherwise(unit)) return 'no launch in sight shows that the grid fits';
   if (grids.some((each) => formsOf(each.body, each.grid).some((form) => each.body.tokens.slice(form).includes('/'))))
     return undefined;

@@ -1,4 +1,4 @@
-// Whether the last error is tested after a launch or a call.
+// Whether the last error is tested after a launch.
 import { type Body, type Span, type Step, guardsOf } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
 import { MOST_STEPS } from '../limits.ts';
@@ -7,19 +7,17 @@ import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { type Event, eventsOf } from './events.ts';
 import { calleesAround } from './expression.ts';
-import { type Call, sitesOf } from './sites.ts';
 import { occurrencesIn } from './variables.ts';
 
 const FARTHEST_CALLER = 4;
 const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks for a wait to mention
-const LONGEST_RUN_OF_CALLS = 50;
 
 export type Outcome =
   | { kind: 'checked'; findings: Finding[] }
   /** `at` is the call that clears the error, the launch that would be blamed, or the check of debug builds. */
   | { kind: 'cleared' | 'blamed' | 'debug'; at: number }
-  /** `partly` if some paths test it. */
-  | { kind: 'open'; partly: boolean; waits: boolean }
+  /** `partly` if some paths test it. `gap` is a use of its function after which nothing does. */
+  | { kind: 'open'; partly: boolean; waits: boolean; gap?: string | undefined }
   | { kind: 'unclear' };
 
 /** Whether it is inside our launch macros or a launch_scope, or inside an unknown macro that is named like those. */
@@ -111,33 +109,39 @@ function walk(unit: Unit, launch: Span, start: Step): Outcome {
 
 const memoryOf = oncePer(
   (project: Project) => project,
-  () => new Map<Definition, boolean>(),
+  () => new Map<Definition, Callers>(),
 );
 
+/** `gap` is the place of a use without a check, in a function that has one elsewhere. */
+interface Callers {
+  allCheck: boolean;
+  gap?: string | undefined;
+}
+
+function uncheckedUse(unit: Unit, { name, takesArguments }: Definition, depth: number): number | undefined {
+  const { body } = unit;
+  const { tokens } = body;
+  const asMember = () => tokens.slice(body).flatMap((word, index) => (word === name ? [body.from + index] : []));
+  return (occurrencesIn(body).get(name) ?? asMember()).find((from) => {
+    const opener = tokens.argumentsOf(from);
+    const use = { from, to: tokens.skip(Math.max(from, opener)) };
+    return (opener > 0 || !takesArguments) && outcomeAfter(unit, use, depth + 1).kind !== 'checked';
+  });
+}
+
 /** Whether a function or macro is used, and every use is followed by a check. */
-function callersCheck(project: Project, definition: Definition, depth: number): boolean {
+function askCallers(project: Project, definition: Definition, depth: number): Callers {
   const memory = memoryOf(project);
-  return remember(memory, definition, () => {
-    memory.set(definition, true); // a call of itself adds no path
+  return remember(memory, definition, (): Callers => {
+    memory.set(definition, { allCheck: true }); // a call of itself adds no path
     const callers = project.callersOf(definition).filter((caller) => caller !== definition && caller.kind !== 'lambda');
-    const checksAfter = (unit: Unit, from: number) => {
-      const { tokens } = unit.body;
-      const opener = tokens.argumentsOf(from);
-      if (opener < 0 && definition.takesArguments) return true;
-      return outcomeAfter(unit, { from, to: tokens.skip(Math.max(from, opener)) }, depth + 1).kind === 'checked';
-    };
-    const usesIn = ({ body }: Unit) => {
-      const uses = occurrencesIn(body).get(definition.name);
-      return (
-        uses ?? body.tokens.slice(body).flatMap((word, index) => (word === definition.name ? [body.from + index] : []))
-      );
-    };
-    return (
-      callers.length > 0 &&
-      callers.every((caller) =>
-        project.unitsOf(caller).some((unit) => usesIn(unit).every((from) => checksAfter(unit, from))),
-      )
-    );
+    for (const caller of callers) {
+      const uses = project.unitsOf(caller).map((unit) => ({ unit, at: uncheckedUse(unit, definition, depth) }));
+      if (uses.some(({ at }) => at === undefined)) continue;
+      const [first] = uses.filter(({ unit }) => eventsOf(unit).readsLastError);
+      return { allCheck: false, gap: first && first.unit.source.placeOf(first.unit.body, first.at ?? 0) };
+    }
+    return { allCheck: callers.length > 0 };
   });
 }
 
@@ -154,33 +158,7 @@ export function outcomeAfter(unit: Unit, launch: Span, depth = 0): Outcome {
     return outer.kind === 'checked' ? outer : outcome;
   }
   const definition = depth < FARTHEST_CALLER && body.name ? project.definitionOf(unit) : undefined;
-  return definition && !definition.isKernel && callersCheck(project, definition, depth)
-    ? { kind: 'checked', findings: [] }
-    : outcome;
-}
-
-/** The step that must come next, if there is just one. */
-export function stepAfter(step: Step): Step | undefined {
-  let [next] = step.next;
-  for (let hops = 0; next && next.from === next.to; hops++)
-    next = next.next.length === 1 && hops < 100 ? next.next[0] : undefined;
-  return step.next.length === 1 ? next : undefined;
-}
-
-const stepsWithCalls = oncePer(
-  ({ body }: Unit) => body,
-  (unit) => new Set(sitesOf(unit).calls.map(({ step }) => step)),
-);
-
-/** Whether the last error is tested or cleared right after a call of the runtime. More calls may come before a test. */
-export function lastErrorAfter(unit: Unit, call: Call): 'check' | 'clear' | undefined {
-  const { byStep, readsLastError } = eventsOf(unit);
-  if (call.library !== 'runtime' || !readsLastError) return undefined;
-  let step = stepAfter(call.step);
-  for (let hops = 0; step && hops < LONGEST_RUN_OF_CALLS; hops++, step = stepAfter(step)) {
-    const event = byStep.get(step)?.find(({ kind }) => kind !== 'wait');
-    if (event?.kind === 'check' && !unit.source.isDebugOnly(unit.body.tokens.offset(event.at))) return 'check';
-    if (event || !stepsWithCalls(unit).has(step)) return event?.kind === 'clear' && hops === 0 ? 'clear' : undefined;
-  }
-  return undefined;
+  if (!definition || definition.isKernel) return outcome;
+  const callers = askCallers(project, definition, depth);
+  return callers.allCheck ? { kind: 'checked', findings: [] } : { ...outcome, gap: callers.gap };
 }
