@@ -1,15 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
-import {
-  CONFIG_FILE,
-  DEFAULT_OUT,
-  DEFAULT_PREFIX,
-  InputError,
-  type Insertion,
-  type TextFile,
-  readConfigFile,
-} from '@cuguard/core';
+import { CONFIG_FILE, DEFAULT_OUT, DEFAULT_PREFIX, type Edit, InputError, readConfigFile } from '@cuguard/core';
 import { aliasesIn } from './analysis/sites.ts';
 import type { Baseline } from './baseline.ts';
 import { type Finding, RULES, type Remark, isRule, refusalOf } from './finding.ts';
@@ -33,12 +25,6 @@ export interface AuditOptions {
   /** The repository's own checks, as NAME or LIBRARY=NAME. */
   macro?: string[];
   onProgress?: (stage: 'Reading' | 'Checking', done: number, total: number) => void;
-}
-
-export interface Edit {
-  file: string;
-  stored: TextFile;
-  insertions: Insertion[];
 }
 
 /** Its lists are sorted by place. */
@@ -136,7 +122,7 @@ export function audit({
     const sites = [...result.sites].filter(([finding]) => wanted.has(finding));
     const insertions =
       ours && sites.length > 0 ? planFixes(project, source, sites, ownMacros.size > 0 ? ownMacros : ours) : [];
-    if (insertions.length > 0) edits.push({ file, stored: source.stored, insertions });
+    if (insertions.length > 0) edits.push({ file, source: source.stored, insertions });
   });
 
   const reported = [...all.values()].filter(isReported);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { audit } from '@cuguard/auditor';
-import { applyPlan, encode, insertInto } from '@cuguard/core';
+import { applyPlan, changeFor } from '@cuguard/core';
 import { scratch } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
 
@@ -36,12 +36,7 @@ export function expectMarked(fixture, options) {
 
 export function fixIn(cwd, options) {
   const result = audit({ cwd, fix: true, ...options });
-  const changes = result.edits.map(({ file, stored, insertions }) => ({
-    action: 'edit',
-    path: file,
-    content: encode({ ...stored, text: insertInto(stored.text, insertions) }),
-  }));
-  applyPlan({ root: cwd, changes });
+  applyPlan({ root: cwd, changes: result.edits.map((edit) => changeFor(cwd, edit)) });
   return result;
 }
 

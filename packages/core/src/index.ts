@@ -3,6 +3,7 @@ export { CPP_KEYWORDS } from './cpp-keywords.ts';
 export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';
 export { describeFile } from './describe-file.ts';
 export { diffOf } from './diff.ts';
+export { type Edit, changeFor, isWritable } from './edit.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
 export { TEMPLATE_HEADER, describeKernelTemplates, findKernelTemplates, kernelTemplates } from './kernel-templates.ts';

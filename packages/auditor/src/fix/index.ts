@@ -1,6 +1,5 @@
 // Plans the insertions that check a file's unchecked sites.
-import { accessSync, constants, statSync } from 'node:fs';
-import type { Insertion } from '@cuguard/core';
+import { type Insertion, isWritable } from '@cuguard/core';
 import type { Span } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
 import type { Project, Unit } from '../project/project.ts';
@@ -13,15 +12,6 @@ import { type OwnMacros, wrapInOwn } from './own-macros.ts';
 import type { Repair } from './repair.ts';
 
 export type Macros = OurMacros | OwnMacros;
-
-function isWritable(file: string): boolean {
-  try {
-    accessSync(file, constants.W_OK);
-    return (statSync(file).mode & 0o222) !== 0; // root may write anything
-  } catch {
-    return false;
-  }
-}
 
 function whyNotEditable({ path, code }: Source): string | undefined {
   if (!isWritable(path)) return 'the file is read-only';

@@ -12,7 +12,7 @@ import {
   nameOf,
   summarise,
 } from '@cuguard/auditor';
-import { InputError, applyPlan, count, describeFile, diffOf, encode, insertInto } from '@cuguard/core';
+import { InputError, applyPlan, changeFor, count, describeFile, diffOf } from '@cuguard/core';
 import { ExitCode } from '../exit-code.ts';
 import { withProgress } from '../progress.ts';
 
@@ -66,19 +66,12 @@ function fix(options: AuditOptions, { format, dryRun }: AuditFlags): number {
   if (planned.lacksHeaders)
     done.push("The fixes include cuguard's headers: run cuguard init to write them and add them to the build.");
   if (dryRun) {
-    for (const { file, stored, insertions } of edits)
-      process.stdout.write(diffOf(nameOf(file, options.cwd), stored, insertions));
+    for (const { file, source, insertions } of edits)
+      process.stdout.write(diffOf(nameOf(file, options.cwd), source, insertions));
     report({ ...planned, findings: left }, format, process.stderr, [summarise(planned), ...done]);
     return planned.fails ? ExitCode.findings : ExitCode.fine;
   }
-  const changes = edits.map(({ file, stored, insertions }) => {
-    return {
-      action: 'edit',
-      path: file,
-      content: encode({ ...stored, text: insertInto(stored.text, insertions) }),
-    } as const;
-  });
-  applyPlan({ root: '.', changes });
+  applyPlan({ root: options.cwd, changes: edits.map((edit) => changeFor(options.cwd, edit)) });
   const result = edits.length > 0 ? run(options) : planned; // what is left has moved
   report(result, format, process.stdout, [...done, summarise(result)]);
   return result.fails ? ExitCode.findings : ExitCode.fine;

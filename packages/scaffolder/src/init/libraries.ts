@@ -1,6 +1,6 @@
 // Finds the CUDA libraries that sources use.
 import path from 'node:path';
-import { LIBRARIES, LIBRARY_NAMES, readSnapshot } from '@cuguard/catalog';
+import { LIBRARIES, LIBRARY_NAMES, statusFunctions } from '@cuguard/catalog';
 import { blankAllButCode } from '@cuguard/cuda-source';
 import { readIfText } from '../read-if-text.ts';
 import { CUDA_FILE } from '../sources.ts';
@@ -15,13 +15,12 @@ export interface Usage {
   cudaSources: string[];
 }
 
-/** The library of each function, status type and header. */
+/** The library of each status type and header. */
 function signs(prefix: string): Map<string, string> {
   return new Map(
     // A library that shares another's status type comes after it, and must not win.
     LIBRARIES.toReversed().flatMap(({ name, headers, statusType }) =>
       [
-        ...readSnapshot(name).functions.map((each) => each.name),
         statusType,
         ...headers.filter((header) => header !== 'cuda.h'), // programs include that one out of habit
         ...['h', 'hpp'].map((ending) => `${prefix}/api/${name}.${ending}`),
@@ -36,14 +35,16 @@ function wordsOf(text: string): string[] {
   const headers = [...text.matchAll(INCLUDE)]
     .filter(({ 1: indent = '', index }) => code[index + indent.length] === '#')
     .flatMap(({ 2: header = '' }) => [header, path.basename(header)]);
-  return [...headers, ...(code.match(NAME) ?? []).flatMap((name) => [name, name.replace(/_v\d+$/, '')])];
+  return [...headers, ...(code.match(NAME) ?? [])];
 }
 
 export function findUsage(sources: string[], prefix: string): Usage {
-  const libraryOf = signs(prefix);
+  const [libraryOfFunction, others] = [statusFunctions(), signs(prefix)];
   const used = new Set(['runtime']);
   const cudaSources = sources.filter((file) => {
-    const libraries = wordsOf(readIfText(file) ?? '').flatMap((word) => libraryOf.get(word) ?? []);
+    const libraries = wordsOf(readIfText(file) ?? '').flatMap(
+      (word) => libraryOfFunction(word) ?? others.get(word) ?? [],
+    );
     for (const library of libraries) used.add(library);
     return libraries.length > 0 || CUDA_FILE.test(file);
   });

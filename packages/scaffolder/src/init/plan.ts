@@ -2,20 +2,20 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import {
   CONFIG_FILE,
-  type FileChange,
+  type Edit,
   InputError,
   type Plan,
   applyPlan,
+  changeFor,
   describeFile,
   diffOf,
-  encode,
-  insertInto,
+  isWritable,
   readTextFile,
 } from '@cuguard/core';
 import { type GenerateOptions, type GenerateResult, generate } from '@cuguard/generator';
 import { projectAt } from '../find-project.ts';
 import { sourcesBelow } from '../sources.ts';
-import { type Advice, type Edit, isWritable } from './builds/change.ts';
+import type { Advice } from './builds/change.ts';
 import { planBuilds } from './builds/index.ts';
 import { extendLibraries, renderConfig } from './config.ts';
 import { findUsage } from './libraries.ts';
@@ -45,11 +45,6 @@ export interface InitPlan extends Plan {
 }
 
 const runGenerate = (options: GenerateOptions) => generate(options, (key) => `--${key}`);
-
-export function changeFor(root: string, { file, source, insertions }: Edit): FileChange {
-  const content = encode({ ...source, text: insertInto(source.text, insertions) });
-  return { action: 'edit', path: path.relative(root, file), content };
-}
 
 /** The same advice, with the line that it will have once the edits are made. */
 function afterEdits(advice: Advice, edits: Edit[]): Advice {

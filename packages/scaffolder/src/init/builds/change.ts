@@ -1,18 +1,10 @@
 // What the readers of all build systems share.
-import { accessSync, constants, existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { type Insertion, type TextFile, lineEndOf } from '@cuguard/core';
+import { type Edit, type Insertion, isWritable, lineEndOf } from '@cuguard/core';
 import type { Project } from '../../find-project.ts';
 
-export interface BuildFile {
-  /** Absolute. */
-  file: string;
-  source: TextFile;
-}
-
-export interface Edit extends BuildFile {
-  insertions: Insertion[];
-}
+export type BuildFile = Omit<Edit, 'insertions'>;
 
 export interface Advice {
   file?: string;
@@ -45,17 +37,6 @@ export function adviceAt({ file, source }: BuildFile, offset: number, message: s
 /** A path in the project, as a build file must write it. */
 export function seenFrom({ file }: BuildFile, { root }: Project, ...parts: string[]): string {
   return path.relative(path.dirname(file), path.join(root, ...parts)) || '.';
-}
-
-/** Whether the file can be made or replaced. */
-export function isWritable(file: string): boolean {
-  try {
-    accessSync(path.dirname(file), constants.W_OK);
-    if (existsSync(file)) accessSync(file, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Completes "it is not edited, because ...". Undefined if it can be. */
