@@ -16,8 +16,12 @@ constexpr const char* record_name = "cuguard-launches-1" CUGUARD_DETAIL_BACKEND_
 constexpr int device_limit = 64;  // on a device with a higher number, only waits for a stream are noted
 constexpr int unknown_device = -1;
 
+using take_report = void (*)(void* taker, const char* message, const char* facts);
+
 // The functions of one executable or shared library.
 struct record_reader {
+  // `cuguard run` calls it in programs of any version, so it stays first, as `process` and `reader` do below.
+  void (*describe_for_dump)(take_report, void* taker) noexcept;
   void (*name_kernel)(const void*, text&) noexcept;
   // Reports what a guard recorded as it stopped a kernel. False if none did.
   bool (*describe_stop)(report&) noexcept;

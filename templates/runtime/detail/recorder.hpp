@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "dump_report.hpp"
 #include "kernel_name.hpp"
 #include "own_calls.hpp"
 #include "skips.hpp"
@@ -32,8 +33,8 @@ struct recorder {
 };
 
 CUGUARD_DETAIL_LOCAL recorder own_recorder = {};
-CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {add_kernel_name, describe_stop, describe_all_skips,
-                                                           describe_launches};
+CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {describe_for_dump, add_kernel_name, describe_stop,
+                                                           describe_all_skips, describe_launches};
 
 CUGUARD_DETAIL_COLD trace_mode read_trace_mode(bool may_warn) noexcept {
   const char* const value = std::getenv("CUGUARD_TRACE");

@@ -1,0 +1,35 @@
+// A program that uses cuguard, whose records `cuguard run` adds to what the dump says.
+#include <cuguard/cuguard.cuh>
+
+#include "../support/scenario.hpp"
+
+__global__ void guarded_store(cuguard::span<float> out, int index) {
+  out[index] = 1;  // guard
+}
+
+__global__ void raw_store(float* out, long index) {
+  out[index] = 1;  // raw
+}
+
+int bad() { return std::getenv("HEALTHY") ? 0 : 1; }
+
+// `later` launches keep this thread in the driver while the dump is written.
+void run(int index, long raw_index, int later) {
+  cuguard::stream stream;
+  cuguard::device_buffer<float> data(10);
+  const cuguard::grid one(1);
+  cuguard::launch(guarded_store, {one, cuguard::block(1), stream}, data, index);         // launches-guard
+  cuguard::launch(raw_store, {one, cuguard::block(2), stream}, data.data(), raw_index);  // launches-raw
+  for (int i = 0; i < later; ++i) cuguard::launch(guarded_store, {one, cuguard::block(3), stream}, data, 0);
+  stream.synchronize();
+}
+
+int main(int argc, char** argv) {
+  return run_scenario(argc, argv,
+                      {
+                          {"guard", [] { run(10 * bad(), 0, 0); }},
+                          {"guard-in-a-loop", [] { run(10 * bad(), 0, 100000); }},
+                          {"raw", [] { run(0, (1L << 40) * bad(), 0); }},
+                          {"raw-in-a-loop", [] { run(0, (1L << 40) * bad(), 100000); }},
+                      });
+}

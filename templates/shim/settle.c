@@ -1,0 +1,83 @@
+// Makes the driver notice a fault that it has not yet. A wait, a copy or a free does not do that; an event does.
+#include <dlfcn.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shim.h"
+
+enum { patience_seconds = 30, longest_dump_seconds = 600 };
+
+static bool has_given_up;
+
+static bool is_driver(const char* line, void* unused) {
+  (void)unused;
+  return strstr(line, "/libcuda.so") != NULL;
+}
+
+void* driver_function(const char* name) {
+  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (!driver) return NULL;
+  void* const function = find_symbol(driver, name);
+  dlclose(driver);
+  return function;
+}
+
+// Calls a function of the driver, whose arguments must have the types that it declares. Gives -1 if it is missing.
+#define DRIVER(name, parameters, ...)                                           \
+  __extension__({                                                               \
+    int(*const function) parameters = (int(*) parameters)driver_function(name); \
+    function ? function(__VA_ARGS__) : -1;                                      \
+  })
+
+static void* pass_an_event(void* context) {
+  if (DRIVER("cuCtxPushCurrent_v2", (void*), context) != 0) return NULL;
+  void* event = NULL;
+  int status = DRIVER("cuCtxSynchronize", (void));
+  if (status == 0) status = DRIVER("cuEventCreate", (void**, unsigned), &event, 0);
+  if (status == 0) status = DRIVER("cuEventRecord", (void*, void*), event, NULL);
+  if (status == 0) status = DRIVER("cuEventSynchronize", (void*), event);
+  if (event) DRIVER("cuEventDestroy_v2", (void*), event);
+  if (status > 0) note("status", status);
+  DRIVER("cuCtxPopCurrent_v2", (void**), &context);
+  return NULL;
+}
+
+static void* pass_on_primary(void* number) {
+  const int device = (int)(intptr_t)number;
+  void* context = NULL;
+  if (DRIVER("cuDevicePrimaryCtxRetain", (void**, int), &context, device) != 0) return NULL;
+  pass_an_event(context);
+  DRIVER("cuDevicePrimaryCtxRelease_v2", (int), device);
+  return NULL;
+}
+
+// A program may end with a kernel that never does, so the wait has a limit, unless a dump is being written.
+static void settle(void* (*task)(void*), void* argument) {
+  if (!is_watched() || __atomic_load_n(&has_given_up, __ATOMIC_RELAXED)) return;
+  if (run_within(patience_seconds, task, argument)) return;
+  char dump[1024];
+  own_file("dump", dump, sizeof dump);
+  for (int waited = 0; waited < longest_dump_seconds && access(dump, F_OK) == 0; ++waited) sleep(1);
+  __atomic_store_n(&has_given_up, true, __ATOMIC_RELAXED);
+  note("busy", patience_seconds);
+}
+
+void settle_context(void* context) {
+  if (context) settle(pass_an_event, context);
+}
+
+void settle_device(int device) {
+  unsigned flags = 0;
+  int is_active = 0;
+  if (DRIVER("cuDevicePrimaryCtxGetState", (int, unsigned*, int*), device, &flags, &is_active) == 0 && is_active)
+    settle(pass_on_primary, (void*)(intptr_t)device);
+}
+
+void settle_process(void) {
+  int devices = 0;
+  void* current = NULL;
+  if (!is_watched() || !any_mapping(is_driver, NULL) || DRIVER("cuDeviceGetCount", (int*), &devices) != 0) return;
+  if (DRIVER("cuCtxGetCurrent", (void**), &current) == 0) settle_context(current);
+  for (int device = 0; device < devices; ++device) settle_device(device);
+}

@@ -1,0 +1,65 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "shim.h"
+
+void* (*real_dlsym(void))(void*, const char*) {
+  static void* known;
+  // Today's version, then the first of x86-64 and of Arm.
+  static const char* const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+  void* found = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  for (size_t i = 0; !found && i < sizeof versions / sizeof *versions; ++i) {
+    found = dlvsym(RTLD_NEXT, "dlsym", versions[i]);
+    __atomic_store_n(&known, found, __ATOMIC_RELAXED);
+  }
+  return (void* (*)(void*, const char*))found;
+}
+
+void* find_symbol(void* library, const char* name) {
+  void* volatile found = real_dlsym()(library, name);  // no tail call: RTLD_NEXT is relative to the caller
+  return found;
+}
+
+bool any_mapping(bool (*visit)(const char*, void*), void* state) {
+  const int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+  if (maps < 0) return false;
+  char chunk[1024], line[1024];
+  size_t length = 0;
+  bool found = false;
+  for (ssize_t size; !found && (size = read(maps, chunk, sizeof chunk)) > 0;) {
+    for (ssize_t i = 0; i < size && !found; ++i) {
+      if (chunk[i] == '\n') {
+        line[length] = '\0';
+        length = 0;
+        found = visit(line, state);
+      } else if (length < sizeof line - 1) {
+        line[length++] = chunk[i];
+      }
+    }
+  }
+  close(maps);
+  return found;
+}
+
+bool run_within(int seconds, void* (*task)(void*), void* argument) {
+  sigset_t all, before;  // the program's handlers are not to run on a thread that it does not know of
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t thread;
+  const bool has_started = pthread_create(&thread, NULL, task, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (!has_started) {
+    task(argument);
+    return true;
+  }
+  struct timespec limit;
+  clock_gettime(CLOCK_REALTIME, &limit);
+  limit.tv_sec += seconds;
+  if (pthread_timedjoin_np(thread, NULL, &limit) == 0) return true;
+  pthread_detach(thread);
+  return false;
+}
