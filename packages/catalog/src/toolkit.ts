@@ -2,6 +2,12 @@ import { devNull } from 'node:os';
 import path from 'node:path';
 import { ToolError, captureOutput, findProgram } from '@cuguard/core';
 
+export const OLDEST_CUDA = '12.0';
+export const OLDEST_CMAKE = '3.24';
+
+/** Any of these shows a running driver: the usual one, WSL's, or Jetson's. */
+export const DRIVER_FILES = ['/dev/nvidiactl', '/proc/driver/nvidia/version', '/dev/dxg', '/dev/nvmap'];
+
 export interface Toolkit {
   /** It may be a wrapper script, so its path says nothing about where the headers are. */
   nvcc: string;
@@ -36,7 +42,7 @@ export function whyNoToolkit(): string | undefined {
     'The CUDA compiler nvcc is not on PATH. ' +
     (usual
       ? `There is one in ${path.dirname(usual)}: to build for a GPU, add that folder to PATH.`
-      : 'To build for a GPU, install the CUDA toolkit (12.0 or later), or set CUDACXX to the path of nvcc.')
+      : `To build for a GPU, install the CUDA toolkit (${OLDEST_CUDA} or later), or set CUDACXX to the path of nvcc.`)
   );
 }
 

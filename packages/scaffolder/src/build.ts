@@ -1,4 +1,4 @@
-import { findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from '@cuguard/catalog';
+import { OLDEST_CMAKE, findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from '@cuguard/catalog';
 import { type Command, ToolError, captureOutput, findProgram } from '@cuguard/core';
 import { projectName } from './destination.ts';
 
@@ -7,8 +7,6 @@ export const NO_GPU_EXIT_CODE = 77;
 
 /** The presets of a scaffolded project that build for the GPU, and for the CPU backend. */
 export type Preset = 'default' | 'cpu';
-
-const OLDEST_CMAKE = '3.24';
 
 /** Fails unless the preset's compilers are installed. A wrong CUDACXX fails either preset. */
 export function requireCompilers(preset: Preset): void {

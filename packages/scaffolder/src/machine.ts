@@ -1,9 +1,6 @@
 import { existsSync } from 'node:fs';
-import { whyNoToolkit } from '@cuguard/catalog';
+import { DRIVER_FILES, whyNoToolkit } from '@cuguard/catalog';
 import { ToolError, captureOutput } from '@cuguard/core';
-
-// The usual driver, WSL's, and Jetson's.
-const DRIVER_FILES = ['/dev/nvidiactl', '/proc/driver/nvidia/version', '/dev/dxg', '/dev/nvmap'];
 
 function mayHaveDriver(): boolean {
   if (DRIVER_FILES.some((file) => existsSync(file))) return true;
