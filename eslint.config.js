@@ -7,7 +7,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['cli', 'api'],
   ['scaffolder'],
-  ['generator', 'auditor', 'postmortem'],
+  ['generator', 'auditor', 'postmortem', 'doctor'],
   ['catalog'],
   ['cuda-source'],
   ['core'],

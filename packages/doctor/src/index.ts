@@ -1,0 +1,4 @@
+export { gatherFacts } from './gather/index.ts';
+export { diagnose, hasErrors } from './judge/index.ts';
+export { formatJson } from './wording/json.ts';
+export { formatText } from './wording/text.ts';

@@ -1,0 +1,47 @@
+// Reads a list of architectures, and says what it gives a GPU to run.
+import type { ArchitectureSetting } from '../facts.ts';
+
+export interface Target {
+  architecture: number;
+  /** `a` is for that architecture alone, and `f` for its family. */
+  suffix: string;
+  hasBinary: boolean;
+  hasPtx: boolean;
+}
+
+export type Coverage = 'binary' | 'ptx' | 'none';
+
+/** 10.1, later renamed 11.0, is a family of its own. */
+const LONE_ARCHITECTURE = 101;
+
+function cmakeTarget(entry: string): Target | undefined {
+  const [, number, suffix = '', only] = /^(\d{2,3})([af]?)(?:-(real|virtual))?$/.exec(entry) ?? [];
+  if (!number) return undefined;
+  return { architecture: Number(number), suffix, hasBinary: only !== 'virtual', hasPtx: only !== 'real' };
+}
+
+function torchTarget(entry: string): Target | undefined {
+  const [, number, suffix = '', ptx] = /^(\d{1,2}\.\d)([af]?)(\+PTX)?$/.exec(entry) ?? [];
+  if (!number) return undefined;
+  return { architecture: Number(number.replace('.', '')), suffix, hasBinary: true, hasPtx: ptx !== undefined };
+}
+
+/** Undefined unless every entry is a number: `native`, `all`, a variable or a name such as Ampere is not. */
+export function targetsOf({ kind, value }: ArchitectureSetting): Target[] | undefined {
+  const entries = value.split(kind === 'torch' ? /[;\s]/ : ';').filter(Boolean);
+  const targets = entries.map(kind === 'torch' ? torchTarget : cmakeTarget);
+  return targets.length > 0 && targets.every((target) => target !== undefined) ? targets : undefined;
+}
+
+function suits({ architecture, suffix }: Target, gpu: number, asPtx: boolean): boolean {
+  if (architecture === gpu) return true;
+  if (architecture > gpu || suffix === 'a') return false;
+  const isSameMajor = Math.floor(architecture / 10) === Math.floor(gpu / 10);
+  if (suffix === 'f') return isSameMajor && ![architecture, gpu].includes(LONE_ARCHITECTURE);
+  return asPtx || isSameMajor;
+}
+
+export function coverageOf(targets: Target[], gpu: number): Coverage {
+  if (targets.some((target) => target.hasBinary && suits(target, gpu, false))) return 'binary';
+  return targets.some((target) => target.hasPtx && suits(target, gpu, true)) ? 'ptx' : 'none';
+}
