@@ -5,11 +5,12 @@ import { CONFIG_FILE, DEFAULT_OUT, DEFAULT_PREFIX, type Edit, InputError, readCo
 import { aliasesIn } from './analysis/sites.ts';
 import type { Baseline } from './baseline.ts';
 import { type Finding, RULES, type Remark, isRule, refusalOf } from './finding.ts';
-import { planFixes } from './fix/index.ts';
-import { parseMacros, requireKnown } from './fix/own-macros.ts';
+import { type Macros, planFixes } from './fix/index.ts';
+import { parseMacros, requireUsable } from './fix/own-macros.ts';
 import { findInputs } from './inputs.ts';
 import { loadProject } from './load.ts';
 import type { Project } from './project/project.ts';
+import type { Source } from './project/source.ts';
 import { type FileAudit, auditFile } from './rules/index.ts';
 
 export interface AuditOptions {
@@ -67,74 +68,104 @@ function fixSettings(configFolder: string | undefined, cwd: string) {
   return { prefix, libraries, hasHeaders: existsSync(path.resolve(configFolder ?? cwd, out, prefix, 'check.h')) };
 }
 
-export function audit({
-  cwd,
-  paths = [],
-  exclude = [],
-  disable = [],
-  baseline,
-  fix,
-  macro = [],
-  onProgress,
-}: AuditOptions): Audit {
-  const unknown = disable.find((name) => !isRule(name));
+function requireRules(names: string[]): void {
+  const unknown = names.find((name) => !isRule(name));
   if (unknown !== undefined)
     throw new InputError(
       `there is no rule named ${JSON.stringify(unknown)}. These are: ${Object.keys(RULES).join(', ')}`,
     );
+}
+
+function warningsAbout({ path: file, suppressions }: Source): Remark[] {
+  return suppressions.mistakes.map(({ line, word }) => ({
+    file,
+    line,
+    reason: `cuguard-ignore names ${word}, which is no rule. Put a colon before a reason.`,
+  }));
+}
+
+const isReported = ({ suppressed, rule }: Finding, { disable = [] }: AuditOptions) =>
+  !suppressed && !disable.includes(rule);
+
+/** Sorted, and without those that the baseline accepts. */
+function unaccepted<Item extends Finding | Remark>(items: Item[], { baseline }: AuditOptions): Item[] {
+  const sorted = items.toSorted(byPlace);
+  return baseline?.without(sorted) ?? sorted;
+}
+
+function editsOf(
+  project: Project,
+  source: Source,
+  { sites }: FileAudit,
+  macros: Macros,
+  options: AuditOptions,
+): Edit[] {
+  const reported = [...sites.keys()].filter((finding) => isReported(finding, options));
+  const wanted = new Set(unaccepted(reported, options));
+  const chosen = [...sites].filter(([finding]) => wanted.has(finding));
+  const insertions = chosen.length > 0 ? planFixes(project, source, chosen, macros) : [];
+  return insertions.length > 0 ? [{ file: source.path, source: source.stored, insertions }] : [];
+}
+
+/** It holds nothing that would keep the file in memory, unless that is edited. */
+type Outcome = Omit<FileAudit, 'sites'> & Pick<Audit, 'warnings' | 'edits'>;
+
+/** With `macros`, it also plans the fixes. */
+function examine(project: Project, file: string, macros: Macros | undefined, options: AuditOptions): Outcome {
+  const source = project.source(file);
+  let result: FileAudit;
+  try {
+    result = auditFile(project, source);
+  } catch (error) {
+    return { findings: [], unreadable: [refusalOf(file, error)], calls: 0, launches: 0, warnings: [], edits: [] };
+  }
+  const { findings, unreadable, calls, launches } = result;
+  const edits = macros ? editsOf(project, source, result, macros, options) : [];
+  return { findings: distinct(findings), unreadable, calls, launches, warnings: warningsAbout(source), edits };
+}
+
+/** A broken check is found at each of its uses. */
+function distinct(findings: Finding[]): Finding[] {
+  const seen = new Set<string>();
+  return findings.filter(
+    ({ rule, line, column, file }) => seen.size < seen.add(`${rule} ${line} ${column} ${file}`).size,
+  );
+}
+
+export function audit(options: AuditOptions): Audit {
+  const { cwd, paths = [], exclude = [], disable = [], fix, macro = [], onProgress } = options;
+  requireRules(disable);
   const ownMacros = parseMacros(macro);
   const inputs = findInputs(cwd, paths, exclude);
   const ours = fix ? fixSettings(inputs.configFolder, cwd) : undefined;
-  const { project, unreadable } = loadProject(inputs, (done, total) => onProgress?.('Reading', done, total));
-  requireKnown(project, ownMacros);
+  const { project, unreadable: unloaded } = loadProject(inputs, (done, total) => onProgress?.('Reading', done, total));
+  requireUsable(project, ownMacros);
 
-  const all = new Map<string, Finding>();
-  const [warnings, edits]: [Remark[], Edit[]] = [[], []];
-  let [calls, launches] = [0, 0];
-  const isReported = (finding: Finding) => !finding.suppressed && !disable.includes(finding.rule);
-  const fresh = <Item extends Finding | Remark>(items: Item[]) =>
-    baseline?.without(items.sort(byPlace)) ?? items.sort(byPlace);
+  const macros = ours && ownMacros.size > 0 ? ownMacros : ours;
   const relevant = inputs.audited.filter((file) => isRelevant(project, file));
-  relevant.forEach((file, done) => {
+  const outcomes = relevant.map((file, done) => {
     onProgress?.('Checking', done, relevant.length);
-    const source = project.source(file);
-    let result: FileAudit;
-    try {
-      result = auditFile(project, source);
-    } catch (error) {
-      unreadable.push(refusalOf(file, error));
-      return;
-    }
-    for (const finding of result.findings) {
-      const key = `${finding.rule} ${finding.line} ${finding.column} ${finding.file}`;
-      if (!all.has(key)) all.set(key, finding);
-    }
-    for (const remark of result.unreadable) unreadable.push(remark);
-    for (const { line, word } of source.suppressions.mistakes)
-      warnings.push({
-        file,
-        line,
-        reason: `cuguard-ignore names ${word}, which is no rule. Put a colon before a reason.`,
-      });
-    [calls, launches] = [calls + result.calls, launches + result.launches];
-
-    const wanted = new Set(ours ? fresh([...result.sites.keys()].filter(isReported)) : []);
-    const sites = [...result.sites].filter(([finding]) => wanted.has(finding));
-    const insertions =
-      ours && sites.length > 0 ? planFixes(project, source, sites, ownMacros.size > 0 ? ownMacros : ours) : [];
-    if (insertions.length > 0) edits.push({ file, source: source.stored, insertions });
+    return examine(project, file, macros, options);
   });
 
-  const reported = [...all.values()].filter(isReported);
-  const findings = fresh(reported);
-  const suppressed = [...all.values()].filter((finding) => finding.suppressed).length;
+  const all = distinct(outcomes.flatMap((each) => each.findings));
+  const reported = all.filter((finding) => isReported(finding, options));
+  const findings = unaccepted(reported, options);
+  const unreadable = [...unloaded, ...outcomes.flatMap((each) => each.unreadable), ...inputs.unreadable].sort(byPlace);
+  const edits = outcomes.flatMap((each) => each.edits);
+  const total = (key: 'calls' | 'launches') => outcomes.reduce((sum, each) => sum + each[key], 0);
   return {
     findings,
-    unreadable: [...unreadable, ...inputs.unreadable].sort(byPlace),
-    warnings,
+    unreadable,
+    warnings: outcomes.flatMap((each) => each.warnings),
     files: inputs.audited.filter((file) => project.summaries.has(file)),
-    counts: { calls, launches, suppressed, accepted: reported.length - findings.length },
-    fails: findings.length > 0 || fresh([...unreadable, ...inputs.unreadable]).length > 0,
+    counts: {
+      calls: total('calls'),
+      launches: total('launches'),
+      suppressed: all.filter((finding) => finding.suppressed).length,
+      accepted: reported.length - findings.length,
+    },
+    fails: findings.length > 0 || unaccepted(unreadable, options).length > 0,
     edits,
     lacksHeaders: edits.length > 0 && ownMacros.size === 0 && !ours?.hasHeaders,
   };

@@ -26,6 +26,18 @@ describe('a sound check is discovered', () => {
       'one that is louder in debug builds',
       '#ifdef DEBUG\n#define CHECK(x) log(x)\n#else\n#define CHECK(x) report(x)\n#endif',
     ],
+    [
+      'one that tests the last error',
+      '#define CHECK(x) do { x; cudaError_t e = cudaGetLastError(); if (e != cudaSuccess) exit(1); } while (0)',
+    ],
+    [
+      'one that passes it to such a one',
+      '#define RUN(x) { (void)(x); cudaDeviceSynchronize(); report(cudaPeekAtLastError()); }\n#define CHECK(x) RUN(x)',
+    ],
+    ['one that acts in its else', '#define CHECK(x) { auto e = x; if (e == cudaSuccess) {} else abort(); }'],
+    ['one that acts in its condition', '#define CHECK(x) if ((x) != cudaSuccess && fail()) {}'],
+    ['one that keeps it in its condition', '#define CHECK(x) if ((state.last = (x))) {}'],
+    ['one that acts under an #if', 'void CHECK(cudaError_t e) { if (e) {\n#ifdef LOUD\nabort();\n#endif\n} }'],
     ['assert, where NDEBUG is undone', '#undef NDEBUG\n#define CHECK(x) assert((x) == cudaSuccess)'],
   ])('%s', (_, definition) => {
     expect(expectMarked(`${definition}\n${USES}`).counts.calls).toBe(2);
@@ -44,6 +56,14 @@ describe('a broken check is found once, where it is defined', () => {
     ],
     ['overwrites it', `#define ${B}CHECK(x) { auto e = x; e = cudaGetLastError(); if (e) abort(); }`, /drops/],
     ['is a function that ignores it', `void ${B}CHECK(cudaError_t) {}`, /drops/],
+    ['only clears the last error', `#define ${B}CHECK(x) { x; cudaGetLastError(); }`, /drops/],
+    ['tests the last error too early', `#define ${B}CHECK(x) { report(cudaGetLastError()); x; }`, /drops/],
+    [
+      'has an empty branch',
+      `#define ${B}CHECK(x) do { cudaError_t e = (x); if (e != cudaSuccess) { } } while (0)`,
+      /drops/,
+    ],
+    ['has a stray semicolon', `void ${B}CHECK(cudaError_t e) { if (e != cudaSuccess); }`, /drops/],
     ['is empty', `#define ${B}CHECK(x)`, /never evaluates/],
     ['evaluates twice', `#define ${B}CHECK(x) if ((x) != cudaSuccess) puts(cudaGetErrorString(x))`, /twice/],
     [
@@ -70,6 +90,12 @@ describe('a broken check is found once, where it is defined', () => {
     ],
   ])('one that %s', (_, definition, message) => {
     expect(expectMarked(`${definition}\n${USES}`).findings[0].message).toMatch(message);
+  });
+
+  test.each(['cublasDestroy(h)', 'cudaGetLastError()'])('one that tests the last error, given %s', (call) => {
+    const definition = `#define ${B}CHECK(x) { x; if (cudaGetLastError()) abort(); }`;
+    const { findings } = expectMarked(`${definition}\n${inFunction(`CHECK(cudaFree(p)); CHECK(${call});`)}`);
+    expect(findings[0].message).toMatch(/only the last error/);
   });
 
   test("a launch's check that vanishes", () => {

@@ -21,6 +21,17 @@ describe('a status that is used draws no finding', () => {
       'tested by the next round of a loop',
       'cudaError_t e = cudaSuccess; while (e == cudaSuccess) { e = cudaFree(p); }',
     ],
+    ['tested in each pass', 'int e; for (int i = 0; i < n; i++) { report(e); e = cudaFree(p); } report(e);'],
+    ['gathered in a loop', 'int e = 0; for (int i = 0; i < n; i++) e |= cudaFree(p); report(e);'],
+    ['stored by one pass', 'int e; for (int i = 0; i < n; i++) if (i == 2) e = cudaFree(p); report(e);'],
+    [
+      'tried until it works',
+      `int e; while (!p) e = cudaMalloc(&p, n /= 2); report(e);
+       for (; n > 0 && !p; n /= 2) e = cudaMalloc(&p, n); report(e);
+       for (; n > 0; n /= 2) { e = cudaMalloc(&p, n); if (p) break; } report(e);`,
+    ],
+    ['left to the last error by a loop', 'int e; for (; n > 0; n--) e = cudaFree(p); report(e, cudaGetLastError());'],
+    ['given to an empty if on purpose', 'if (cudaFree(p)) {}'],
     ['tested after a goto', 'cudaError_t e = cudaFree(p); goto end; e = cudaSuccess; end: report(e);'],
     ['gathered', 'int all = 0; all |= cudaFree(p); all |= cudaSetDevice(0); if (all) abort();'],
     ['copied', 'auto e = cudaFree(p); bool ok = e == cudaSuccess; if (!ok) abort();'],
@@ -72,6 +83,11 @@ describe('a status that is lost is found', () => {
       `cudaError_t e = ${U}cudaFree(p); cudaError_t f(${U}cudaFree(p)); bool ok = ${U}cudaFree(p) == cudaSuccess;`,
     ],
     ['overwritten', `cudaError_t e; e = ${U}cudaFree(p); e = cudaSetDevice(0); report(e);`],
+    [
+      'overwritten by the next pass',
+      `cudaError_t e; for (int i = 0; i < n; i++) e = ${U}cudaMemset(p, 0, 4); report(e);
+       for (auto q : all) { use(q); e = ${U}cudaFree(q); } return e;`,
+    ],
     ['overwritten in a global', `global = ${U}cudaFree(p); global = cudaSetDevice(0);`],
     ['read only before', `auto e = cudaFree(p); report(e); e = ${U}cudaFree(p);`],
     ['with a namesake read in the next block', `{ auto e = ${U}cudaFree(p); } { auto e = cudaFree(p); report(e); }`],

@@ -3,7 +3,7 @@ import type { Step } from '@cuguard/cuda-source';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 import { eventsOf } from './events.ts';
-import { type Call, sitesOf } from './sites.ts';
+import { sitesOf } from './sites.ts';
 
 const LONGEST_RUN_OF_CALLS = 50;
 
@@ -20,11 +20,11 @@ const stepsWithCalls = oncePer(
   (unit) => new Set(sitesOf(unit).calls.map(({ step }) => step)),
 );
 
-/** Whether the last error is tested or cleared right after a call of the runtime. More calls may come before a test. */
-export function lastErrorAfter(unit: Unit, call: Call): 'check' | 'clear' | undefined {
+/** Whether the last error is tested or cleared right after a step. Calls may come before a test. */
+export function lastErrorAfter(unit: Unit, start: Step): 'check' | 'clear' | undefined {
   const { byStep, readsLastError } = eventsOf(unit);
-  if (call.library !== 'runtime' || !readsLastError) return undefined;
-  let step = stepAfter(call.step);
+  if (!readsLastError) return undefined;
+  let step = stepAfter(start);
   for (let hops = 0; step && hops < LONGEST_RUN_OF_CALLS; hops++, step = stepAfter(step)) {
     const event = byStep.get(step)?.find(({ kind }) => kind !== 'wait');
     if (event?.kind === 'check' && !unit.source.isDebugOnly(unit.body.tokens.offset(event.at))) return 'check';

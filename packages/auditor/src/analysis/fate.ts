@@ -6,7 +6,9 @@ export type Fate =
   | { kind: 'checked' }
   /** It is the value of the function or macro that it is in. */
   | { kind: 'returned' }
-  /** Cast to void. */
+  /** Dropped by a macro that then tests the last error. `otherwise` is for a status which that does not hold. */
+  | { kind: 'lastError'; otherwise: Fate }
+  /** Cast to void, or tested by an `if` that does nothing. */
   | { kind: 'waived' }
   /** Tested by the token `at`, which a release build leaves out. */
   | { kind: 'debug'; at: number; by: 'assert' | '#if' }
@@ -18,7 +20,11 @@ export type Fate =
 
 export const CHECKED: Fate = { kind: 'checked' };
 
-const BEST_FIRST: Fate['kind'][] = ['checked', 'returned', 'unclear', 'broken', 'debug', 'waived', 'lost'];
+const BEST_FIRST: Fate['kind'][] = ['checked', 'returned', 'unclear', 'lastError', 'broken', 'debug', 'waived', 'lost'];
+
+/** Whether the last error holds a failure of this function. */
+export const setsLastError = ({ library, target }: { library: string; target: string }): boolean =>
+  library === 'runtime' && target !== 'cudaGetLastError';
 
 /** A status is safe if any one use of it is. */
 export function bestOf(fates: Fate[]): Fate {

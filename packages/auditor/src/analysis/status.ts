@@ -4,7 +4,7 @@ import { oncePer, remember } from '../maps.ts';
 import { isMember } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
 import { calleesAround, isUnevaluated, useOf } from './expression.ts';
-import { CHECKED, type Fate, bestOf } from './fate.ts';
+import { CHECKED, type Fate, bestOf, setsLastError } from './fate.ts';
 import type { Call } from './sites.ts';
 import { readsOf } from './variables.ts';
 import { fatesInWrapper } from './wrappers.ts';
@@ -18,6 +18,18 @@ function soleAssertOf({ body: { tokens } }: Unit, step: Step): number | undefine
   if (step.kind !== 'if' || !tokens.match(at, 'assert', '(')) return undefined;
   const end = tokens.skip(at + 1) + 1;
   return (!isBraced || tokens.at(end) === '}') && tokens.at(end + (isBraced ? 1 : 0)) !== 'else' ? at : undefined;
+}
+
+/** Whether a value decides only an `if` that has an empty branch and no other. */
+function decidesNothing({ body: { tokens } }: Unit, value: Span, step: Step): boolean {
+  const branch = step.to + 1;
+  if (step.kind !== 'if' || !(tokens.at(branch) === ';' || tokens.match(branch, '{', '}'))) return false;
+  const others = [
+    ...tokens.slice({ from: step.from, to: value.from }),
+    ...tokens.slice({ from: value.to, to: step.to }),
+  ];
+  const onlyCompares = others.every((word) => /^(?:[()!]|[!=]=|::|\w+)$/.test(word) && !/^(?:and|or)$/.test(word));
+  return onlyCompares && tokens.at(tokens.skip(branch)) !== 'else';
 }
 
 /** One search, which starts at the offset `origin`. */
@@ -52,7 +64,7 @@ export class Trail {
     const use = useOf(body, value, step);
     switch (use.kind) {
       case 'tested':
-        return [CHECKED];
+        return [decidesNothing(this.#unit, value, step) ? { kind: 'waived' } : CHECKED];
       case 'discarded':
         return [{ kind: 'lost' }];
       case 'stored': {
@@ -99,6 +111,8 @@ export function fateOf(unit: Unit, call: Call): Fate {
   return remember(fatesIn(unit), call, () => {
     const { tokens } = unit.body;
     if (isUnevaluated(tokens, call.from, call.step)) return CHECKED;
-    return bestOf(new Trail(unit, tokens.offset(call.from)).ofValue(call));
+    const fate = bestOf(new Trail(unit, tokens.offset(call.from)).ofValue(call));
+    if (fate.kind !== 'lastError') return fate;
+    return setsLastError(call) ? CHECKED : fate.otherwise;
   });
 }

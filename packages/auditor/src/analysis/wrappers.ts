@@ -4,6 +4,7 @@ import { oncePer, remember } from '../maps.ts';
 import { parameterNames } from '../project/declarations.ts';
 import { type Project, type Unit, isStatusType } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
+import { lastErrorAfter } from './after-call.ts';
 import { CHECKED, type Fate, bestOf } from './fate.ts';
 import { Trail } from './status.ts';
 import { occurrencesIn } from './variables.ts';
@@ -39,6 +40,18 @@ function followParameter(unit: Unit, position: number): Fate[] {
   return initialisesMember ? [CHECKED] : trail.ofVariable(name, -1);
 }
 
+/** Whether a macro runs an argument as a statement of its own, and then tests the last error. */
+function testsLastErrorAfter(unit: Unit, position: number): boolean {
+  const { tokens, flow, kind } = unit.body;
+  const isFollowed = (index: number) => {
+    const step = flow.stepAt(index);
+    const isAlone = step && tokens.slice(step).filter((word) => !/^(?:[()]|void)$/.test(word)).length === 1;
+    return isAlone && lastErrorAfter(unit, step) === 'check';
+  };
+  const expansions = kind === 'macro' ? expansionsOf(unit, position) : [];
+  return expansions.length > 0 && expansions.every(isFollowed);
+}
+
 interface Verdict {
   fates: Fate[];
   isDebugOnly: boolean;
@@ -64,6 +77,9 @@ function judge(units: [Unit, ...Unit[]], position: number): Verdict {
         ? 'tests the status with assert, so it checks nothing under NDEBUG'
         : 'tests the status only in debug builds',
     );
+  } else if ((fate.kind === 'lost' || fate.kind === 'waived') && testsLastErrorAfter(unit, position)) {
+    const flaw = "tests only the last error, which misses the status of another library's call or of cudaGetLastError";
+    fate = { kind: 'lastError', otherwise: broken(flaw) };
   } else if (fate.kind === 'lost' || fate.kind === 'waived') {
     const isCheck =
       NAMES_A_CHECK.test(body.name) || words.some((word) => isStatusType(word) || /Success|SUCCESS/.test(word));
@@ -113,10 +129,11 @@ export function fatesGivenTo(project: Project, definitions: Definition[], positi
   const found = definitions.map((each) => (each.takesArguments ? verdictOn(project, each, position) : undefined));
   const verdicts = found.filter((verdict) => verdict !== undefined);
   if (verdicts.length === 0 || verdicts.length < found.length) return [CHECKED];
-  const works = ({ fates }: Verdict) => fates.includes(CHECKED);
+  const works = ({ fates }: Verdict) => fates.some(({ kind }) => kind === 'checked' || kind === 'lastError');
   const release = verdicts.filter(({ isDebugOnly }) => !isDebugOnly);
   if (!verdicts.some(works)) return verdicts.flatMap(({ fates }) => fates);
-  if (release.length === 0 || release.some(works)) return [CHECKED];
+  const working = (release.length === 0 ? verdicts : release).filter(works);
+  if (working.length > 0) return [bestOf(working.flatMap(({ fates }) => fates))];
   return [{ kind: 'broken', findings: release.map(({ vanished }) => vanished) }];
 }
 

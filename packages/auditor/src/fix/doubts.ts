@@ -1,13 +1,12 @@
 // The reasons to leave a site alone, whichever macro would wrap it. Each completes "not fixed: ...".
-import { type Body, guardsOf, lastUpTo, looksLikeMacro } from '@cuguard/cuda-source';
-import { stepAfter } from '../analysis/after-call.ts';
+import { type Body, lastUpTo, looksLikeMacro } from '@cuguard/cuda-source';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
-import { mustNotThrow } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
+import { whyHandled } from './handling.ts';
+import { whyMustNotThrow } from './no-throw.ts';
 
-const FARTHEST_CALLER = 3;
 const ROUTINE_FAILURES: [RegExp, string][] = [
   [/(?:Stream|Event)Query$/, 'it also answers "not ready", which is no failure'],
   [/(?:En|Dis)ablePeerAccess$/, 'it also fails if peer access is already as asked'],
@@ -32,18 +31,6 @@ const exitHandlersIn = oncePer(
   ({ code: { code } }) => new Set(code.words.filter((_, index) => code.words[index - 2] === 'atexit')),
 );
 
-/** A function that must not throw, and calls this one. */
-function guardedCaller(unit: Unit): string | undefined {
-  const definition = unit.project.definitionOf(unit);
-  let callers = definition?.name ? [definition] : [];
-  for (let depth = 0; depth < FARTHEST_CALLER; depth++) {
-    callers = [...new Set(callers.flatMap((each) => unit.project.callersOf(each)))];
-    const found = callers.find((each) => each.mustNotThrow);
-    if (found) return found.name || 'a function';
-  }
-  return undefined;
-}
-
 const doubtAboutBody = oncePer(
   ({ body }: Unit) => body,
   (unit): string | undefined => {
@@ -52,10 +39,8 @@ const doubtAboutBody = oncePer(
     if (outermost.kind === 'macro') return 'it is in a #define, which may be used where a check cannot be';
     if (body.kind === 'block') return "it is in a macro's argument";
     if (lineage.some((each) => isDeviceCode(unit, each))) return 'it is in device code';
-    if (lineage.some(mustNotThrow)) return 'it is in a destructor or a noexcept function, which must not throw';
     if (exitHandlersIn(source).has(outermost.name)) return 'it runs at exit, when CUDA may have shut down';
-    const caller = guardedCaller({ ...unit, body: outermost });
-    return caller && `${caller} must not throw, and calls ${outermost.name}`;
+    return whyMustNotThrow(unit);
   },
 );
 
@@ -70,22 +55,14 @@ function doubtAboutStatement({ source, body: { tokens } }: Unit, site: Call | La
   }
   if (tokens.at(tokens.enclosing(site.from)) === '(') return "it is in a loop's head";
   if (tokens.at(site.to) !== ';') return 'its semicolon comes from a macro';
-  if ((directives[lastUpTo(directives, to, (each) => each.from)]?.from ?? -1) > from)
-    return 'it has a directive inside it';
-  return guardsOf(step).some(({ kind }) => kind === 'catch')
-    ? 'it is in a catch block, where a new failure would replace the first'
-    : undefined;
+  const hasDirective = (directives[lastUpTo(directives, to, (each) => each.from)]?.from ?? -1) > from;
+  return hasDirective ? 'it has a directive inside it' : undefined;
 }
 
-function doubtAboutCall({ project, source, body: { tokens } }: Unit, call: Call): string | undefined {
+function doubtAboutCall({ project, source }: Unit, call: Call): string | undefined {
   const macros = project.resolve(call.name, source.path).filter(({ kind }) => kind === 'macro');
   if (macros.length > (call.name === call.target ? 0 : 1))
     return `${call.name} is a macro that may stand for something else`;
-  const [output] = call.arguments;
-  const next = stepAfter(call.step);
-  const result = output && tokens.slice(output).findLast((word) => /^\w/.test(word));
-  if (/alloc|Create/i.test(call.target) && next?.kind === 'if' && result && tokens.slice(next).includes(result))
-    return `the next statement tests ${result}, so the program may be meant to go on after a failure`;
   return ROUTINE_FAILURES.find(([names]) => names.test(call.target))?.[1];
 }
 
@@ -97,6 +74,7 @@ export function doubtAbout(unit: Unit, site: Call | LaunchSite): string | undefi
   return (
     doubtAboutBody(unit) ??
     doubtAboutStatement(unit, site) ??
+    whyHandled(unit.body, site) ??
     ('chevrons' in site ? doubtAboutLaunch(site) : doubtAboutCall(unit, site))
   );
 }

@@ -71,9 +71,11 @@ export class IncludePlanner {
   /** Those of a site's conditions without which a build may have no CUDA, or lack the library. */
   #conditionsFor(header: Header, ofSite: Condition[]): Condition[] {
     const { code, path: file } = this.#source;
-    const needed = code.includes
-      .filter((each) => header.needs.test(path.basename(each.path)))
-      .map(({ from }) => code.branches.conditionsAt(from))
+    // A header of the repository's own says nothing of the toolkit, whatever its name.
+    const needed = this.#project.includes
+      .from(file)
+      .filter((each) => !each.file && header.needs.test(path.basename(each.path)))
+      .map(({ offset }) => code.branches.conditionsAt(offset))
       .find((conditions) => lacking(conditions, ofSite).length === 0);
     const hasRuntime = file.endsWith('.cu') && header.needs.test('cuda_runtime.h');
     return (

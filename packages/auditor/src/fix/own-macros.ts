@@ -2,54 +2,97 @@
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
 import { InputError, type Insertion, describeFile, lineEndOf } from '@cuguard/core';
+import { setsLastError } from '../analysis/fate.ts';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { localNames } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
+import type { Definition } from '../project/summary.ts';
 import { flawsOf } from '../rules/unused-checks.ts';
-import type { Header, Repair } from './repair.ts';
+import { isCompiledAsC, isOnlyForCpp, signOfCpp } from './languages.ts';
+import { type OwnCheck, meantBy, spellingAt, whyWrongLibrary } from './own-check.ts';
+import type { Repair } from './repair.ts';
 
 /** The macro for each library. */
-export type OwnMacros = Map<string, string>;
+export type OwnMacros = Map<string, OwnCheck>;
 
-/** Each choice is NAME, for the runtime, or LIBRARY=NAME. */
+/** Each choice is NAME, for the runtime, or LIBRARY=NAME. A NAME may be qualified. */
 export function parseMacros(choices: string[]): OwnMacros {
   return new Map(
     choices.map((choice) => {
-      const [, library = 'runtime', name] = /^(?:(\w+)=)?([A-Za-z_]\w*)$/.exec(choice) ?? [];
-      if (!name) throw new InputError(`--macro takes NAME or LIBRARY=NAME, and ${JSON.stringify(choice)} is neither`);
+      const [, library = 'runtime', spelled] =
+        /^(?:(\w+)=)?((?:::)?(?:[A-Za-z_]\w*::)*[A-Za-z_]\w*)$/.exec(choice) ?? [];
+      if (!spelled)
+        throw new InputError(`--macro takes NAME or LIBRARY=NAME, and ${JSON.stringify(choice)} is neither`);
       if (!LIBRARY_NAMES.includes(library))
         throw new InputError(`--macro names the library ${library}. These are known: ${LIBRARY_NAMES.join(', ')}`);
-      return [library, name];
+      const parts = spelled.split('::').filter(Boolean);
+      return [library, { spelled, qualifiers: parts.slice(0, -1), name: parts.at(-1) ?? '' }];
     }),
   );
 }
 
-export function requireKnown(project: Project, macros: OwnMacros): void {
-  const unknown = [...macros.values()].find(
-    (name) => !project.isDefined(name) && project.mentioners(name).length === 0,
-  );
-  if (unknown) throw new InputError(`--macro names ${unknown}, which the repository neither defines nor uses`);
+/** Throws an InputError for a check that could serve no site. */
+export function requireUsable(project: Project, macros: OwnMacros): void {
+  for (const [library, check] of macros) {
+    const definitions = meantBy(project, check, project.named(check.name));
+    const isFromOutside = !project.isDefined(check.name) && project.mentioners(check.name).length > 0;
+    if (definitions.length === 0 && !isFromOutside)
+      throw new InputError(`--macro names ${check.spelled}, which the repository neither defines nor uses`);
+    const mismatch = whyWrongLibrary(project, check, definitions, library);
+    if (mismatch) throw new InputError(mismatch);
+  }
 }
 
-/** The file whose definition the site would get, and the header to include for that, if any. */
-function locate({ project, source }: Unit, name: string, offset: number): { file: string; headers: Header[] } | string {
-  const visible = project.visible(name, source.path);
+interface Located {
+  /** Those that the site would get. None for a check from outside the repository. */
+  definitions: Definition[];
+  /** The file to include for that. */
+  header?: string;
+}
+
+function locate({ project, source }: Unit, check: OwnCheck, offset: number): Located | string {
+  const { name, spelled } = check;
+  const visible = meantBy(project, check, project.visible(name, source.path));
   const own = visible.filter(({ file }) => file === source.path);
-  if (own.length > 0 && own.every((each) => each.offset > offset)) return `${name} is defined after it`;
+  if (own.length > 0 && own.every((each) => each.offset > offset)) return `${spelled} is defined after it`;
+  if (visible.length > 0) return { definitions: visible };
+  const resolved = project.resolve(name, source.path);
+  const likeliest = meantBy(project, check, resolved);
   const isUsed = project.summaries.get(source.path)?.definitions.some(({ mentions }) => mentions.includes(name));
-  if (visible.length > 0 || isUsed) return { file: source.path, headers: [] };
-  const [file, other] = new Set(project.resolve(name, source.path).map((each) => each.file));
-  const relative = file && path.relative(path.dirname(source.path), file);
-  if (!file || other || !/^[ !#-[\]-~]+\.(?:cuh|h|hh|hpp|hxx)$/.test(relative ?? ''))
-    return `${name} is not defined here, nor in one header that could be included`;
-  return { file, headers: [{ spelled: `"${relative}"`, alternatives: [], words: () => new Set(), needs: /^$/ }] };
+  if (isUsed && likeliest.length === resolved.length) return { definitions: likeliest };
+  const definitions = likeliest.length > 0 ? likeliest : meantBy(project, check, project.named(name));
+  const [header, other] = new Set(definitions.map((each) => each.file));
+  if (!header || other || !/^[ !#-[\]-~]+\.(?:cuh|h|hh|hpp|hxx)$/.test(pathFrom(source.path, header)))
+    return `${spelled} is not defined here, nor in one header that could be included`;
+  return { definitions, header };
 }
 
-function whyUnfit({ project, body }: Unit, site: Call | LaunchSite, name: string, file: string): string | undefined {
-  const [flaw] = flawsOf(project, name, file);
+const pathFrom = (includer: string, header: string) => path.relative(path.dirname(includer), header);
+
+function whyNotInC(
+  { project, source }: Unit,
+  spelled: string,
+  { definitions, header }: Located,
+  offset: number,
+): string | undefined {
+  if (!isCompiledAsC(project, source.path) || isOnlyForCpp(source, offset)) return undefined;
+  const sign = header && signOfCpp(project, header);
+  if (sign) return `this is compiled as C, and ${describeFile(header)} is C++: it ${sign}`;
+  const isHidden =
+    definitions.length > 0 && definitions.every((each) => isOnlyForCpp(project.source(each.file), each.offset));
+  return isHidden || spelled.includes('::') ? `this is compiled as C, and ${spelled} is only for C++` : undefined;
+}
+
+function whyUnfit(
+  { project, body }: Unit,
+  site: Call | LaunchSite,
+  name: string,
+  definitions: Definition[],
+): string | undefined {
+  const [flaw] = flawsOf(project, definitions, !('chevrons' in site) && setsLastError(site));
   if (flaw) return `${flaw.message} (${describeFile(flaw.file)}:${flaw.line})`;
   const wrapped = 'chevrons' in site ? [] : body.tokens.slice(site);
-  for (const { body: check } of project.visible(name, file).flatMap((each) => project.unitsOf(each))) {
+  for (const { body: check } of definitions.flatMap((each) => project.unitsOf(each))) {
     const required = check.parameters?.filter(
       (each) => !check.tokens.slice(each).some((word) => word === '=' || word === '...'),
     );
@@ -77,27 +120,36 @@ function statementAfter({ source: { code } }: Unit, start: number, end: number, 
 
 export function wrapInOwn(unit: Unit, site: Call | LaunchSite, macros: OwnMacros): Repair {
   const library = 'chevrons' in site ? 'runtime' : site.library;
-  const name = macros.get(library);
-  if (!name) return `no macro was given for it, as in --macro ${library}=NAME`;
+  const check = macros.get(library);
+  if (!check) return `no macro was given for it, as in --macro ${library}=NAME`;
   const { from, to } = unit.body.tokens.offsets(site);
   const end = unit.body.tokens.offset(site.to) + 1;
-  const found = locate(unit, name, from);
+  const found = locate(unit, check, from);
   if (typeof found === 'string') return found;
-  const unfit = whyUnfit(unit, site, name, found.file);
+  const { definitions, header } = found;
+  const spelling = spellingAt(unit, check, definitions);
+  if (typeof spelling === 'string') return spelling;
+  const name = spelling.spelled;
+  const unfit =
+    whyNotInC(unit, name, found, from) ??
+    whyUnfit(unit, site, name, definitions) ??
+    whyWrongLibrary(unit.project, check, definitions, library);
   if (unfit) return unfit;
 
   // Without braces, a second statement or a macro that is a block or an "if" would change what an "else" belongs to.
   const { unbraced } = site.step;
-  const check = `${name}(cudaGetLastError());`;
+  const test = `${name}(cudaGetLastError());`;
   const insertions =
     'chevrons' in site
-      ? [unbraced ? { at: end, text: ` ${check}` } : statementAfter(unit, from, end, check)]
+      ? [unbraced ? { at: end, text: ` ${test}` } : statementAfter(unit, from, end, test)]
       : [
           { at: from, text: `${name}(` },
           { at: to, text: ')' },
         ];
   return {
     insertions: unbraced ? [{ at: from, text: '{ ' }, ...insertions, { at: end, text: ' }' }] : insertions,
-    headers: found.headers,
+    headers: header
+      ? [{ spelled: `"${pathFrom(unit.source.path, header)}"`, alternatives: [], words: () => new Set(), needs: /^$/ }]
+      : [],
   };
 }

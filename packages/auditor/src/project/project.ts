@@ -97,7 +97,8 @@ export class Project {
     return this.#definitions.has(name);
   }
 
-  #named(name: string): Definition[] {
+  /** In any file. */
+  named(name: string): Definition[] {
     return [...(this.#definitions.get(name)?.values() ?? [])].flat();
   }
 
@@ -126,7 +127,7 @@ export class Project {
     const isShared = ({ isInternal, file, kind }: Definition) =>
       kind !== 'lambda' && (!isInternal || HEADER.test(file));
     const nearest = remember(this.#nearest, name, () =>
-      nearestOf(this.#named(name).filter(isShared), ({ file }) => file),
+      nearestOf(this.named(name).filter(isShared), ({ file }) => file),
     );
     return nearest(from).slice(0, MOST_DEFINITIONS);
   }

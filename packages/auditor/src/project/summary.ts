@@ -3,6 +3,7 @@ import { InputError } from '@cuguard/core';
 import { type Body, type CodeFile, isName, opensChevrons } from '@cuguard/cuda-source';
 import { MOST_SITES } from '../limits.ts';
 import { isMember, localNames, mustNotThrow, parameterNames } from './declarations.ts';
+import { deletersNamedIn, isDeleter } from './deleters.ts';
 import type { Source } from './source.ts';
 
 /** Stands for a launch among the names that a definition mentions. */
@@ -29,6 +30,8 @@ export interface Definition {
 export interface Summary {
   definitions: Definition[];
   includes: { path: string; quoted: boolean; offset: number; atFileScope: boolean }[];
+  /** The names that it gives to smart pointers as deleters, and those that its deleters call. */
+  deleters: string[];
   /** Whether a rule could have anything to say, without counting the repository's own macros. */
   isRelevant: boolean;
   /** Whether it defines a library's status type, and so stands in for that library's header. */
@@ -100,6 +103,10 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
   const { sites, mentionsCuda } = survey(code, vocabulary);
   if (sites > MOST_SITES) throw new InputError(`it has more than ${MOST_SITES} calls and launches`);
   const hasCheck = [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name));
+  const deleters = [
+    ...code.readings.flatMap(({ tokens }) => deletersNamedIn(tokens)),
+    ...bodies.filter(isDeleter).flatMap(mentionsOf),
+  ];
   return {
     definitions: [...definitions.values()],
     includes: code.includes.map(({ path: included, quoted, from }) => ({
@@ -108,6 +115,7 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       offset: from,
       atFileScope: code.isAtFileScope(from),
     })),
+    deleters: [...new Set(deleters)].map(intern),
     isRelevant: code.problems.length > 0 || sites > 0 || mentionsCuda || hasCheck,
     replacesHeader: code.code.words.some(
       (word, index, words) => words[index - 1] === '}' && words[index + 1] === ';' && isStatusType(word),

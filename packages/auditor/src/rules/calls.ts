@@ -1,6 +1,8 @@
 // unchecked-call, and broken-check for whatever a call's status is given to.
 import { calleesAround } from '../analysis/expression.ts';
 import { lastErrorAfter } from '../analysis/after-call.ts';
+import { type Fate, setsLastError } from '../analysis/fate.ts';
+import { overwrittenEachPass } from '../analysis/loops.ts';
 import { evaluationAt } from '../analysis/repeats.ts';
 import type { Call } from '../analysis/sites.ts';
 import { fateOf } from '../analysis/status.ts';
@@ -21,9 +23,18 @@ function debugFinding({ source, body }: Unit, call: Call, at: number, by: 'asser
   return source.finding('broken-check', body, { from: at, to }, message);
 }
 
+/** A test after a loop sees only the status of its last pass. */
+function fateInLoop(unit: Unit, call: Call): Fate {
+  const fate = fateOf(unit, call);
+  const variable = fate.kind === 'checked' || fate.kind === 'returned' ? overwrittenEachPass(unit, call) : undefined;
+  return variable
+    ? { kind: 'lost', how: `is stored in ${variable}, which the loop's next pass overwrites before any test` }
+    : fate;
+}
+
 export function judgeCall(unit: Unit, call: Call): Verdict {
   const { source, body } = unit;
-  const fate = fateOf(unit, call);
+  const fate = fateInLoop(unit, call);
   // Peeking twice changes nothing.
   const repeats = call.target === 'cudaPeekAtLastError' ? [] : evaluationAt(unit, call.from).findings;
   const verdict = (findings: Finding[], more?: Partial<Verdict>) => ({
@@ -35,11 +46,10 @@ export function judgeCall(unit: Unit, call: Call): Verdict {
   if (fate.kind === 'debug') return verdict([debugFinding(unit, call, fate.at, fate.by)]);
   if (fate.kind !== 'lost') return verdict([], { isUnclear: fate.kind === 'unclear' });
 
-  const after = lastErrorAfter(unit, call);
+  const after = call.library === 'runtime' ? lastErrorAfter(unit, call.step) : undefined;
   const isDeliberateClear = call.target === 'cudaGetLastError' && !fate.how;
   const onlyDescribes = /^cuGetError(?:Name|String)$/.test(call.target); // a failure that is being reported
-  if (isDeliberateClear || onlyDescribes || (after === 'check' && call.target !== 'cudaGetLastError'))
-    return verdict([]);
+  if (isDeliberateClear || onlyDescribes || (after === 'check' && setsLastError(call))) return verdict([]);
   const finding = source.finding(
     'unchecked-call',
     body,

@@ -4,12 +4,15 @@ import { fatesGivenTo } from '../analysis/wrappers.ts';
 import type { Finding } from '../finding.ts';
 import { parameterNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
+import type { Definition } from '../project/summary.ts';
 
-/** The findings about a macro or function, were it given a call. */
-export function flawsOf(project: Unit['project'], name: string, file: string): Finding[] {
-  const definitions = project.visible(name, file);
+/** The findings about a macro or function, were it given a call. `setsLastError` is whether that call does. */
+export function flawsOf(project: Unit['project'], definitions: Definition[], setsLastError: boolean): Finding[] {
+  const fates = fatesGivenTo(project, definitions, 0).map((fate) =>
+    fate.kind === 'lastError' && !setsLastError ? fate.otherwise : fate,
+  );
   return [
-    ...fatesGivenTo(project, definitions, 0).flatMap((fate) => (fate.kind === 'broken' ? fate.findings : [])),
+    ...fates.flatMap((fate) => (fate.kind === 'broken' ? fate.findings : [])),
     ...definitions.flatMap((definition) => evaluationIn(project, definition, 0).findings),
   ];
 }
@@ -26,6 +29,6 @@ export function unusedCheck({ project, source, body }: Unit): Finding[] {
     /check|safe/i.test(body.name) && /^(?:call|expr|stmt|func|fn|ans)/.test(parameter) && /cu|gpu/i.test(body.name);
   const isForStatus = parameter && others.length === 0 && (isForCall || meetsSuccess.test(spelled));
   return isForStatus && !/^(?:e|err\w*|status|code|res\w*)$/.test(parameter)
-    ? flawsOf(project, body.name, source.path)
+    ? flawsOf(project, project.visible(body.name, source.path), true)
     : [];
 }

@@ -24,6 +24,15 @@ export interface Step extends Span {
   unbraced: boolean;
 }
 
+export interface Label {
+  name: string;
+  /** The token of its name. */
+  at: number;
+  step: Step;
+  /** The statements that jump to it. */
+  gotos: Step[];
+}
+
 interface Context {
   limit: number;
   depth: number;
@@ -55,8 +64,10 @@ export class Flow {
   readonly exit: Step;
   /** Those that have tokens, in the order of the text. What is nested too deep has none. */
   readonly steps: Step[] = [];
+  /** In the order of the text, without those of a switch. */
+  readonly labels: Label[] = [];
   readonly #tokens: Tokens;
-  readonly #labels = new Map<string, Step>();
+  readonly #targets = new Map<string, Pick<Label, 'step' | 'gotos'>>();
   #at: number;
   /** Undefined after a jump. */
   #current: Step | undefined;
@@ -154,18 +165,19 @@ export class Flow {
     else if (!this.#take('else', context) && !this.#controlMacro(context)) this.#simple(context);
   }
 
-  #labelled(name: string): Step {
-    const step = this.#labels.get(name) ?? junction(this.#at);
-    this.#labels.set(name, step);
-    return step;
+  #target(name: string): Pick<Label, 'step' | 'gotos'> {
+    const target = this.#targets.get(name) ?? { step: junction(this.#at), gotos: [] };
+    this.#targets.set(name, target);
+    return target;
   }
 
   #label({ limit, switches }: Context): boolean {
     const [tokens, word] = [this.#tokens, this.#tokens.at(this.#at)];
     const isCase = word === 'case' || word === 'default';
     if (!isCase && !(tokens.at(this.#at + 1) === ':' && isName(word))) return false;
+    if (!isCase) this.labels.push({ name: word, at: this.#at, ...this.#target(word) });
     while (this.#at < limit && !/^[:;]$/.test(tokens.at(this.#at))) this.#at = tokens.skip(this.#at);
-    const step = isCase ? junction(this.#at) : this.#labelled(word);
+    const step = isCase ? junction(this.#at) : this.#target(word).step;
     this.#at++;
     this.#goTo(step);
     if (isCase && switches) {
@@ -272,15 +284,19 @@ export class Flow {
     const [tokens, from] = [this.#tokens, this.#at];
     const word = tokens.at(from);
     this.#at = statementEnd(tokens, from, context.limit);
-    this.#goTo(this.#step({ from, to: this.#at }, /^(?:co_)?return$/.test(word) ? 'return' : 'plain', context));
+    const step = this.#step({ from, to: this.#at }, /^(?:co_)?return$/.test(word) ? 'return' : 'plain', context);
+    this.#goTo(step);
     this.#take(';', context);
 
     const called = tokens.match(from, 'std', '::') ? from + 2 : from;
     if (word === 'return' || word === 'co_return') this.#jumpTo(this.exit);
     else if (word === 'break') this.#jumpTo(context.breaks ?? this.exit);
     else if (word === 'continue') this.#jumpTo(context.continues ?? this.exit);
-    else if (word === 'goto') this.#jumpTo(this.#labelled(tokens.at(from + 1)));
-    else if (NEVER_RETURNS.test(tokens.at(called)) && (word === 'throw' || tokens.at(called + 1) === '('))
+    else if (word === 'goto') {
+      const target = this.#target(tokens.at(from + 1));
+      target.gotos.push(step);
+      this.#jumpTo(target.step);
+    } else if (NEVER_RETURNS.test(tokens.at(called)) && (word === 'throw' || tokens.at(called + 1) === '('))
       this.#jumpTo(undefined);
   }
 }
