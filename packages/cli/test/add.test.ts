@@ -190,6 +190,21 @@ test('with no toolkit, the commands that it prints pass the test on the CPU back
   expect(succeed('sh', ['-ec', commands], { cwd, env: WITHOUT_TOOLKIT }).output).toBe('');
 });
 
+test('with no toolkit, the CMake lines that it prints pass the test in a project that enables CUDA', () => {
+  const project = 'project(app LANGUAGES CXX CUDA)\n';
+  const cwd = scratch({ 'CMakeLists.txt': `cmake_minimum_required(VERSION 3.24)\n${project}` });
+  const options = { cwd, env: WITHOUT_TOOLKIT };
+  expect(cuguard(['init'], options).exit).toBe(0);
+  const { stdout } = cuguard(['add', 'gather', 'pick'], options);
+  const linesAfter = (heading) => /^(?: {2}.*\n)+/.exec(stdout.split(`${heading}\n`)[1])[0];
+  const file = path.join(cwd, 'CMakeLists.txt');
+  const replaced = readFileSync(file, 'utf8').replace(project, linesAfter('project() at CMakeLists.txt:2 with:'));
+  writeFileSync(file, replaced + linesAfter('add to CMakeLists.txt:'));
+  succeed('cmake', ['-B', 'build', '-DCUGUARD_CPU=ON'], options);
+  succeed('cmake', ['--build', 'build'], options);
+  succeed(path.join(cwd, 'build/pick_test'), [], options);
+});
+
 test.for([
   ['default', '-x c++ tests/total_test.cu'],
   ['cpu', '  cmake --build --preset cpu\n  ctest --preset cpu\n'],

@@ -140,6 +140,9 @@ describe('Make', () => {
 
   test.for([
     [`FLAGS = -O2 \\\n  --std c++11 # -std=c++14\n${RULE}`, ['Makefile:2: change --std c++11 to --std c++17.']],
+    [`STD ?= c++14\nFLAGS = --std=$(STD)\n${RULE}`, ['Makefile:1: change STD from c++14 to c++17.']],
+    [`A = -std=gnu++\${B}\nB = $(C)\nC := 11 # old\n${RULE}`, ['Makefile:3: change C from 11 to 17.']],
+    [`STD ?= c++17\nOTHER = c++14\nC = 11\nFLAGS = --std=$(STD) -std=c$(C)\n${RULE}`, []],
     [`FLAGS = -std=c++20 -std=c99\n${RULE}`, []],
     ['LIBS = -lcuda\nALL = $(LIBS)\na: a.o\n\t$(CXX) $^ $(ALL)\n', ['Makefile:1: add -lcudart after -lcuda']],
     ['LDLIBS += -lcublas\na: a.o\n', ['Makefile:1: add -lcudart after -lcublas']],

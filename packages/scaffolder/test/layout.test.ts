@@ -43,6 +43,21 @@ test('the folders of the settings are used for the files, the commands and the C
   expect(cmakeLines).toContain('target_include_directories(pick_test PRIVATE "my \\$gpu" include)');
 });
 
+const ENABLE = 'if(NOT CUGUARD_CPU) enable_language(CUDA) endif()';
+
+test.for([
+  ['project(app LANGUAGES CXX CUDA)', [`1: project(app LANGUAGES CXX) ${ENABLE}`]],
+  ['\nPROJECT(app # ours\n CUDA C)', [`2: project(app C CXX) ${ENABLE}`]],
+  ['project(CUDA LANGUAGES CUDA DESCRIPTION "a b")', [`1: project(CUDA LANGUAGES CXX DESCRIPTION "a b") ${ENABLE}`]],
+  ['project(app C)\nenable_language(CUDA)', ['1: project(app C CXX)', `2: ${ENABLE}`]],
+  ['find_package(CUDAToolkit REQUIRED)', ['1: if(NOT CUGUARD_CPU) find_package(CUDAToolkit REQUIRED) endif()']],
+  ['project(CUDA VERSION 1 DESCRIPTION CUDA)', []],
+  ['project(app CXX) # CUDA\nif(NOT CUGUARD_CPU)\nenable_language(CUDA)\nendif()', []],
+])('for the CPU backend, %j must become %j', ([text, changes]) => {
+  const { cpuChanges } = howToTest(findProject(scratch({ 'CMakeLists.txt': text })), 'pick', 'cpu');
+  expect(cpuChanges.map(({ line, code }) => `${line}: ${code.map((each) => each.trim()).join(' ')}`)).toEqual(changes);
+});
+
 test('beside sources in the root, a name clashes with those and not with the generated headers', async () => {
   const root = scratch({ 'a.cu': 'struct taken {};', 'include/cuguard/a.hpp': 'struct pick {};' });
   await expect(add(root, 'gather', 'taken')).rejects.toThrow('a.cu already declares taken');

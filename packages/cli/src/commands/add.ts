@@ -36,18 +36,20 @@ export async function addCommand(kernel: string, name: string, options: AddOptio
   }
 
   const reason = whyNotGpu();
-  const { commands, cmakeLines, callsGenerate } = howToTest(project, name, reason ? 'cpu' : 'default');
+  const { commands, cmakeLines, callsGenerate, cpuChanges } = howToTest(project, name, reason ? 'cpu' : 'default');
   const heading = reason ? `${reason}\nTo build and run its test on the CPU backend:` : 'To build and run its test:';
   printSteps(`Added ${kernel} as ${name}. ${heading}`, root, commands);
   if (cmakeLines.length > 0) {
-    console.log(
-      [`\nTo make it a CTest test, add to ${path.join(root, 'CMakeLists.txt')}:`, ...cmakeLines].join('\n  '),
-    );
+    const file = path.join(root, 'CMakeLists.txt');
+    console.log([`\nTo make it a CTest test, add to ${file}:`, ...cmakeLines].join('\n  '));
     if (reason) {
       const call = `${project.prefix}_generate() from ${path.join(root, project.out, project.prefix, 'cuguard.cmake')}`;
       console.log(
         `For the CPU backend, also ${callsGenerate ? '' : `call ${call}, and `}configure with -DCUGUARD_CPU=ON.`,
       );
+      if (cpuChanges.length > 0) console.log('That build needs the CXX language, and neither CUDA nor its toolkit.');
+      for (const { line, command, code } of cpuChanges)
+        console.log([`Replace ${command}() at ${file}:${line} with:`, ...code].join('\n  '));
     }
   }
   return ExitCode.fine;

@@ -6,6 +6,7 @@ import { NO_GPU_EXIT_CODE, type Preset, buildSteps, testStep } from '../build.ts
 import { cmakeArgument } from '../cmake-syntax.ts';
 import type { Project } from '../find-project.ts';
 import { readIfText } from '../read-if-text.ts';
+import { type Replacement, changesForCpu } from './cpu-changes.ts';
 
 const GLOBS_TESTS = /^[^#\n]*\bfile\s*\(\s*GLOB\b[^)]{0,500}\*_test\.cu/m;
 
@@ -16,6 +17,8 @@ export interface TestInstructions {
   cmakeLines: string[];
   /** Whether that file already calls our CMake function, which a build for the CPU backend needs. */
   callsGenerate: boolean;
+  /** The commands of that file which would stop such a build. */
+  cpuChanges: Replacement[];
 }
 
 function cmakeLinesFor(name: string, { out, layout }: Project): string[] {
@@ -56,12 +59,18 @@ export function howToTest(project: Project, name: string, preset: Preset): TestI
   const callsGenerate = cmakeLists?.includes(`${prefix}_generate(`) ?? false;
   if (findsTests && readIfText(path.join(root, 'CMakePresets.json'))?.includes(`"${preset}"`)) {
     const { configure, build } = buildSteps(root, preset);
-    return { commands: [...generate, configure, build, testStep(root, preset)], cmakeLines: [], callsGenerate };
+    return {
+      commands: [...generate, configure, build, testStep(root, preset)],
+      cmakeLines: [],
+      callsGenerate,
+      cpuChanges: [],
+    };
   }
   const program = `${name}_test`;
   return {
     commands: [...generate, compileCommand(project, program, preset), { program: `./${program}`, args: [] }],
     cmakeLines: cmakeLists === undefined || findsTests ? [] : cmakeLinesFor(name, project),
     callsGenerate,
+    cpuChanges: changesForCpu(cmakeLists ?? ''),
   };
 }

@@ -60,9 +60,12 @@ export function linesAt({ source: { text, encoding } }: BuildFile, at: number, l
   return { at, text: encoding === 'latin1' ? Buffer.from(added).toString('latin1') : added };
 }
 
+/** The numbers in the names of the standards before C++17. */
+export const OLD_STANDARD = String.raw`(?:98|03|0x|11|1y|14)\b`;
+
 /** A step for each flag that asks for less than C++17. `code` has no comments, and starts at `start` in the file. */
 export function oldStandards(buildFile: BuildFile, code: string, start = 0): Advice[] {
-  return [...code.matchAll(/((?<!\w)--?std[= ;]+(?:c|gnu)\+\+)(?:98|03|0x|11|1y|14)\b/g)].map(
+  return [...code.matchAll(new RegExp(String.raw`((?<!\w)--?std[= ;]+(?:c|gnu)\+\+)${OLD_STANDARD}`, 'g'))].map(
     ({ 0: flag, 1: stem, index }) => adviceAt(buildFile, start + index, `change ${flag} to ${stem}17.`),
   );
 }

@@ -11,11 +11,11 @@ import {
   adviceAt,
   combine,
   linesAt,
-  oldStandards,
   seenFrom,
   whyNotEditable,
 } from './change.ts';
 import { LINKS_CUDA, missingRuntime } from './make-links.ts';
+import { oldStandardsIn } from './make-standards.ts';
 import { type Line, type Makefile, readMakefile } from './makefile.ts';
 
 const COMMENT = "# cuguard's headers, for every compiler that this build runs";
@@ -44,7 +44,7 @@ function stepsFor(makefile: Makefile, repository: Repository): Advice[] {
   const isStale = ({ part, code }: Line) =>
     code.includes(`CPATH := ${HERE}/`) && !code.includes(`${HERE}/${folderFor(part, repository)}`);
   return [
-    ...makefile.lines.flatMap(({ part, code, start }) => oldStandards(part, code, start)),
+    ...oldStandardsIn(makefile),
     ...missingRuntime(makefile),
     ...makefile.lines
       .filter(isStale)
