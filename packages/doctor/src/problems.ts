@@ -44,6 +44,8 @@ export type PtxObstacle = 'old-driver' | 'disabled';
 export interface Kind {
   architecture: number;
   gpus: Gpu[];
+  /** What to build for: the toolkit may know only an earlier architecture, whose machine code also runs there. */
+  buildFor: number;
 }
 
 export type ArchitectureProblem =

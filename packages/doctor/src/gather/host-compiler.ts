@@ -66,7 +66,7 @@ async function versionOf(ask: Ask, compiler: string): Promise<string | undefined
 export async function gatherHostCompiler(ask: Ask, nvcc: string, given?: Choice): Promise<HostCompiler> {
   const env = Object.fromEntries(NVCC_FLAGS.map((name) => [name, process.env[name]?.replace(ALLOW_ANY, '')]));
   // Compiling, unlike preprocessing, also shows a C or C++ library whose headers this nvcc cannot read.
-  const args = [...(given ? ['-ccbin', given.compiler] : []), '-ptx', '-x', 'cu', devNull, '-o', devNull];
+  const args = [...(given ? ['-ccbin', given.compiler] : []), '-ptx', '-x', 'cu', devNull, '-o', '-'];
   const [{ failure }, plan] = await Promise.all([ask(nvcc, args, env), ask(nvcc, ['--dryrun', ...args], env)]);
 
   const called = /^#\$ (?!\w+=)((?:"[^"]*"|[^\s"])+) (?:.* )?-E /m.exec(plan.stderr)?.[1]?.replaceAll('"', '');

@@ -2,16 +2,17 @@ import type { ArchitectureSetting, Facts, Toolkit } from '../facts.ts';
 import type { ArchitectureProblem, Judged, Kind, PtxObstacle } from '../problems.ts';
 import { isOlder, releaseOf } from '../versions.ts';
 import type { Machine } from './machine.ts';
-import { type Target, coverageOf, targetsOf } from './targets.ts';
+import { type Target, binaryRuns, coverageOf, targetsOf } from './targets.ts';
 import { isOn } from './variables.ts';
 
 type Problems = Judged<ArchitectureProblem>[];
 
-function kindsOf({ gpus = [] }: Machine): Kind[] {
+function kindsOf({ gpus = [] }: Machine, toolkit: Toolkit | undefined): Kind[] {
   const architectures = new Set(gpus.flatMap(({ architecture }) => architecture ?? []));
   return [...architectures].map((architecture) => ({
     architecture,
     gpus: gpus.filter((gpu) => gpu.architecture === architecture),
+    buildFor: toolkit?.real?.findLast((each) => binaryRuns(each, architecture)) ?? architecture,
   }));
 }
 
@@ -28,7 +29,7 @@ function judgeReach(facts: Facts, machine: Machine): Problems {
   const targets = [...new Set([...real, ...virtual])].map((architecture): Target => {
     return { architecture, suffix: '', hasBinary: real.includes(architecture), hasPtx: virtual.includes(architecture) };
   });
-  return kindsOf(machine).flatMap((kind): Problems => {
+  return kindsOf(machine, facts.toolkit).flatMap((kind): Problems => {
     const coverage = coverageOf(targets, kind.architecture);
     if (coverage === 'binary') return [];
     const isGpuOlder = coverage === 'none';
@@ -47,7 +48,7 @@ function judgeSetting(setting: ArchitectureSetting, facts: Facts, machine: Machi
   const toolkit = setting.hasOtherCompiler ? undefined : facts.toolkit;
   const severity = setting.applies === 'yes' ? 'error' : 'warning';
 
-  const problems = kindsOf(machine).flatMap((kind): Problems => {
+  const problems = kindsOf(machine, toolkit).flatMap((kind): Problems => {
     const coverage = coverageOf(targets, kind.architecture);
     if (coverage === 'binary') return [];
     if (coverage === 'none') return [{ id: 'architectures-miss-gpu', severity, kind, setting }];

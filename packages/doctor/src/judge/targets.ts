@@ -33,12 +33,16 @@ export function targetsOf({ kind, value }: ArchitectureSetting): Target[] | unde
   return targets.length > 0 && targets.every((target) => target !== undefined) ? targets : undefined;
 }
 
+/** Machine code runs on later GPUs of the same major version. */
+export function binaryRuns(architecture: number, gpu: number): boolean {
+  return architecture <= gpu && Math.floor(architecture / 10) === Math.floor(gpu / 10);
+}
+
 function suits({ architecture, suffix }: Target, gpu: number, asPtx: boolean): boolean {
   if (architecture === gpu) return true;
   if (architecture > gpu || suffix === 'a') return false;
-  const isSameMajor = Math.floor(architecture / 10) === Math.floor(gpu / 10);
-  if (suffix === 'f') return isSameMajor && ![architecture, gpu].includes(LONE_ARCHITECTURE);
-  return asPtx || isSameMajor;
+  if (suffix === 'f') return binaryRuns(architecture, gpu) && ![architecture, gpu].includes(LONE_ARCHITECTURE);
+  return asPtx || binaryRuns(architecture, gpu);
 }
 
 export function coverageOf(targets: Target[], gpu: number): Coverage {

@@ -27,14 +27,14 @@ function spell({ kind }: ArchitectureSetting, architecture: number): string {
   return kind === 'torch' ? capabilityOf(architecture) : String(architecture);
 }
 
-function howToAdd(setting: ArchitectureSetting, { architecture }: Kind): string {
+function howToAdd(setting: ArchitectureSetting, { buildFor }: Kind): string {
   const { kind, source, value } = setting;
   if (kind === 'cache') {
     const folder = source.replace(/\/?CMakeCache\.txt$/, '') || '.';
-    return `Run \`cmake "-DCMAKE_CUDA_ARCHITECTURES=${value};${architecture}" "${folder}"\`, and rebuild.`;
+    return `Run \`cmake "-DCMAKE_CUDA_ARCHITECTURES=${value};${buildFor}" "${folder}"\`, and rebuild.`;
   }
   const next = kind === 'environment' ? 'configure afresh, since CMake reads it only once' : 'rebuild';
-  return `Add ${spell(setting, architecture)} to the list in ${source}, and ${next}.`;
+  return `Add ${spell(setting, buildFor)} to the list in ${source}, and ${next}.`;
 }
 
 export const ARCHITECTURE_WORDING: Wording<ArchitectureProblem> = {
