@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 // A package may import those in later rows, and no others.
 const LAYERS = [
   ['cli', 'api'],
-  ['scaffolder'],
+  ['scaffolder', 'runner'],
   ['generator', 'auditor', 'postmortem', 'doctor'],
   ['catalog'],
   ['cuda-source'],

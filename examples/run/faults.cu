@@ -34,7 +34,7 @@ __global__ void trapping(unsigned bad) {
 
 __device__ __noinline__ int descend(int depth) {
   volatile int frame[64];
-  frame[depth % 64] = depth;
+  frame[depth % 64] = depth;  // stack-overflow
   return depth == 0 ? 0 : descend(depth - 1) + frame[depth % 64];
 }
 
@@ -52,7 +52,7 @@ __device__ __noinline__ float apart(const float* in, long i) { return twice(in, 
 
 template <class T>
 __global__ void inlining(T* data, long far) {
-  *data = twice(data, far);
+  *data = 2 * fetch(data, far);
 }
 
 __global__ void calling(float* data, long far) { *data = apart(data, far) * 3; }
@@ -112,11 +112,10 @@ void in_graph() {
   wait();
 }
 
-// `blocks` of 1024 threads keep the other stream busy.
-void beside(unsigned blocks) {
+void in_two_streams() {
   late_store<<<1, 1>>>(memory(), 0), wait();  // to load it later would wait for the other kernel
   const cudaStream_t first = new_stream(), second = new_stream();
-  spinning<<<blocks, blocks == 1 ? 32 : 1024, 0, first>>>(500);
+  spinning<<<100, 256, 0, first>>>(500);
   late_store<<<1, 1, 0, second>>>(memory(), far());
   wait();
 }
@@ -133,8 +132,7 @@ int main(int argc, char** argv) {
           {"trap", [] { trapping<<<1, 64>>>(1000 - unless_healthy(960)), wait(); }},
           {"stack-overflow", [] { recursing<<<1, 1>>>(memory(), unless_healthy(100000)), wait(); }},
           {"graph-node", in_graph},
-          {"two-streams", [] { beside(1); }},
-          {"busy", [] { beside(200); }},
+          {"two-streams", in_two_streams},
           {"inlined", [] { grid::inlining<<<1, 1>>>(memory(), far()), wait(); }},
           {"called", [] { grid::calling<<<1, 1>>>(memory(), far()), wait(); }},
           {"stuck", [] { spinning<<<2, 64>>>(unless_healthy(8000)), wait(); }},
@@ -144,6 +142,7 @@ int main(int argc, char** argv) {
           {"_exit", [] { store(), _exit(0); }},
           {"exit-in-thread", [] { std::thread([] { store(), std::exit(0); }).join(); }},
           {"exit-handler", [] { memory(), std::atexit(store); }},
+          {"host-assert", [] { store(), assert(std::getenv("HEALTHY")); }},
           {"thread", [] { std::thread(store).join(); }},
       });
 }

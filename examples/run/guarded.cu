@@ -17,10 +17,10 @@ int bad() { return std::getenv("HEALTHY") ? 0 : 1; }
 void run(int index, long raw_index, int later) {
   cuguard::stream stream;
   cuguard::device_buffer<float> data(10);
-  const cuguard::grid one(1);
-  cuguard::launch(guarded_store, {one, cuguard::block(1), stream}, data, index);         // launches-guard
-  cuguard::launch(raw_store, {one, cuguard::block(2), stream}, data.data(), raw_index);  // launches-raw
-  for (int i = 0; i < later; ++i) cuguard::launch(guarded_store, {one, cuguard::block(3), stream}, data, 0);
+  using cuguard::block, cuguard::grid;
+  cuguard::launch(guarded_store, {grid(1), block(1), stream}, data, index);         // launches-guard
+  cuguard::launch(raw_store, {grid(1), block(2), stream}, data.data(), raw_index);  // launches-raw
+  for (int i = 0; i < later; ++i) cuguard::launch(guarded_store, {grid(1), block(3), stream}, data, 0);
   stream.synchronize();
 }
 

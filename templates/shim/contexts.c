@@ -34,7 +34,10 @@ EXPORTED int cuDevicePrimaryCtxRetain(void** context, int device) {
   if (status != 0) return status;
   count_retain(device, 1);
   // For what exit handlers and the destructors of globals launch.
-  if (!__atomic_exchange_n(&has_handler, true, __ATOMIC_RELAXED)) atexit(settle_process);
+  if (!__atomic_exchange_n(&has_handler, true, __ATOMIC_RELAXED)) {
+    atexit(settle_process);
+    note_cuda_use();
+  }
   return 0;
 }
 
@@ -106,5 +109,6 @@ static bool is_hooked(const char* name) {
 EXPORTED void* dlsym(void* library, const char* name) {
   // The C library tells from its return address who asks, so this must be compiled as a jump.
   if (library == RTLD_DEFAULT || library == RTLD_NEXT || !is_hooked(name)) return real_dlsym()(library, name);
+  note_cuda_use();
   return hook_for(name, find_symbol(library, name));
 }

@@ -32,10 +32,12 @@ void note(const char* event, int number) {
   errno = callers_error;
 }
 
-static void watch(void) {
-  owner = getpid();
-  note("start", 0);
+void note_cuda_use(void) {
+  static pid_t noted;
+  if (is_watched() && __atomic_exchange_n(&noted, owner, __ATOMIC_RELAXED) != owner) note("watched", 0);
 }
+
+static void watch(void) { owner = getpid(); }
 
 __attribute__((constructor)) static void join_run(void) {
   const char* const named = getenv("CUGUARD_RUN_FOLDER");

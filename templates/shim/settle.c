@@ -78,6 +78,7 @@ void settle_process(void) {
   int devices = 0;
   void* current = NULL;
   if (!is_watched() || !any_mapping(is_driver, NULL) || DRIVER("cuDeviceGetCount", (int*), &devices) != 0) return;
+  note_cuda_use();
   if (DRIVER("cuCtxGetCurrent", (void**), &current) == 0) settle_context(current);
   for (int device = 0; device < devices; ++device) settle_device(device);
 }

@@ -23,6 +23,8 @@ bool run_within(int seconds, void* (*task)(void*), void* argument);
 bool is_watched(void);
 // Adds the line "PID EVENT NUMBER" to the run's journal.
 void note(const char* event, int number);
+// Tells the run that this process has the library. One that uses CUDA and has not done so is reported.
+void note_cuda_use(void);
 // The path of this process's file of that kind in the run's folder.
 void own_file(const char* kind, char* path, size_t capacity);
 

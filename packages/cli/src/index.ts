@@ -3,9 +3,11 @@ import { ToolError, asCuguardError, describeKernelTemplates, packageVersion } fr
 import { Command, CommanderError, Option } from 'commander';
 import type { AddOptions } from './commands/add.ts';
 import type { AuditFlags } from './commands/audit.ts';
+import type { DoctorFlags } from './commands/doctor.ts';
 import type { GenerateFlags } from './commands/generate.ts';
 import type { InitFlags } from './commands/init.ts';
 import type { NewOptions } from './commands/new.ts';
+import type { RunFlags } from './commands/run.ts';
 import { ExitCode } from './exit-code.ts';
 import { splitList } from './split-list.ts';
 
@@ -23,6 +25,7 @@ const program = new Command('cuguard')
   .version(packageVersion())
   .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}` })
   .showHelpAfterError('(add --help for usage)')
+  .enablePositionalOptions()
   .exitOverride();
 
 program
@@ -104,12 +107,42 @@ program
   });
 
 program
+  .command('run')
+  .description('run any CUDA program at full speed, and name the kernel and line if it faults')
+  .usage('[options] -- <command...>')
+  .argument('<command...>', 'the program and its arguments')
+  .option('--timeout <seconds>', 'stop it after that long, and say where its kernels were')
+  .option('--keep <dir>', 'keep the GPU core dumps in this folder')
+  .option('--json <file>', 'also write the report as JSON; - is standard output')
+  .addOption(
+    new Option('--sanitize [tool]', 'run compute-sanitizer instead, which is slow but sees more')
+      .choices(['memcheck', 'racecheck', 'initcheck', 'synccheck'])
+      .preset('memcheck')
+      .conflicts('keep'),
+  )
+  .passThroughOptions()
+  .action(async (command: string[], options: RunFlags) => {
+    process.exitCode = await (await import('./commands/run.ts')).runCommand(command, options);
+  });
+
+program
   .command('explain')
-  .description('explain a CUDA status, an error message, a report, or which rank failed first')
-  .argument('<what...>', "a status's name or number, a message, a log, a report, a folder of reports, or - for stdin")
+  .description('explain a CUDA status, an error message, a report, a GPU core dump, or which rank failed first')
+  .argument(
+    '<what...>',
+    "a status's name or number, a message, a log, a report, a dump, a folder of them, or - for stdin",
+  )
   .allowUnknownOption() // a pasted message may have words that start with a dash
   .action(async (words: string[]) => {
     process.exitCode = await (await import('./commands/explain.ts')).explainCommand(words);
+  });
+
+program
+  .command('doctor')
+  .description('check the driver, the toolkit, the compiler, CMake and the GPUs against each other')
+  .addOption(new Option('--format <format>', 'how to report').choices(['text', 'json']).default('text'))
+  .action(async (options: DoctorFlags) => {
+    process.exitCode = await (await import('./commands/doctor.ts')).doctorCommand(options);
   });
 
 function exitCodeFor(error: unknown): number {

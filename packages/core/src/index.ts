@@ -1,3 +1,4 @@
+export { cacheFolder } from './cache-folder.ts';
 export { CONFIG_FILE, readConfigFile } from './config-file.ts';
 export { CPP_KEYWORDS } from './cpp-keywords.ts';
 export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';

@@ -2,9 +2,8 @@
 // run depended on and wrote, never their times. It lives outside the project, and losing it only costs time.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
-import { listFiles, ownFiles } from '@cuguard/core';
+import { cacheFolder, listFiles, ownFiles } from '@cuguard/core';
 import type { Job } from './options.ts';
 
 const LARGEST_FILE = 16 * 1024 * 1024;
@@ -49,10 +48,7 @@ export class RunMemory<Result> {
 
   /** Output folders share 256 slots, so that the memory cannot grow without end. */
   private get file(): string {
-    const cache =
-      [process.env.XDG_CACHE_HOME].find((folder) => folder && path.isAbsolute(folder)) ??
-      path.join(homedir(), '.cache');
-    return path.join(cache, 'cuguard/runs', `${digest(this.job.folder).slice(0, 2)}.json`);
+    return cacheFolder('runs', `${digest(this.job.folder).slice(0, 2)}.json`);
   }
 
   private stateOfOutput(): string {

@@ -1,8 +1,9 @@
-// Folders, and several files at once. Reports are compared; if there are none, the files are searched as logs.
+// Folders, and several files at once. Reports are compared and dumps listed; if there are none, the files are searched as logs.
 import { readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { InputError, asCuguardError, describeFile, readText } from '@cuguard/core';
 import type { Explanation } from './explanation.ts';
+import { explainFault } from './fault.ts';
 import { type Text, fromFile } from './inputs.ts';
 import { LARGEST_REPORT_MEBIBYTES, MOST_FILES } from './limits.ts';
 import { explainMessages } from './message/explain.ts';
@@ -10,13 +11,14 @@ import { compareProcesses } from './report/compare.ts';
 import { type Process, digest } from './report/digest.ts';
 import { isReport, parseReport } from './report/parse.ts';
 import { loadStatuses } from './status/table.ts';
-import { excerpt, firstLines, section } from './wording.ts';
+import { excerpt, firstLines, paragraphs, section } from './wording.ts';
 
-function jsonFilesIn(folder: string): string[] {
+function filesIn(folder: string): string[] {
   const names = readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => /\.json$/i.test(entry.name) && !entry.isDirectory())
+    .filter((entry) => /\.(json|nvcudmp)$/i.test(entry.name) && !entry.isDirectory())
     .map(({ name }) => name);
-  if (names.length > MOST_FILES) throw new InputError(`${describeFile(folder)} has more than ${MOST_FILES} JSON files`);
+  if (names.length > MOST_FILES)
+    throw new InputError(`${describeFile(folder)} has more than ${MOST_FILES} JSON files and dumps`);
   return names.sort().map((name) => path.join(folder, name));
 }
 
@@ -44,6 +46,7 @@ export async function explainCollection({
 }: Record<'folders' | 'files', string[]>): Promise<Explanation> {
   const processes: Process[] = [];
   const logs: string[] = [];
+  const faults: string[] = [];
   const warnings: string[] = [];
   const seen = new Set<string>();
 
@@ -66,16 +69,22 @@ export async function explainCollection({
   const reportOrLog = (file: string) => {
     const input = fromFile(file);
     if (input.kind === 'report') return input.text;
-    logs.push(file);
+    if (input.kind === 'dump' || input.kind === 'run') {
+      const fault = explainFault(input);
+      faults.push(`From ${describeFile(file)}:\n${fault.text}`);
+      warnings.push(...fault.warnings);
+    } else {
+      logs.push(file);
+    }
     return undefined;
   };
   for (const file of files) add(file, reportOrLog);
-  for (const file of folders.flatMap(jsonFilesIn)) add(file, reportInFolder);
+  for (const file of folders.flatMap(filesIn)) add(file, /\.json$/i.test(file) ? reportInFolder : reportOrLog);
 
-  if (processes.length > 0) {
-    const compared = compareProcesses(processes);
+  if (processes.length + faults.length > 0) {
+    const compared = processes.length > 0 ? compareProcesses(processes) : { text: '', warnings: [] };
     const unused = logs.map((file) => `${describeFile(file)} is not a cuguard report. It is left out.`);
-    return { text: compared.text, warnings: [...compared.warnings, ...warnings, ...unused] };
+    return { text: paragraphs(compared.text, ...faults), warnings: [...compared.warnings, ...warnings, ...unused] };
   }
   if (logs.length > 0) {
     const unused = folders.map((folder) => `${describeFile(folder)} holds no cuguard report`);

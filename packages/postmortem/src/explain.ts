@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { InputError, asCuguardError, printable } from '@cuguard/core';
 import { explainCollection } from './collection.ts';
 import type { Explanation } from './explanation.ts';
+import { explainFault } from './fault.ts';
 import { type Input, fromText, fromWords } from './inputs.ts';
 import { explainMessages } from './message/explain.ts';
 import { describeProcess } from './report/describe.ts';
@@ -20,6 +21,9 @@ async function explainInput(input: Input): Promise<Explanation> {
       const { report, warnings } = parseReport(input.source, input.text);
       return { text: describeProcess(digest(input.source, report)), warnings };
     }
+    case 'dump':
+    case 'run':
+      return explainFault(input);
     case 'collection':
       return explainCollection(input);
   }
@@ -38,7 +42,7 @@ async function explainWords(words: string[], readStandardInput: () => Promise<st
 }
 
 /**
- * Explains the words of a command line: a status, a message, the paths of logs, reports and folders, or "-". What comes
+ * Explains the words of a command line: a status, a message, the paths of logs, reports, dumps and folders, or "-". What comes
  * out, errors included, is safe to print on a terminal.
  */
 export async function explain(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {

@@ -1,8 +1,10 @@
 // Decides what kind of thing the user gave, by its contents and never by its name.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { InputError, describeFile, readText } from '@cuguard/core';
+import { mayBeDump } from './dump/read.ts';
 import { LARGEST_TEXT_MEBIBYTES, MOST_FILES } from './limits.ts';
 import { isReport } from './report/parse.ts';
+import { isRunReport } from './run/parse.ts';
 
 export interface Text {
   /** The file that it came from. Absent for the words of the command line. */
@@ -12,15 +14,17 @@ export interface Text {
 
 export type Input =
   | ({ kind: 'message' } & Text)
-  | ({ kind: 'report' } & Required<Text>)
+  | ({ kind: 'report' | 'run' } & Required<Text>)
+  | { kind: 'dump'; file: string }
   /** Left unread, because all of them together may not fit in memory. */
   | { kind: 'collection'; folders: string[]; files: string[] };
 
-const PATH_LIKE = /^[^\s:\0]*(\/[^\s:\0]*|\.(json|log|out|err|txt))$/i;
+const PATH_LIKE = /^[^\s:\0]*(\/[^\s:\0]*|\.(json|log|out|err|txt|nvcudmp))$/i;
 
 const isFolder = (name: string) => statSync(name).isDirectory();
 
 export function fromText({ source, text }: Text): Input {
+  if (isRunReport(text)) return { kind: 'run', source: source ?? 'the text', text };
   return isReport(text)
     ? { kind: 'report', source: source ?? 'the text', text }
     : { kind: 'message', ...(source !== undefined && { source }), text };
@@ -30,6 +34,7 @@ export function fromFile(file: string): Input {
   if (existsSync(file) && statSync(file).isFIFO()) {
     throw new InputError(`cannot read ${file}: it is not a regular file. Pipe it into \`cuguard explain -\` instead.`);
   }
+  if (mayBeDump(file)) return { kind: 'dump', file };
   return fromText({ source: describeFile(file), text: readText(file, LARGEST_TEXT_MEBIBYTES) });
 }
 

@@ -3,3 +3,6 @@ export const LARGEST_TEXT_MEBIBYTES = 64;
 export const LARGEST_REPORT_MEBIBYTES = 16;
 export const DEEPEST_NESTING = 64;
 export const MOST_FILES = 100_000;
+/** Of a dump's sections, only the tables of warps, symbols and lines are read. */
+export const LARGEST_SECTION_MEBIBYTES = 256;
+export const LARGEST_SOURCE_MEBIBYTES = 16;

@@ -11,6 +11,7 @@ import { commandCost } from './command.ts';
 import { cpuBackendCost } from './cpu.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
+import { runCost } from './run.ts';
 import { templateCost } from './templates.ts';
 
 const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<string>>([
@@ -22,6 +23,7 @@ const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<s
   ['compile', compileTime],
   ['generate', commandCost],
   ['audit', auditCost],
+  ['run', runCost],
 ]);
 
 await runTool(async () => {

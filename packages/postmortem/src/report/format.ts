@@ -13,6 +13,7 @@ export const failureSchema = z.object(
     delivery: text,
     status: z.nullish(z.object({ name: z.nullish(text) }, 'must be an object')),
     message: text,
+    facts: z.catch(z.optional(z.record(text, text)), undefined),
   },
   'must be an object',
 );

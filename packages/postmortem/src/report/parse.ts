@@ -13,7 +13,7 @@ export function isReport(text: string): boolean {
   return trimmed.startsWith('{') && (MARK.test(trimmed) || OPENING.startsWith(trimmed));
 }
 
-function parseJson(text: string): object | undefined {
+export function parseJson(text: string): object | undefined {
   try {
     return JSON.parse(text) as object;
   } catch {
@@ -34,7 +34,7 @@ function salvage(text: string, { headEnd, failures: spans }: Outline): object | 
   return { ...head, failures };
 }
 
-function check<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
+export function check<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const { path = [], message } = result.error.issues[0] ?? {};

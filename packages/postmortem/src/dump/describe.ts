@@ -1,0 +1,81 @@
+import { count, describeFile } from '@cuguard/core';
+import { excerpt, firstLines, paragraphs, section } from '../wording.ts';
+import { wordsFor } from './exceptions.ts';
+import type { Frame, Launch, Stop, Triple } from './format.ts';
+import { shortName } from './names.ts';
+
+const MOST_FRAMES = 12;
+
+const labelled = (label: string, ...parts: (string | false | null | undefined)[]) =>
+  `${label.padEnd(9)} ${parts.filter(Boolean).join(', ')}`;
+const position = (at: Triple) => `(${at.join(',')})`;
+const shape = (sizes: Triple) => sizes.join('x').replace(/(?:x1)+$/, '');
+
+function frameLines(frame: Frame, index: number, { frames, kernel }: Stop): string {
+  const line = labelled(
+    index === 0 ? 'at' : frames[index - 1]?.inlined ? 'inlined' : 'called',
+    frame.file === null ? 'an unknown line' : `${describeFile(frame.file)}:${frame.line}`,
+    frame.function && (frames.length > 1 || frame.function !== kernel) && `in ${shortName(frame.function)}`,
+    frame.times > 1 && `${frame.times} times`,
+  );
+  return frame.source ? `${line}\n  ${labelled('', `| ${excerpt(frame.source, 200)}`)}` : line;
+}
+
+function threadLine({ block, threads, warps }: Stop): string | undefined {
+  if (!block) return undefined;
+  const [first, last] = threads?.map(position) ?? [];
+  return labelled(
+    'thread',
+    first === last ? first : `one of ${first} to ${last}`,
+    `in block ${position(block)}`,
+    warps > 1 && `and ${count(warps - 1, 'other warp')}`,
+  );
+}
+
+const launchLine = (launch: Launch) =>
+  labelled('launched', `${launch.file}:${launch.line}`, launch.arguments && `with ${launch.arguments}`) +
+  ` (${launch.label})`;
+
+function hintsFor({ kind, code, frames, block }: Stop): (string | false | undefined)[] {
+  const isRecursive = frames.some(({ times }) => times > 1);
+  return [
+    kind !== 'running' && wordsFor(kind, code).advice,
+    kind === 'out_of_range_address' && isRecursive && 'In a recursion, suspect the stack: see cudaLimitStackSize.',
+    frames.length === 0 && 'The dump does not say at which instruction. cuguard run --sanitize can.',
+    frames[0]?.file === null && 'For the line, compile with nvcc -lineinfo, which does not slow the kernel.',
+    frames.length > 0 && !block && 'The warp had already exited, so its block and thread are not known.',
+  ];
+}
+
+function describeStop(stop: Stop, lines: string[]): string {
+  const { kind, kernel, frames, grid_shape: grid, block_shape: block } = stop;
+  const outermost = frames.at(-1)?.function;
+  const subject = kernel ? `kernel ${shortName(kernel)}` : outermost && `device function ${shortName(outermost)}`;
+  const headline =
+    kind === 'running'
+      ? `${subject ?? 'a kernel'} was running`
+      : `${wordsFor(kind, stop.code).title} in ${subject ?? 'an unknown kernel'}`;
+  const body = [
+    ...firstLines([...frames.entries()], MOST_FRAMES, ([index, frame]) => frameLines(frame, index, stop)),
+    threadLine(stop),
+    labelled(
+      'device',
+      `${stop.device}${stop.gpu && ` (${excerpt(stop.gpu)})`}`,
+      grid && `grid ${shape(grid)}`,
+      block && `block ${shape(block)}`,
+    ),
+    ...stop.launches.map(launchLine),
+    ...lines,
+    ...hintsFor(stop),
+  ];
+  return section(
+    `cuguard: ${headline}`,
+    body.filter((line) => typeof line === 'string'),
+  );
+}
+
+/** `lines` go into the first paragraph. */
+export function describeStops(stops: Stop[], lines: string[] = []): string {
+  if (stops.length === 0) return section('cuguard: the dump shows no fault, and no kernel was running', lines);
+  return paragraphs(...stops.map((stop, index) => describeStop(stop, index === 0 ? lines : [])));
+}

@@ -1,0 +1,42 @@
+// What a dump says, in the form that `cuguard run --json` stores. Null stands for what the dump does not give.
+import * as z from 'zod/mini';
+
+const whole = z.int('must be a whole number');
+const text = z.string('must be a string');
+const triple = z.tuple([whole, whole, whole]);
+
+const frameSchema = z.object({
+  function: text,
+  /** Whether it is inlined in the next frame, and not called by it. */
+  inlined: z.boolean(),
+  file: z.nullable(text),
+  line: z.nullable(whole),
+  source: z.nullable(text),
+  /** More than 1 in a recursion. */
+  times: whole,
+});
+
+const launchSchema = z.object({ file: text, line: whole, label: text, arguments: z.nullable(text) });
+
+export const stopSchema = z.object({
+  kind: text,
+  code: z.nullable(whole),
+  kernel: z.nullable(text),
+  symbol: z.nullable(text),
+  frames: z.array(frameSchema),
+  block: z.nullable(triple),
+  /** The first and the last that it can have been. */
+  threads: z.nullable(z.tuple([triple, triple])),
+  warps: whole,
+  grid_shape: z.nullable(triple),
+  block_shape: z.nullable(triple),
+  device: whole,
+  gpu: text,
+  launches: z.array(launchSchema),
+});
+
+export type Triple = z.infer<typeof triple>;
+export type Frame = z.infer<typeof frameSchema>;
+export type Launch = z.infer<typeof launchSchema>;
+/** A place at which warps have faulted, or were running. */
+export type Stop = z.infer<typeof stopSchema>;

@@ -1,0 +1,50 @@
+// Joins a process's dump to the last report that was taken from it.
+import { existsSync } from 'node:fs';
+import { asCuguardError, readText } from '@cuguard/core';
+import { readDump } from '../dump/read.ts';
+import { LARGEST_REPORT_MEBIBYTES } from '../limits.ts';
+import { parseReport } from '../report/parse.ts';
+import type { DumpedProcess } from './format.ts';
+import { launchesOf } from './launches.ts';
+
+function attempt<Result>(read: () => Result, otherwise: (cause: string) => unknown): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    const known = asCuguardError(error);
+    if (!known) throw error;
+    otherwise(known.message);
+    return undefined;
+  }
+}
+
+export function examineProcess(
+  pid: number,
+  files: Record<'dump' | 'report', string>,
+  warn: (warning: string) => void,
+): DumpedProcess {
+  let problem: string | null = null;
+  const dump = attempt(
+    () => readDump(files.dump, 'its dump'),
+    (cause) => (problem = `${cause}. It may have been killed meanwhile, or the disk may be full.`),
+  );
+  for (const warning of dump?.warnings ?? []) warn(`process ${pid}: ${warning}`);
+  const name = `the last report of process ${pid}`;
+  const report = existsSync(files.report)
+    ? attempt(() => parseReport(name, readText(files.report, LARGEST_REPORT_MEBIBYTES)).report, warn)
+    : undefined;
+  // There is a record for each copy of cuguard. It has a message if a guard stopped the kernel.
+  const records = (report?.failures ?? []).map(({ message, facts }) => ({ message, facts: facts ?? {} }));
+  return {
+    pid,
+    host: report?.host ?? null,
+    rank: report?.rank ?? null,
+    dump: null,
+    problem,
+    guard: records.find(({ message }) => message) ?? null,
+    stops: (dump?.stops ?? []).map((stop) => ({
+      ...stop,
+      launches: records.flatMap(({ facts }) => launchesOf(stop, facts)),
+    })),
+  };
+}

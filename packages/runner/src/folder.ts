@@ -1,0 +1,44 @@
+// The temporary folder through which a run's processes tell what became of them. Each file is named KIND.PID.
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+
+/** The driver writes the first two, the preloaded library the third, and compute-sanitizer the last. */
+type Kind = 'dump' | 'pipe' | 'report' | 'sanitizer';
+
+export interface JournalEntry {
+  pid: number;
+  event: string;
+  number: number;
+}
+
+export class RunFolder {
+  readonly path: string;
+
+  constructor() {
+    // The driver expands a % in a path, and LD_PRELOAD is split at spaces and colons.
+    const parent = path.resolve(tmpdir());
+    this.path = mkdtempSync(path.join(/^[^%: ]{1,200}$/.test(parent) ? parent : '/tmp', 'cuguard-run-'));
+    writeFileSync(path.join(this.path, 'journal'), '');
+  }
+
+  file(kind: Kind, pid: number | '%p'): string {
+    return path.join(this.path, `${kind}.${pid}`);
+  }
+
+  pidsWith(kind: Kind): number[] {
+    return readdirSync(this.path)
+      .filter((name) => name.startsWith(`${kind}.`))
+      .map((name) => Number(name.slice(kind.length + 1)))
+      .filter(Number.isInteger);
+  }
+
+  journal(): JournalEntry[] {
+    const lines = readFileSync(path.join(this.path, 'journal'), 'utf8').matchAll(/^(\d+) (\w+) (\d+)$/gm);
+    return [...lines].map(([, pid, event = '', number]) => ({ pid: Number(pid), event, number: Number(number) }));
+  }
+
+  remove(): void {
+    rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,1 @@
+export { type Outcome, type RunOptions, runWatched } from './run.ts';

@@ -1,0 +1,58 @@
+// What a run needs of the operating system. This is the Linux version.
+import { readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** A process may end at any moment, or be another user's. */
+function orNothing<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fields that follow the program's name. */
+function statusOf(pid: number): string[] {
+  return orNothing(() => readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/^.*\) /s, ''))?.split(' ') ?? [];
+}
+
+export const isAlive = (pid: number) => !['Z', 'X'].includes(statusOf(pid)[0] ?? 'X');
+
+export function isInForeground(): boolean {
+  const [, , group, , , terminalsGroup] = statusOf(process.pid);
+  return group !== undefined && group === terminalsGroup;
+}
+
+/** `root` and its descendants, with the orphans that were started with this line in their environment. */
+export function familyOf(root: number | undefined, marker: string): number[] {
+  const all = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  const isMarked = (pid: number) =>
+    orNothing(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(marker));
+  const family = new Set(all.filter((pid) => pid === root || isMarked(pid)));
+  const parents = all.map((pid) => [pid, Number(statusOf(pid)[1])] as const);
+  for (const member of family) for (const [pid, parent] of parents) if (parent === member) family.add(pid);
+  return [...family].filter(isAlive);
+}
+
+export function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) orNothing(() => process.kill(pid, signal));
+}
+
+/** Those beyond the standard three that this process was started with, such as an MPI launcher's socket. */
+export function inheritedDescriptors(): number[] {
+  const open = readdirSync('/proc/self/fd').map((name) => ({
+    number: Number(name),
+    target: orNothing(() => readlinkSync(`/proc/self/fd/${name}`)) ?? '',
+  }));
+  const targets = (list: typeof open, wanted: string) => list.filter(({ target }) => target === wanted).length;
+  const standard = open.filter(({ number }) => number <= 2);
+  // Node's own are event queues, /dev/null, and pipes of which it has both ends.
+  const isOwn = (target: string) =>
+    /^(?:$|anon_inode:|\/dev\/null$)/.test(target) ||
+    (target.startsWith('pipe:') && targets(open, target) > 1 && targets(standard, target) === 0);
+  return open.filter(({ number, target }) => number > 2 && !isOwn(target)).map(({ number }) => number);
+}
+
+export async function waitUntil(isDone: () => boolean, seconds: number): Promise<void> {
+  for (const end = performance.now() + 1000 * seconds; !isDone() && performance.now() < end;) await sleep(20);
+}

@@ -1,0 +1,82 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { ToolError } from '@cuguard/core';
+import { RUN_FORMAT, type RunReport } from '@cuguard/postmortem';
+import { Child, type Ending, requireProgram } from './child.ts';
+import { armedEnvironment, plainEnvironment } from './environment.ts';
+import { dumpedProcesses, undumpedProcesses, wasAllWatched } from './findings.ts';
+import { RunFolder } from './folder.ts';
+import { readSanitizer, sanitized } from './sanitizer.ts';
+import { prepareShim } from './shim.ts';
+import { awaitDumps, dumpAndEnd } from './timeout.ts';
+
+export interface RunOptions {
+  /** In seconds. */
+  timeout?: number | undefined;
+  /** A folder for the dumps. */
+  keep?: string | undefined;
+  /** The tool of compute-sanitizer to run instead. */
+  sanitize?: string | undefined;
+}
+
+export interface Outcome {
+  report: RunReport;
+  /** False if a fault could have gone unseen. */
+  isConclusive: boolean;
+}
+
+function tryShim(folder: RunFolder): { shim?: string; whyNoShim?: string } {
+  try {
+    return { shim: prepareShim(folder) };
+  } catch (error) {
+    if (error instanceof ToolError) return { whyNoShim: `The library is missing, because ${error.message}` };
+    throw error;
+  }
+}
+
+/** Undefined if the time is up first. */
+function endingWithin(child: Child, seconds: number | undefined): Promise<Ending | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = seconds === undefined ? undefined : setTimeout(resolve, 1000 * seconds, undefined);
+    child.ended.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+    });
+  });
+}
+
+/** Runs a command on this process's own standard streams, and finds out what became of its work on the GPU. */
+export async function runWatched(command: string[], { timeout, keep, sanitize }: RunOptions = {}): Promise<Outcome> {
+  requireProgram(command[0] ?? '');
+  if (keep !== undefined) {
+    mkdirSync(keep, { recursive: true });
+    accessSync(keep, constants.W_OK);
+  }
+  const folder = new RunFolder();
+  let child: Child | undefined;
+  try {
+    const { shim, whyNoShim } = sanitize ? {} : tryShim(folder);
+    child = sanitize
+      ? new Child(sanitized(command, sanitize, folder), plainEnvironment(folder))
+      : new Child(command, armedEnvironment(folder, shim));
+    const inTime = await endingWithin(child, timeout);
+    await (inTime ? awaitDumps(folder, child) : dumpAndEnd(folder, child));
+    const { code, signal } = await child.ended;
+
+    const warnings: string[] = [];
+    const warn = (warning: string) => warnings.push(warning);
+    const isConclusive = wasAllWatched(folder, whyNoShim, warn);
+    const report: RunReport = {
+      ...RUN_FORMAT,
+      command,
+      exit_code: code,
+      signal,
+      timed_out_after: inTime ? null : (timeout ?? null),
+      processes: [...dumpedProcesses(folder, keep, warn), ...(await undumpedProcesses(folder))],
+      sanitizer: sanitize ? readSanitizer(sanitize, folder) : null,
+      warnings,
+    };
+    return { report, isConclusive };
+  } finally {
+    folder.remove();
+    child?.release();
+  }
+}

@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { ToolError, findProgram } from '@cuguard/core';
+import type { RunReport } from '@cuguard/postmortem';
+import type { RunFolder } from './folder.ts';
+
+const NAME = 'compute-sanitizer';
+
+export function sanitized(command: string[], tool: string, folder: RunFolder): string[] {
+  const toolkits = [process.env.CUDA_PATH, '/usr/local/cuda'].flatMap((root) =>
+    root ? path.join(root, 'bin', NAME) : [],
+  );
+  const program = [NAME, ...toolkits].map(findProgram).find(Boolean);
+  if (!program) throw new ToolError(`--sanitize needs ${NAME}, which comes with the CUDA toolkit, on PATH`);
+  const options = {
+    tool,
+    'error-exitcode': '1',
+    'target-processes': 'all',
+    'require-cuda-init': 'no',
+    'log-file': folder.file('sanitizer', '%p'), // standard output is the command's
+  };
+  return [program, ...Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]), ...command];
+}
+
+export function readSanitizer(tool: string, folder: RunFolder): RunReport['sanitizer'] {
+  const log = folder
+    .pidsWith('sanitizer')
+    .map((pid) => readFileSync(folder.file('sanitizer', pid), 'utf8'))
+    .join('');
+  const summaries = log.matchAll(/^=+ (?:ERROR SUMMARY: |RACECHECK SUMMARY: .*\()(\d+) errors?(?:$|,)/gm);
+  return { tool, errors: [...summaries].reduce((sum, [, errors]) => sum + Number(errors), 0), log };
+}

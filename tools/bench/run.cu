@@ -1,0 +1,72 @@
+// Plain kernels, timed from the host, for `cuguard run`. With "fault", it faults on a full GPU, for a large dump.
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+constexpr int side = 1024, count = 16 * side * side;
+
+__global__ void empty() {}
+
+__global__ void saxpy(const float* x, float* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) y[i] += 2 * x[i];
+}
+
+__global__ void stencil(const float* in, float* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= side && i < count - side) out[i] = in[i - side] + in[i - 1] + in[i] + in[i + 1] + in[i + side];
+}
+
+__global__ void matmul(const float* in, float* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+  for (int k = 0; k < side; ++k) sum += in[i / side * side + k] * in[k * side + i % side];
+  out[i] = sum;
+}
+
+__global__ void crowd(float* data, long far) {
+  const long long start = clock64();
+  const bool is_bad = blockIdx.x == 0 && threadIdx.x == 0;
+  while (clock64() - start < (is_bad ? 10'000'000 : 100'000'000)) continue;
+  if (is_bad) *data = data[far];
+}
+
+void require(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  std::printf("no usable GPU: %s\n", cudaGetErrorName(status));
+  std::exit(0);
+}
+
+template <class Launch>
+void time(const char* name, int launches, Launch launch) {
+  launch();
+  require(cudaDeviceSynchronize());
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < launches; ++i) launch();
+  require(cudaDeviceSynchronize());
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  std::printf("%s\t%f\n", name, taken.count() / launches);
+}
+
+int main(int argc, char** argv) {
+  const char* const mode = argc > 1 ? argv[1] : "";
+  cudaDeviceProp gpu;
+  float *in, *out;
+  require(cudaGetDeviceProperties(&gpu, 0));
+  require(cudaMalloc(&in, count * sizeof(float)));
+  require(cudaMalloc(&out, count * sizeof(float)));
+  require(cudaMemset(in, 0, count * sizeof(float)));
+  require(cudaMemset(out, 0, count * sizeof(float)));
+  std::printf("%s\n", gpu.name);
+  if (std::strcmp(mode, "fault") == 0) {
+    crowd<<<gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor / 256, 256>>>(in, 1L << 40);
+    return cudaDeviceSynchronize();
+  }
+  const int launches = std::atoi(mode);
+  if (launches == 0) return 0;
+  time("saxpy", launches, [=] { saxpy<<<count / 256, 256>>>(in, out); });
+  time("stencil", launches, [=] { stencil<<<count / 256, 256>>>(in, out); });
+  time("matmul", launches, [=] { matmul<<<side * side / 256, 256>>>(in, out); });
+  time("an empty kernel", 100 * launches, [] { empty<<<1, 1>>>(); });
+}
