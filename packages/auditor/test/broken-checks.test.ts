@@ -40,7 +40,8 @@ describe('a sound check is discovered', () => {
     ['one that acts under an #if', 'void CHECK(cudaError_t e) { if (e) {\n#ifdef LOUD\nabort();\n#endif\n} }'],
     ['assert, where NDEBUG is undone', '#undef NDEBUG\n#define CHECK(x) assert((x) == cudaSuccess)'],
   ])('%s', (_, definition) => {
-    expect(expectMarked(`${definition}\n${USES}`).counts.calls).toBe(2);
+    const ownCalls = definition.match(/cuda\w+\(\)/g) ?? [];
+    expect(expectMarked(`${definition}\n${USES}`).counts.calls).toBe(2 + ownCalls.length);
   });
 });
 

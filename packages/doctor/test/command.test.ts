@@ -43,7 +43,7 @@ test('Ctrl-C ends the programs that it started, and removes its folder', async (
 
 test('the manual lists every finding, and no other', () => {
   const manual = readFileSync(path.join(packageRoot, 'docs/doctor.md'), 'utf8');
-  const listed = manual.match(/(?<=^\| `)[a-z-]+(?=` +\| (?:error|warning|either))/gm);
+  const listed = manual.match(/(?<=^\| `)[a-z-]+(?=` +\| (?:error|warning|either) )/gm);
   expect(listed.toSorted()).toEqual(FINDING_IDS.toSorted());
 });
 

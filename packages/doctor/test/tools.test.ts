@@ -5,7 +5,7 @@ import { scratch, succeed, toolkits } from '../../../tools/testing/index.ts';
 import { REAL_PATH, environmentWith, examine, failsWith, nvcc, script } from './support.ts';
 
 test.for([
-  ['error no-toolkit', { programs: { nvcc: null } }, /nvcc is not on PATH\. To build/],
+  ['error no-toolkit', { programs: { nvcc: null } }, /nvcc is not on PATH\. .*[Tt]o build for a GPU/],
   ['error no-toolkit', { env: { CUDACXX: '/no/nvcc' } }, /CUDACXX names \/no\/nvcc/],
   ['error toolkit-too-old', { programs: { nvcc: nvcc('11.8') } }, /11\.8.*12\.0/],
   ['error program-failed', { programs: { nvcc: failsWith('It is broken') } }, /nvcc failed.*It is broken/],
