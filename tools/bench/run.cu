@@ -1,4 +1,4 @@
-// Plain kernels, timed from the host, for `cuguard run`. With "fault", it faults on a full GPU, for a large dump.
+// Plain kernels, timed from the host, for `cuguard run`. With "busy", it fills the GPU for seconds, for a large dump.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -25,11 +25,9 @@ __global__ void matmul(const float* in, float* out) {
   out[i] = sum;
 }
 
-__global__ void crowd(float* data, long far) {
+__global__ void crowd() {
   const long long start = clock64();
-  const bool is_bad = blockIdx.x == 0 && threadIdx.x == 0;
-  while (clock64() - start < (is_bad ? 10'000'000 : 100'000'000)) continue;
-  if (is_bad) *data = data[far];
+  while (clock64() - start < 10'000'000'000) continue;
 }
 
 void require(cudaError_t status) {
@@ -59,8 +57,8 @@ int main(int argc, char** argv) {
   require(cudaMemset(in, 0, count * sizeof(float)));
   require(cudaMemset(out, 0, count * sizeof(float)));
   std::printf("%s\n", gpu.name);
-  if (std::strcmp(mode, "fault") == 0) {
-    crowd<<<gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor / 256, 256>>>(in, 1L << 40);
+  if (std::strcmp(mode, "busy") == 0) {
+    crowd<<<gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor / 256, 256>>>();
     return cudaDeviceSynchronize();
   }
   const int launches = std::atoi(mode);

@@ -3,6 +3,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
 import { findProgram, listFiles, packageRoot } from '@cuguard/core';
 import { afterAll, expect } from 'vitest';
@@ -22,6 +23,16 @@ export function scratch(files = {}) {
 
 export function contentsOf(folder) {
   return Object.fromEntries(listFiles(folder).map((file) => [file, readFileSync(path.join(folder, file), 'utf8')]));
+}
+
+/** A copy of one of the dumps that `npm run dumps` recorded from examples/run/faults.cu. */
+export function recordedDump(name) {
+  const file = path.join(scratch(), `${name}.nvcudmp`);
+  writeFileSync(
+    file,
+    gunzipSync(readFileSync(path.join(packageRoot, `packages/postmortem/test/dumps/${name}.nvcudmp.gz`))),
+  );
+  return file;
 }
 
 export function run(program, args, { env, ...options } = {}) {

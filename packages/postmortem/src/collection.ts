@@ -1,4 +1,4 @@
-// Folders, and several files at once. Reports are compared and dumps listed; if there are none, the files are searched as logs.
+// Folders, and several files at once. Reports are compared and dumps listed. Without any, files are searched as logs.
 import { readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { InputError, asCuguardError, describeFile, readText } from '@cuguard/core';

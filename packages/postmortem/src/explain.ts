@@ -42,8 +42,8 @@ async function explainWords(words: string[], readStandardInput: () => Promise<st
 }
 
 /**
- * Explains the words of a command line: a status, a message, the paths of logs, reports, dumps and folders, or "-". What comes
- * out, errors included, is safe to print on a terminal.
+ * Explains the words of a command line: a status, a message, the paths of logs, reports, dumps and folders, or "-".
+ * What comes out, errors included, is safe to print on a terminal.
  */
 export async function explain(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {
   try {

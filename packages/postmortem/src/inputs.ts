@@ -1,4 +1,4 @@
-// Decides what kind of thing the user gave, by its contents and never by its name.
+// Decides what kind of thing the user gave, by its contents. Only a file named as a dump is held to its name.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { InputError, describeFile, readText } from '@cuguard/core';
 import { mayBeDump } from './dump/read.ts';

@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { InputError, findProgram } from '@cuguard/core';
-import { inheritedDescriptors, isInForeground } from './proc.ts';
+import { inheritedDescriptors, isInForeground, signalAll } from './proc.ts';
 
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const PASSED_ON: NodeJS.Signals[] = [...FROM_KEYBOARD, 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
@@ -28,7 +28,12 @@ export class Child {
   wasInterrupted = false;
   private readonly process: ChildProcess;
 
-  constructor([program = '', ...args]: string[], env: NodeJS.ProcessEnv) {
+  /** `innerPid` gives the process that signals are for, if the program only starts that. */
+  constructor(
+    [program = '', ...args]: string[],
+    env: NodeJS.ProcessEnv,
+    private readonly innerPid?: () => number | undefined,
+  ) {
     const shared = [0, 1, 2, ...inheritedDescriptors()];
     const stdio = Array.from({ length: Math.max(...shared) + 1 }, (_, at) => (shared.includes(at) ? at : 'ignore'));
     for (const signal of PASSED_ON) process.on(signal, this.passOn);
@@ -51,7 +56,7 @@ export class Child {
   private readonly passOn = (signal: NodeJS.Signals): void => {
     if (this.pid === undefined) this.wasInterrupted = true;
     // A terminal sends its keys to the command as well, and a second Ctrl-C often means "at once".
-    else if (!FROM_KEYBOARD.includes(signal) || !isInForeground()) this.process.kill(signal);
+    else if (!FROM_KEYBOARD.includes(signal) || !isInForeground()) signalAll([this.innerPid?.() ?? this.pid], signal);
   };
 
   release(): void {

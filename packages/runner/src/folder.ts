@@ -19,7 +19,12 @@ export class RunFolder {
     // The driver expands a % in a path, and LD_PRELOAD is split at spaces and colons.
     const parent = path.resolve(tmpdir());
     this.path = mkdtempSync(path.join(/^[^%: ]{1,200}$/.test(parent) ? parent : '/tmp', 'cuguard-run-'));
-    writeFileSync(path.join(this.path, 'journal'), '');
+    writeFileSync(this.journalFile, '');
+  }
+
+  /** Each line is PID EVENT NUMBER. */
+  get journalFile(): string {
+    return path.join(this.path, 'journal');
   }
 
   file(kind: Kind, pid: number | '%p'): string {
@@ -34,8 +39,12 @@ export class RunFolder {
   }
 
   journal(): JournalEntry[] {
-    const lines = readFileSync(path.join(this.path, 'journal'), 'utf8').matchAll(/^(\d+) (\w+) (\d+)$/gm);
+    const lines = readFileSync(this.journalFile, 'utf8').matchAll(/^(\d+) (\w+) (\d+)$/gm);
     return [...lines].map(([, pid, event = '', number]) => ({ pid: Number(pid), event, number: Number(number) }));
+  }
+
+  firstEntry(event: string): JournalEntry | undefined {
+    return this.journal().find((entry) => entry.event === event);
   }
 
   remove(): void {

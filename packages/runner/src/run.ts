@@ -5,7 +5,7 @@ import { Child, type Ending, requireProgram } from './child.ts';
 import { armedEnvironment, plainEnvironment } from './environment.ts';
 import { dumpedProcesses, undumpedProcesses, wasAllWatched } from './findings.ts';
 import { RunFolder } from './folder.ts';
-import { readSanitizer, sanitized } from './sanitizer.ts';
+import { readSanitizer, sanitized, sanitizedExitCode, sanitizedPid } from './sanitizer.ts';
 import { prepareShim } from './shim.ts';
 import { awaitDumps, dumpAndEnd } from './timeout.ts';
 
@@ -55,7 +55,7 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
   try {
     const { shim, whyNoShim } = sanitize ? {} : tryShim(folder);
     child = sanitize
-      ? new Child(sanitized(command, sanitize, folder), plainEnvironment(folder))
+      ? new Child(sanitized(command, sanitize, folder), plainEnvironment(folder), () => sanitizedPid(folder))
       : new Child(command, armedEnvironment(folder, shim));
     const inTime = await endingWithin(child, timeout);
     await (inTime ? awaitDumps(folder, child) : dumpAndEnd(folder, child));
@@ -63,11 +63,14 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
 
     const warnings: string[] = [];
     const warn = (warning: string) => warnings.push(warning);
-    const isConclusive = wasAllWatched(folder, whyNoShim, warn);
+    const ownCode = sanitizedExitCode(folder);
+    const isUnfinished = sanitize !== undefined && inTime?.code === 0 && ownCode === undefined;
+    if (isUnfinished) warn('compute-sanitizer did not run the command to its end. See what `cuguard doctor` says.');
+    const isConclusive = wasAllWatched(folder, whyNoShim, warn) && !isUnfinished;
     const report: RunReport = {
       ...RUN_FORMAT,
       command,
-      exit_code: code,
+      exit_code: ownCode !== undefined && ownCode > 0 ? ownCode : code,
       signal,
       timed_out_after: inTime ? null : (timeout ?? null),
       processes: [...dumpedProcesses(folder, keep, warn), ...(await undumpedProcesses(folder))],

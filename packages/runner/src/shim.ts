@@ -15,22 +15,22 @@ import {
 import type { RunFolder } from './folder.ts';
 
 /** The hook on dlsym needs its tail call, so -O2 is not optional. */
-export const SHIM_FLAGS = '-std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic'.split(' ');
+const FLAGS = '-std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic'.split(' ');
 
 const filesIn = (folder: string) => listFiles(templatePath(folder)).map((file) => templatePath(folder, file));
 
 function cachedPath(): string {
-  const hash = createHash('sha256').update(SHIM_FLAGS.join(' '));
+  const hash = createHash('sha256').update(FLAGS.join(' '));
   for (const file of [...filesIn('shim'), ...filesIn('runtime/detail/c'), templatePath('runtime/detail/os/process.h')])
     hash.update(readFileSync(file));
   return cacheFolder('shim', `${process.arch}-${hash.digest('hex').slice(0, 16)}.so`);
 }
 
-export function compileShim(output: string, flags = SHIM_FLAGS): void {
+export function compileShim(output: string, moreFlags: string[] = []): void {
   const program = ['cc', 'gcc', 'clang', process.env.CC ?? ''].map(findProgram).find(Boolean);
   if (!program) throw new ToolError('there is no C compiler on PATH to build it with. Install gcc or clang.');
   const sources = filesIn('shim').filter((file) => file.endsWith('.c'));
-  captureOutput({ program, args: [...flags, ...sources, '-o', output, '-ldl', '-pthread'] }, 'build it');
+  captureOutput({ program, args: [...FLAGS, ...moreFlags, ...sources, '-o', output, '-ldl', '-pthread'] }, 'build it');
 }
 
 /** What the loader says against it: its disk may not allow programs, or another machine may have built it. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { findProgram, packageRoot } from '@cuguard/core';
 import { cuguard, generated, needGpu, run, scratch, skipOrFail, succeed, whyNoGpu } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { runJson } from './support.ts';
+import { CUGUARD, runJson } from './support.ts';
 
 const built = scratch();
 const [faults, guarded] = ['faults', 'guarded'].map((name) => path.join(built, name));
@@ -127,7 +127,7 @@ test('a stuck kernel is named with its line', (context) => {
   needGpu(context);
   const { exit, stderr } = cuguard(['run', '--timeout', '3', 'sh', '-c', '"$0" stuck; true', faults]);
   expect(exit).toBe(124);
-  expect(stderr).toMatch(new RegExp(`kernel spinning was running\n.*faults.cu:${lineOf('faults', 'stuck')}\n`));
+  expect(stderr).toMatch(new RegExp(`kernel spinning was running\n[^]*faults.cu:${lineOf('faults', 'stuck')}\\b`));
 });
 
 test('of three ranks, the one that faults is named', (context) => {
@@ -165,6 +165,14 @@ test('--sanitize fails a program that exits 0 after a fault, and passes its twin
   expect(report.sanitizer.errors).toBeGreaterThan(0);
   expect(runJson(command, HEALTHY)).toMatchObject({ exit: 0, stdout: 'finished\n' });
   expect(cuguard(['run', '--sanitize', 'racecheck', 'sh', '-c', 'exit 7']).exit).toBe(7);
+});
+
+test('--sanitize passes on standard input, and a signal', (context) => {
+  need(context, 'compute-sanitizer');
+  expect(cuguard(['run', '--sanitize', '--', 'cat'], { input: 'text' })).toMatchObject({ exit: 0, stdout: 'text' });
+  const script = 'trap "exit 5" TERM; kill $RUN; for i in 1 2 3 4 5; do sleep 1; done';
+  const command = [process.execPath, CUGUARD, 'run', '--sanitize', '--', 'sh', '-c', script];
+  expect(run('sh', ['-c', 'RUN=$$ exec "$@"', 'sh', ...command]).exit).toBe(5);
 });
 
 test('nothing is left in the temporary folder', (context) => {

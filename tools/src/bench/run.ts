@@ -45,18 +45,18 @@ function startTime(program: string): string {
 
 function largeDump(work: string, program: string): string {
   const keep = path.join(work, 'dumps');
-  const start = performance.now();
-  const { stderr } = spawnSync(process.execPath, [CUGUARD, 'run', '--keep', keep, program, 'fault']);
-  const whole = (performance.now() - start) / 1000;
-  if (!stderr.includes('in kernel crowd')) throw new ToolError(`the fault was not named:\n${stderr.toString()}`);
+  const { stderr } = spawnSync(process.execPath, [CUGUARD, 'run', '--timeout', '3', '--keep', keep, program, 'busy']);
+  if (!stderr.includes('kernel crowd')) throw new ToolError(`the kernel was not named:\n${stderr.toString()}`);
   const dump = path.join(keep, readdirSync(keep)[0] ?? '');
+  const megabytes = statSync(dump).size / 1e6;
   let memory = 0;
   const [timed] = timeInTurn([{ run: () => (memory = Math.max(memory, runMeasured(work, ['explain', dump]))) }], 5);
   const seconds = median(timed?.samples ?? []) / 1000;
+  const verdict = seconds <= 2 && memory <= 200 ? 'met' : 'MISSED';
   return (
-    `A fault on a full GPU: reported after ${whole.toFixed(1)} s, with a dump of ${(statSync(dump).size / 1e6).toFixed(0)} MB\n` +
+    `A dump of ${megabytes.toFixed(0)} MB, with every thread of the GPU running\n` +
     `  explained in ${seconds.toFixed(2)} s and ${memory.toFixed(0)} MB  ` +
-    `target 2 s and 200 MB ${seconds <= 2 && memory <= 200 ? 'met' : 'MISSED'}`
+    (megabytes < 100 ? 'no target below 100 MB' : `target 2 s and 200 MB ${verdict}`)
   );
 }
 

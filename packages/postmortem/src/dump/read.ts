@@ -8,6 +8,7 @@ import { Tables } from './tables.ts';
 
 const CORE_FILE = 4;
 const CUDA_MACHINE = 190;
+const MAGIC_SIZE = 4;
 const HEAD_SIZE = 20;
 
 function withFile<Result>(file: string, use: (whole: Region, head: Buffer) => Result): Result {
@@ -25,13 +26,13 @@ const isGzip = (head: Buffer) => head.toString('hex', 0, 3) === '1f8b08';
 /** Whether the file is a dump, or something that a user could take for one. */
 export function mayBeDump(file: string): boolean {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-  return withFile(file, (_, head) => isElf(head) || isGzip(head));
+  return /\.nvcudmp$/i.test(file) || withFile(file, (_, head) => isElf(head) || isGzip(head));
 }
 
 function requireGpuDump(head: Buffer): void {
   if (isGzip(head)) throw new Damage('compressed. Unpack it with gunzip first');
+  if (head.length >= MAGIC_SIZE && !isElf(head)) throw new Damage('not a GPU core dump');
   if (head.length < HEAD_SIZE) throw new Damage(head.length === 0 ? 'empty' : 'cut off');
-  if (!isElf(head)) throw new Damage('not a GPU core dump');
   if (head.readUInt16LE(16) !== CORE_FILE)
     throw new Damage('a program or a library, not a GPU core dump. To make one, use cuguard run --keep DIR -- COMMAND');
   if (head.readUInt16LE(18) !== CUDA_MACHINE) throw new Damage('a core dump of the CPU, not of a GPU. gdb reads those');

@@ -1,4 +1,4 @@
-// The state of the GPUs, as a dump's tables give it. Each table belongs to a row of another, from devices down to lanes.
+// The state of the GPUs, as a dump's tables give it. Each belongs to a row of another, from devices down to lanes.
 import { Damage, type Region, u64 } from './bytes.ts';
 import { Elf } from './elf.ts';
 import type { Triple } from './format.ts';

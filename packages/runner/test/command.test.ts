@@ -1,0 +1,100 @@
+// A command that does not use CUDA runs as it would alone.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { cuguard, onlyPrograms, run, scratch } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+import { CUGUARD, runJson } from './support.ts';
+
+/** The command can signal cuguard as $RUN, and descriptor 7 is standard output. */
+const inShell = (args, options) =>
+  run('sh', ['-c', 'RUN=$$ exec "$@" 7>&1', 'sh', process.execPath, CUGUARD, 'run', ...args], options);
+const AWAIT_SIGNAL = 'for i in $(seq 200); do sleep 0.1; done';
+
+test('its streams, descriptors, words and exit code pass through', () => {
+  const script = 'cat; printf "[%s]" "$@"; echo more >&7; echo said >&2; exit 42';
+  const result = inShell(['sh', '-c', script, 'sh', '--json', '', '$HOME; *'], { input: 'given' });
+  expect(result).toMatchObject({ exit: 42, stdout: 'given[--json][][$HOME; *]more\n', stderr: 'said\n' });
+});
+
+test.for(['TERM', 'INT', 'HUP', 'USR1'])('it gets SIG%s', (name) => {
+  const script = `trap "exit 5" ${name}; kill -${name} $RUN; ${AWAIT_SIGNAL}`;
+  expect(inShell(['sh', '-c', script], { detached: true })).toMatchObject({ exit: 5, output: '' });
+});
+
+test('its death by a signal is passed on', () => {
+  expect(cuguard(['run', 'sh', '-c', 'kill -TERM $$']).exit).toBe('SIGTERM');
+  expect(runJson(['sh', '-c', 'kill -KILL $$'])).toMatchObject({ exit: 137, report: { signal: 'SIGKILL' } });
+});
+
+test("the user's own preloaded libraries stay, and their settings for dumps do not", () => {
+  const env = { LD_PRELOAD: 'libm.so.6', CUDA_COREDUMP_GENERATION_FLAGS: 'skip_abort' };
+  const { stdout } = cuguard(['run', 'env'], { env });
+  expect(stdout).toMatch(/^LD_PRELOAD=libm.so.6:.+$/m);
+  expect(stdout).not.toContain('skip_abort');
+});
+
+test('--timeout ends its orphans too, and leaves a quick one alone', () => {
+  const { exit, stderr } = cuguard(['run', '--timeout', '0.5', 'sh', '-c', '(sleep 600 &); sleep 600'], {
+    timeout: 60_000,
+  });
+  expect(exit).toBe(124);
+  expect(stderr).toContain('None of its processes gave a GPU dump');
+  expect(cuguard(['run', '--timeout', '600', 'true'])).toMatchObject({ exit: 0, output: '' });
+});
+
+test('--json writes to standard output, or over an earlier report', () => {
+  expect(JSON.parse(cuguard(['run', '--json', '-', 'false']).stdout)).toMatchObject({
+    command: ['false'],
+    exit_code: 1,
+  });
+  const { file } = runJson(['false']);
+  expect(cuguard(['run', '--json', file, 'true']).exit).toBe(0);
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({ format: 'cuguard-run', version: 1, exit_code: 0 });
+});
+
+test.for([
+  [['absent-program'], /not on PATH/],
+  [['my-job'], /write \.\/my-job/],
+  [['./notes.txt'], /not executable/],
+  [['./crlf'], /CRLF/],
+  [['--timeout', 'soon', './my-job'], /--timeout takes seconds/],
+  [['--json', 'notes.txt', './my-job'], /will not replace it/],
+  [['--json', 'no/such.json', './my-job'], /folder is missing/],
+  [['--keep', 'notes.txt', './my-job'], /notes\.txt/],
+  [['--sanitize', './my-job'], /memcheck/],
+])('%j is refused before anything runs', ([args, cause]) => {
+  const cwd = scratch({ 'my-job': '#!/bin/sh\necho ran\n', crlf: '#!/bin/sh\r\n', 'notes.txt': 'mine' });
+  const { exit, stdout, stderr } = cuguard(['run', ...args], { cwd });
+  expect({ exit, stdout }).toEqual({ exit: 2, stdout: '' });
+  expect(stderr).toMatch(cause);
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect(readFileSync(path.join(cwd, 'notes.txt'), 'utf8')).toBe('mine');
+});
+
+describe('--sanitize, with a stand-in that exits 0 whatever happens', () => {
+  function sanitizer(steps) {
+    const script = `#!/bin/sh\nwhile [ "$1" != --log-file ]; do shift; done; log="\${2%??}$$"; shift 2\n${steps}\nexit 0\n`;
+    return { env: { PATH: `${scratch({ 'compute-sanitizer': script })}:${onlyPrograms('sh', 'seq', 'sleep').PATH}` } };
+  }
+  const summarises = (summary) => sanitizer(`"$@"; echo "========= ${summary}" >"$log"`);
+  const shell = (script) => ['--sanitize', '--', 'sh', '-c', script];
+
+  test.for([
+    ['ERROR SUMMARY: 0 errors', 0, 0],
+    ['ERROR SUMMARY: 0 errors', 7, 7],
+    ['ERROR SUMMARY: 1 error', 0, 1],
+    ['RACECHECK SUMMARY: 3 hazards displayed (2 errors, 1 warning)', 0, 1],
+  ])('after "%s" and exit code %i, gives %i', ([summary, own, exit]) => {
+    const result = cuguard(['run', ...shell(`exit ${own}`)], summarises(summary));
+    expect(result).toMatchObject({ exit, stdout: '', stderr: expect.stringContaining(summary) });
+  });
+
+  test('fails if the command was never started', () => {
+    const result = cuguard(['run', ...shell('true')], sanitizer(''));
+    expect(result).toMatchObject({ exit: 3, stderr: expect.stringContaining('did not run the command') });
+  });
+
+  test('gives a signal to the command', () => {
+    expect(inShell(shell(`trap "exit 5" TERM; kill $RUN; ${AWAIT_SIGNAL}`), sanitizer('"$@"')).exit).toBe(5);
+  });
+});

@@ -1,0 +1,119 @@
+// What a run makes of faults, with a stand-in for the driver and dumps from a real one.
+import { readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { cuguard, onlyPrograms, recordedDump, scratch, succeed } from '@cuguard/tools/testing';
+import { describe, expect, test } from 'vitest';
+import { compileShim } from '../src/shim.ts';
+import { runJson } from './support.ts';
+
+const STRICT = ['-Wall', '-Wextra', '-Werror'];
+const built = scratch();
+const driver = path.join(built, 'libcuda.so.1');
+const sourceOf = (name) => path.join(import.meta.dirname, `stand-in-${name}.c`);
+succeed('gcc', [
+  ...STRICT,
+  '-shared',
+  '-fPIC',
+  '-pthread',
+  '-Wl,-soname,libcuda.so.1',
+  sourceOf('driver'),
+  '-o',
+  driver,
+]);
+
+function build(name, ...flags) {
+  succeed('gcc', [...STRICT, ...flags, sourceOf('program'), driver, '-ldl', '-o', name], { cwd: built });
+  return path.join(built, name);
+}
+
+const program = build('a "program"');
+const machine = (env) => ({ env: { LD_LIBRARY_PATH: built, STAND_IN_DUMP: recordedDump('wild-load'), ...env } });
+const [FAULTY, HEALTHY] = [machine(), machine({ HEALTHY: '1' })];
+const NAMED = expect.stringMatching(/illegal address in kernel wild_load\n.*faults.cu:11\n/);
+const SILENT = { exit: 0, output: '' };
+
+test('the preloaded library compiles without a warning', () => {
+  expect(() => compileShim(path.join(built, 'shim.so'), STRICT)).not.toThrow();
+});
+
+test.for(['return', '_exit', 'quick_exit', 'exit-handler', 'linked-reset', 'loaded-reset'])(
+  'a last fault is reported when the program ends by %s',
+  (ending) => {
+    expect(cuguard(['run', '--', program, ending], FAULTY)).toMatchObject({ exit: 134, stdout: '', stderr: NAMED });
+    expect(cuguard(['run', '--', program, ending], HEALTHY)).toMatchObject(SILENT);
+  },
+);
+
+test("a script that ignores its children's faults fails, and ranks that fail alike are told once", () => {
+  const script =
+    'for rank in 0 1 2; do (export RANK=$rank WORLD_SIZE=3; [ $rank != 1 ] || export HEALTHY=1; "$0") & done; wait';
+  const { exit, stderr, report } = runJson(['sh', '-c', script, program], FAULTY);
+  expect({ exit, stderr }).toEqual({ exit: 1, stderr: NAMED });
+  expect(stderr.match(/in kernel/g)).toHaveLength(1);
+  expect(report.exit_code).toBe(0);
+  expect(report.processes.map(({ rank }) => rank).sort()).toEqual([0, 2]);
+});
+
+test('a program with AddressSanitizer still starts', () => {
+  const sanitized = build('sanitized', '-fsanitize=address');
+  expect(cuguard(['run', sanitized], FAULTY)).toMatchObject({ exit: 134, stderr: NAMED });
+  expect(cuguard(['run', sanitized], machine({ HEALTHY: '1', ASAN_OPTIONS: 'detect_leaks=0' }))).toMatchObject(SILENT);
+});
+
+describe('a run does not pass', () => {
+  test('if a script has dropped the library, without which the fault is lost', () => {
+    const { exit, stderr, report } = runJson(['env', 'LD_PRELOAD=', program], FAULTY);
+    expect(report).toMatchObject({ exit_code: 0, processes: [] });
+    expect(exit).toBe(3);
+    expect(stderr).toMatch(/without cuguard's preloaded library.*LD_PRELOAD/);
+  });
+
+  test('if there is no compiler for the library, unless CUDA is not used', () => {
+    const bare = machine({ ...onlyPrograms('true'), CC: '', XDG_CACHE_HOME: scratch() });
+    expect(cuguard(['run', program], bare)).toMatchObject({ exit: 3, stderr: expect.stringMatching(/no C compiler/) });
+    expect(cuguard(['run', 'true'], bare)).toMatchObject(SILENT);
+  });
+
+  test('if the driver writes no dump', () => {
+    const { exit, stderr } = cuguard(['run', program], machine({ STAND_IN_DUMP: undefined }));
+    expect(exit).toBe(1);
+    expect(stderr).toContain('cudaErrorIllegalAddress (700), but there is no dump');
+  });
+
+  test('if the dump is cut off', () => {
+    const { exit, stderr } = cuguard(['run', program], machine({ STAND_IN_DUMP: '/dev/null' }));
+    expect(exit).toBe(134);
+    expect(stderr).toContain('its dump is empty');
+  });
+});
+
+test('dumps are removed unless they are to be kept, and explain opens what is kept', () => {
+  const [TMPDIR, keep] = [scratch(), path.join(scratch(), 'new 100%', 'dumps')];
+  expect(cuguard(['run', program], machine({ TMPDIR })).exit).toBe(134);
+  const { report, file, stderr } = runJson(['--keep', keep, program], machine({ TMPDIR }));
+  expect(readdirSync(TMPDIR)).toEqual([]);
+  expect(readdirSync(keep).map((name) => path.join(keep, name))).toEqual([report.processes[0].dump]);
+  expect(cuguard(['explain', keep])).toMatchObject({ exit: 0, stdout: NAMED });
+  expect(cuguard(['explain', file])).toMatchObject({ exit: 0, stdout: stderr });
+});
+
+test('a cache with a space in its path works, and a damaged library in it is built again', () => {
+  const XDG_CACHE_HOME = path.join(scratch(), 'my: cache');
+  const options = machine({ XDG_CACHE_HOME });
+  expect(cuguard(['run', program], options).stderr).toEqual(NAMED);
+  const folder = path.join(XDG_CACHE_HOME, 'cuguard/shim');
+  const [library] = readdirSync(folder);
+  writeFileSync(path.join(folder, library), 'damaged');
+  expect(cuguard(['run', program], options).stderr).toEqual(NAMED);
+  expect(cuguard(['run', program], machine({ XDG_CACHE_HOME, PATH: '', CC: '' })).stderr).toEqual(NAMED);
+});
+
+test('--timeout dumps a stuck child, and ends the script before its next step', () => {
+  const options = machine({ HEALTHY: '1', STAND_IN_DUMP: recordedDump('stuck') });
+  const { exit, stdout, stderr } = cuguard(
+    ['run', '--timeout', '1.5', 'sh', '-c', '"$0" stuck; echo on', program],
+    options,
+  );
+  expect({ exit, stdout }).toEqual({ exit: 124, stdout: '' });
+  expect(stderr).toMatch(/stopped after 1.5 seconds[^]*kernel spinning was running[^]*faults.cu:70/);
+});
