@@ -120,6 +120,14 @@ void in_two_streams() {
   wait();
 }
 
+void into_neighbour() {
+  float *const data = memory(), *next;
+  EXPECT(cudaMalloc(&next, 4096) == cudaSuccess);
+  wild_store<<<1, 1>>>(data, 1023 + unless_healthy(1)), wait();
+}
+
+void become(const char* program, const char* argument) { EXPECT(execlp(program, program, argument, nullptr) == 0); }
+
 int main(int argc, char** argv) {
   return run_scenario(
       argc, argv,
@@ -136,6 +144,7 @@ int main(int argc, char** argv) {
           {"inlined", [] { grid::inlining<<<1, 1>>>(memory(), far()), wait(); }},
           {"called", [] { grid::calling<<<1, 1>>>(memory(), far()), wait(); }},
           {"stuck", [] { spinning<<<2, 64>>>(unless_healthy(8000)), wait(); }},
+          {"neighbour", into_neighbour},
           // The ways in which a program can end just after its fault.
           {"no-wait", [] { wild_store<<<1, 1>>>(memory(), far()); }},
           {"reset", [] { store(), cudaDeviceReset(); }},
@@ -143,6 +152,8 @@ int main(int argc, char** argv) {
           {"exit-in-thread", [] { std::thread([] { store(), std::exit(0); }).join(); }},
           {"exit-handler", [] { memory(), std::atexit(store); }},
           {"host-assert", [] { store(), assert(std::getenv("HEALTHY")); }},
+          {"exec", [] { store(), become("true", nullptr); }},
+          {"after-exec", [] { memory(), become("/proc/self/exe", "wild-store"); }},
           {"thread", [] { std::thread(store).join(); }},
       });
 }

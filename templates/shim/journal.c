@@ -10,7 +10,7 @@
 #include "shim.h"
 
 static char folder[900];  // a copy, since a program may clear its environment
-static pid_t owner;
+static pid_t owner, noted;
 
 bool is_watched(void) { return owner == getpid(); }
 
@@ -33,9 +33,10 @@ void note(const char* event, int number) {
 }
 
 void note_cuda_use(void) {
-  static pid_t noted;
   if (is_watched() && __atomic_exchange_n(&noted, owner, __ATOMIC_RELAXED) != owner) note("watched", 0);
 }
+
+bool has_used_cuda(void) { return __atomic_load_n(&noted, __ATOMIC_RELAXED) == getpid(); }
 
 static void watch(void) { owner = getpid(); }
 

@@ -25,6 +25,7 @@ bool is_watched(void);
 void note(const char* event, int number);
 // Tells the run that this process has the library. One that uses CUDA and has not done so is reported.
 void note_cuda_use(void);
+bool has_used_cuda(void);
 // The path of this process's file of that kind in the run's folder.
 void own_file(const char* kind, char* path, size_t capacity);
 

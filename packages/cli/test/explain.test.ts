@@ -41,7 +41,7 @@ test('a folder with the number of a status needs ./', () => {
 test.for([
   [[], 'missing required argument'],
   [['all', 'is', 'well'], 'found no CUDA status in "all is well"'],
-  [['-'], 'found no CUDA status in standard input'],
+  [['-'], 'standard input is empty'],
   [['empty'], 'no reports in empty'],
   [['gone.json'], 'cannot read gone.json: no such file'],
   [['a.json', 'gone.json'], 'gone.json: no such file'],

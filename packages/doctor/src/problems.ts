@@ -53,6 +53,7 @@ export type ArchitectureProblem =
   | { id: 'architectures-miss-gpu'; kind: Kind; setting: ArchitectureSetting; obstacle?: PtxObstacle }
   | { id: 'architectures-ptx-only'; kind: Kind; setting: ArchitectureSetting }
   | { id: 'architectures-unsupported'; setting: ArchitectureSetting; unknown: number[]; known: number[] }
+  | { id: 'architectures-misspelt'; setting: ArchitectureSetting; entry: string }
   | { id: 'native-without-gpu'; setting: ArchitectureSetting };
 
 export interface VariableProblem {

@@ -54,6 +54,9 @@ test.for([
   [`warning ${MISS}`, lists(set('${MINE}'), { 'build/CMakeCache.txt': cache('100') }), /may choose other/],
   ['warning architectures-ptx-only', archs('80'), /only PTX/],
   ['error architectures-unsupported', archs('70;90'), /names 70, .*75, 80/],
+  ['error architectures-misspelt', archs('9.0'), /"9.0" is no architecture.*"80;90"/],
+  ['error architectures-misspelt', archs('80;sm_90'), /"sm_90" is no/],
+  ['error architectures-misspelt', { env: { TORCH_CUDA_ARCH_LIST: '8.0,9.0' } }, /"8.0;9.0"/],
   ['error toolkit-misses-gpu', { gpus: '70', ...archs('all') }, /no longer build for sm_70.*an older toolkit/],
   ['warning toolkit-misses-gpu', { gpus: '120', ...OLD_TOOLKIT }, /predates sm_120.*a newer toolkit/],
 ])('%s, case %#', async ([finding, machine, words]) => {

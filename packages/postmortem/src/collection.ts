@@ -4,12 +4,12 @@ import path from 'node:path';
 import { InputError, asCuguardError, describeFile, readText } from '@cuguard/core';
 import type { Explanation } from './explanation.ts';
 import { explainFault } from './fault.ts';
-import { type Text, fromFile } from './inputs.ts';
+import { type Input, type Text, fromFile, fromText } from './inputs.ts';
 import { LARGEST_REPORT_MEBIBYTES, MOST_FILES } from './limits.ts';
 import { explainMessages } from './message/explain.ts';
 import { compareProcesses } from './report/compare.ts';
 import { type Process, digest } from './report/digest.ts';
-import { isReport, parseReport } from './report/parse.ts';
+import { parseReport } from './report/parse.ts';
 import { loadStatuses } from './status/table.ts';
 import { excerpt, firstLines, paragraphs, section } from './wording.ts';
 
@@ -23,9 +23,10 @@ function filesIn(folder: string): string[] {
 }
 
 /** Another program's JSON is passed over in silence, but not a file that may have been a report. */
-function reportInFolder(file: string): string | undefined {
-  const text = readText(file, LARGEST_REPORT_MEBIBYTES);
-  if (isReport(text)) return text;
+function reportInFolder(file: string): Input | undefined {
+  const input = fromText({ source: describeFile(file), text: readText(file, LARGEST_REPORT_MEBIBYTES) });
+  if (input.kind !== 'message') return input;
+  const { text } = input;
   if (text.trim() === '') throw new InputError(`${describeFile(file)} is empty`);
   if (!/^\s*[[{/]/.test(text) || path.basename(file).startsWith('cuguard-')) {
     throw new InputError(`${describeFile(file)} is not a cuguard report`);
@@ -50,36 +51,31 @@ export async function explainCollection({
   const warnings: string[] = [];
   const seen = new Set<string>();
 
-  const add = (file: string, read: (file: string) => string | undefined) => {
+  const add = (file: string, read: (file: string) => Input | undefined) => {
     try {
       const real = realpathSync(file);
       if (seen.has(real)) return;
       seen.add(real);
-      const text = read(file);
-      if (text === undefined) return;
-      const parsed = parseReport(describeFile(file), text);
-      processes.push(digest(describeFile(file), parsed.report));
-      warnings.push(...parsed.warnings);
+      const input = read(file);
+      if (input?.kind === 'report') {
+        const parsed = parseReport(input.source, input.text);
+        processes.push(digest(input.source, parsed.report));
+        warnings.push(...parsed.warnings);
+      } else if (input?.kind === 'dump' || input?.kind === 'run') {
+        const fault = explainFault(input);
+        faults.push(`From ${describeFile(file)}:\n${fault.text}`);
+        warnings.push(...fault.warnings);
+      } else if (input) {
+        logs.push(file);
+      }
     } catch (error) {
       const known = asCuguardError(error);
       if (!known) throw error;
       warnings.push(`${known.message}. It is left out.`);
     }
   };
-  const reportOrLog = (file: string) => {
-    const input = fromFile(file);
-    if (input.kind === 'report') return input.text;
-    if (input.kind === 'dump' || input.kind === 'run') {
-      const fault = explainFault(input);
-      faults.push(`From ${describeFile(file)}:\n${fault.text}`);
-      warnings.push(...fault.warnings);
-    } else {
-      logs.push(file);
-    }
-    return undefined;
-  };
-  for (const file of files) add(file, reportOrLog);
-  for (const file of folders.flatMap(filesIn)) add(file, /\.json$/i.test(file) ? reportInFolder : reportOrLog);
+  for (const file of files) add(file, fromFile);
+  for (const file of folders.flatMap(filesIn)) add(file, /\.json$/i.test(file) ? reportInFolder : fromFile);
 
   if (processes.length + faults.length > 0) {
     const compared = processes.length > 0 ? compareProcesses(processes) : { text: '', warnings: [] };

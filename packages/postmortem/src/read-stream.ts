@@ -13,5 +13,7 @@ export async function readStream(stream: AsyncIterable<Uint8Array>): Promise<str
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
+  if (bytes.toString('latin1', 0, 4) === '\x7fELF')
+    throw new InputError('a dump cannot be read from standard input. Give the name of its file.');
   return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)]).decode(bytes);
 }

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
+import { scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { kindOf } from '../src/dump/exceptions.ts';
+import { readStream } from '../src/read-stream.ts';
 import { launchesOf } from '../src/run/launches.ts';
-import { paste } from './support.ts';
+import { paste, textOf } from './support.ts';
 
 /** Never edit this file: it stands for the reports that users already have. */
 const STORED = readFileSync(new URL('run-v1.json.txt', import.meta.url), 'utf8');
@@ -23,6 +25,21 @@ test('so does one with keys and kinds that came later', async () => {
   expect(text).toMatch(/GPU exception \d+ in kernel raw_store/);
 });
 
+test('a folder of them is explained', async () => {
+  const folder = scratch({ 'a.json': STORED, 'b.json': changed({ processes: [] }), 'other.json': '{}' });
+  expect(await textOf(folder)).toMatch(/a\.json:\n[^]*kernel raw_store[^]*b\.json:\nThe run saw no GPU fault/);
+});
+
+test('what a run printed is recognised in a log', async () => {
+  const printed = (await paste(changed({ processes: JSON.parse(STORED).processes.slice(1) }))).text;
+  const { text } = await paste(`step 9\n${printed}`.replace(/^/gm, '3: '));
+  expect(text).toMatch(/^cuguard run reported: illegal address in kernel raw_store\n +at .*guarded.cu:11\n.*bad index/);
+});
+
+test('a dump on standard input is refused', async () => {
+  await expect(readStream([Buffer.from('\x7fELF\x02')])).rejects.toThrow('Give the name of its file');
+});
+
 test('a run without a fault says how its command ended', async () => {
   expect((await paste(changed({ processes: [], exit_code: 7, signal: null }))).text).toMatch(/no GPU fault.*code 7/);
 });
@@ -30,7 +47,9 @@ test('a run without a fault says how its command ended', async () => {
 test.for([
   ['version 2, which needs a newer cuguard', () => changed({ version: 2 })],
   ['cut off or damaged', () => STORED.slice(0, 300)],
-  ['processes', () => changed({ processes: 3 })],
+  ['"processes" has the wrong kind', () => changed({ processes: 3 })],
+  ['"warnings" is missing', () => changed({ warnings: undefined })],
+  ['standard input is empty', () => '\n'],
 ])('refuses: %s', async ([cause, text]) => {
   await expect(paste(text())).rejects.toThrow(cause);
 });

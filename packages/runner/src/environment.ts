@@ -1,6 +1,9 @@
 import type { RunFolder } from './folder.ts';
 
-export const FOLDER_VARIABLE = 'CUGUARD_RUN_FOLDER';
+const FOLDER_VARIABLE = 'CUGUARD_RUN_FOLDER';
+
+/** The line in the environment of each of a run's processes. */
+export const markerOf = (folder: RunFolder) => `${FOLDER_VARIABLE}=${folder.path}`;
 
 /** Without skip_abort, with which later calls succeed as if nothing had happened. */
 const LIGHT_DUMP = [

@@ -1,4 +1,5 @@
 // What a run needs of the operating system. This is the Linux version.
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -17,6 +18,18 @@ function statusOf(pid: number): string[] {
 }
 
 export const isAlive = (pid: number) => !['Z', 'X'].includes(statusOf(pid)[0] ?? 'X');
+
+/** Of a process that has ended and is not yet collected. 0 if it exited, or the system does not say. */
+export const fatalSignalOf = (pid: number) => Number(statusOf(pid)[49]) & 0x7f;
+
+/** Node forgets at its start which signals it was to ignore. The parent may still show it, or the shell's `_`. */
+export function wasToIgnoreHangups(): boolean {
+  const status = orNothing(() => readFileSync(`/proc/${process.ppid}/status`, 'latin1')) ?? '';
+  return /^SigIgn:\s*\w*[13579bdf]$/m.test(status) || /(?:^|\/)nohup$/.test(process.env._ ?? '');
+}
+
+/** Node alters a word that is not. */
+export const areOwnWordsUtf8 = () => orNothing(() => isUtf8(readFileSync('/proc/self/cmdline'))) ?? true;
 
 export function isInForeground(): boolean {
   const [, , group, , , terminalsGroup] = statusOf(process.pid);

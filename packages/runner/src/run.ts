@@ -1,10 +1,12 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
-import { ToolError } from '@cuguard/core';
+import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
+import { InputError, ToolError } from '@cuguard/core';
 import { RUN_FORMAT, type RunReport } from '@cuguard/postmortem';
-import { Child, type Ending, requireProgram } from './child.ts';
+import { Child, requireRunnable } from './child.ts';
 import { armedEnvironment, plainEnvironment } from './environment.ts';
 import { dumpedProcesses, undumpedProcesses, wasAllWatched } from './findings.ts';
 import { RunFolder } from './folder.ts';
+import type { Ending } from './launch.ts';
+import { areLeftoversIdle, awaitLeftovers } from './leftovers.ts';
 import { readSanitizer, sanitized, sanitizedExitCode, sanitizedPid } from './sanitizer.ts';
 import { prepareShim } from './shim.ts';
 import { awaitDumps, dumpAndEnd } from './timeout.ts';
@@ -45,8 +47,10 @@ function endingWithin(child: Child, seconds: number | undefined): Promise<Ending
 
 /** Runs a command on this process's own standard streams, and finds out what became of its work on the GPU. */
 export async function runWatched(command: string[], { timeout, keep, sanitize }: RunOptions = {}): Promise<Outcome> {
-  requireProgram(command[0] ?? '');
+  requireRunnable(command);
   if (keep !== undefined) {
+    if (statSync(keep, { throwIfNoEntry: false })?.isDirectory() === false)
+      throw new InputError(`cannot keep dumps in ${keep}: it is not a folder`);
     mkdirSync(keep, { recursive: true });
     accessSync(keep, constants.W_OK);
   }
@@ -57,7 +61,9 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
     child = sanitize
       ? new Child(sanitized(command, sanitize, folder), plainEnvironment(folder), () => sanitizedPid(folder))
       : new Child(command, armedEnvironment(folder, shim));
+    await child.started;
     const inTime = await endingWithin(child, timeout);
+    const left = inTime ? await awaitLeftovers(folder, child) : [];
     await (inTime ? awaitDumps(folder, child) : dumpAndEnd(folder, child));
     const { code, signal } = await child.ended;
 
@@ -66,7 +72,7 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
     const ownCode = sanitizedExitCode(folder);
     const isUnfinished = sanitize !== undefined && inTime?.code === 0 && ownCode === undefined;
     if (isUnfinished) warn('compute-sanitizer did not run the command to its end. See what `cuguard doctor` says.');
-    const isConclusive = wasAllWatched(folder, whyNoShim, warn) && !isUnfinished;
+    const checks = [wasAllWatched(folder, whyNoShim, warn), areLeftoversIdle(left, folder, warn), !isUnfinished];
     const report: RunReport = {
       ...RUN_FORMAT,
       command,
@@ -77,7 +83,7 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
       sanitizer: sanitize ? readSanitizer(sanitize, folder) : null,
       warnings,
     };
-    return { report, isConclusive };
+    return { report, isConclusive: checks.every(Boolean) };
   } finally {
     folder.remove();
     child?.release();

@@ -18,6 +18,7 @@ export function sanitized(command: string[], tool: string, folder: RunFolder): s
   if (!program) throw new ToolError(`--sanitize needs ${NAME}, which comes with the CUDA toolkit, on PATH`);
   const options = {
     tool,
+    ...(tool === 'memcheck' && { padding: '256' }), // or an overrun into the next buffer is a valid access
     'error-exitcode': '1',
     'target-processes': 'all',
     'require-cuda-init': 'no',

@@ -1,7 +1,7 @@
 // Dumps a command that has passed its time limit, and ends it.
 import { closeSync, constants, existsSync, openSync, writeSync } from 'node:fs';
 import type { Child } from './child.ts';
-import { FOLDER_VARIABLE } from './environment.ts';
+import { markerOf } from './environment.ts';
 import type { RunFolder } from './folder.ts';
 import { familyOf, isAlive, signalAll, waitUntil } from './proc.ts';
 
@@ -26,7 +26,7 @@ export async function awaitDumps(folder: RunFolder, child: Child): Promise<void>
 }
 
 export async function dumpAndEnd(folder: RunFolder, child: Child): Promise<void> {
-  const family = () => familyOf(child.pid, `${FOLDER_VARIABLE}=${folder.path}`);
+  const family = () => familyOf(child.pid, markerOf(folder));
   const users = folder.pidsWith('pipe');
   // A launcher kills its other ranks when the first one ends, which would cut their dumps off.
   const others = family().filter((pid) => !users.includes(pid));

@@ -24,6 +24,33 @@ test.for(['TERM', 'INT', 'HUP', 'USR1'])('it gets SIG%s', (name) => {
 test('its death by a signal is passed on', () => {
   expect(cuguard(['run', 'sh', '-c', 'kill -TERM $$']).exit).toBe('SIGTERM');
   expect(runJson(['sh', '-c', 'kill -KILL $$'])).toMatchObject({ exit: 137, report: { signal: 'SIGKILL' } });
+  expect(runJson(['sh', '-c', 'kill -35 $$'])).toMatchObject({
+    exit: 163,
+    report: { exit_code: null, signal: 'SIG35' },
+  });
+});
+
+test.for([
+  ['nohup "$@" & wait $!', 'on\n'],
+  [`nohup sh -c '_= "$@"; :' sh "$@"`, 'on\n'],
+  ['"$@" & wait $!', ''],
+])('a hangup is ignored under nohup alone: %s', ([start, stdout]) => {
+  const command = [process.execPath, CUGUARD, 'run', 'sh', '-c', 'kill -HUP $PPID $$; sleep 0.3; echo on'];
+  expect(run('bash', ['-c', start, 'bash', ...command]).stdout).toBe(stdout);
+});
+
+test('a word that would be altered is refused', () => {
+  const result = run('sh', ['-c', `"$@" "$(printf '\\377')"`, 'sh', process.execPath, CUGUARD, 'run', 'echo']);
+  expect(result).toMatchObject({ exit: 2, stdout: '', stderr: expect.stringContaining('not UTF-8') });
+});
+
+test('a report that cannot be written fails the run, and replaces nothing', () => {
+  const cwd = scratch();
+  const clash = cuguard(['run', '--json', 'out.json', 'sh', '-c', 'echo mine >out.json; exit 7'], { cwd });
+  expect(clash).toMatchObject({ exit: 7, stderr: expect.stringContaining('will not replace it') });
+  expect(readFileSync(path.join(cwd, 'out.json'), 'utf8')).toBe('mine\n');
+  const full = run('sh', ['-c', '"$@" >/dev/full', 'sh', process.execPath, CUGUARD, 'run', '--json', '-', 'true']);
+  expect(full).toMatchObject({ exit: 2, stderr: expect.stringMatching(/^cuguard: cannot write.*no space.*\n$/) });
 });
 
 test("the user's own preloaded libraries stay, and their settings for dumps do not", () => {
@@ -60,7 +87,10 @@ test.for([
   [['--timeout', 'soon', './my-job'], /--timeout takes seconds/],
   [['--json', 'notes.txt', './my-job'], /will not replace it/],
   [['--json', 'no/such.json', './my-job'], /folder is missing/],
-  [['--keep', 'notes.txt', './my-job'], /notes\.txt/],
+  [['--keep', 'notes.txt', './my-job'], /notes\.txt: it is not a folder/],
+  [['--keep', '--', './my-job'], /--keep needs a path/],
+  [['--json', '--', './my-job'], /--json needs a path/],
+  [['--json', '.', './my-job'], /takes a regular file/],
   [['--sanitize', './my-job'], /memcheck/],
 ])('%j is refused before anything runs', ([args, cause]) => {
   const cwd = scratch({ 'my-job': '#!/bin/sh\necho ran\n', crlf: '#!/bin/sh\r\n', 'notes.txt': 'mine' });

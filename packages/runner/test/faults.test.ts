@@ -36,7 +36,9 @@ test('the preloaded library compiles without a warning', () => {
   expect(() => compileShim(path.join(built, 'shim.so'), STRICT)).not.toThrow();
 });
 
-test.for(['return', '_exit', 'quick_exit', 'exit-handler', 'linked-reset', 'loaded-reset'])(
+const EXECS = ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve'];
+
+test.for([...EXECS, 'return', '_exit', 'quick_exit', 'exit-handler', 'linked-reset', 'loaded-reset'])(
   'a last fault is reported when the program ends by %s',
   (ending) => {
     expect(cuguard(['run', '--', program, ending], FAULTY)).toMatchObject({ exit: 134, stdout: '', stderr: NAMED });
@@ -52,6 +54,22 @@ test("a script that ignores its children's faults fails, and ranks that fail ali
   expect(stderr.match(/in kernel/g)).toHaveLength(1);
   expect(report.exit_code).toBe(0);
   expect(report.processes.map(({ rank }) => rank).sort()).toEqual([0, 2]);
+});
+
+test('a child that outlives the command for a moment is still watched', () => {
+  const command = ['run', 'sh', '-c', '(sleep 0.3; "$0") &', program];
+  expect(cuguard(command, FAULTY)).toMatchObject({ exit: 1, stderr: NAMED });
+  expect(cuguard(command, HEALTHY)).toMatchObject(SILENT);
+});
+
+test.for([
+  [[program, 'stuck'], 3, 'uses CUDA'],
+  [['sleep', '60'], 0, 'had not used CUDA yet'],
+])('one that stays is named, and left running, case %#', ([child, exit, words]) => {
+  const result = cuguard(['run', 'sh', '-c', '"$@" >/dev/null 2>&1 & echo $!', 'sh', ...child], HEALTHY);
+  const pid = Number(result.stdout);
+  expect(result).toMatchObject({ exit, stderr: expect.stringContaining(`such as ${pid}, which ${words}`) });
+  expect(process.kill(pid)).toBe(true);
 });
 
 test('a program with AddressSanitizer still starts', () => {

@@ -73,14 +73,26 @@ describe('the last kernel', () => {
     for (let round = 0; round < 20; round++) expect(cuguard(['run', faults, 'wild-store'])).toMatchObject(NAMED);
   });
 
-  test.for(['no-wait', 'reset', '_exit', 'exit-in-thread', 'exit-handler', 'host-assert', 'thread'])(
-    'is reported when the program ends by %s',
-    (scenario, context) => {
-      needGpu(context);
-      expect(cuguard(['run', '--timeout', '20', faults, scenario])).toMatchObject(NAMED);
-      expect(cuguard(['run', faults, scenario], HEALTHY)).toMatchObject({ exit: 0, stderr: '' });
-    },
-  );
+  test.for([
+    'no-wait',
+    'reset',
+    '_exit',
+    'exit-in-thread',
+    'exit-handler',
+    'host-assert',
+    'thread',
+    'exec',
+    'after-exec',
+  ])('is reported when the program ends by %s', (scenario, context) => {
+    needGpu(context);
+    expect(cuguard(['run', '--timeout', '20', faults, scenario])).toMatchObject(NAMED);
+    expect(cuguard(['run', faults, scenario], HEALTHY)).toMatchObject({ exit: 0, stderr: '' });
+  });
+
+  test('is reported in a child that the command did not wait for', (context) => {
+    needGpu(context);
+    expect(cuguard(['run', 'sh', '-c', '"$0" no-wait &', faults])).toMatchObject({ ...NAMED, exit: 1 });
+  });
 
   test('cannot pass in a process that has lost the library', (context) => {
     needGpu(context);
@@ -165,6 +177,15 @@ test('--sanitize fails a program that exits 0 after a fault, and passes its twin
   expect(report.sanitizer.errors).toBeGreaterThan(0);
   expect(runJson(command, HEALTHY)).toMatchObject({ exit: 0, stdout: 'finished\n' });
   expect(cuguard(['run', '--sanitize', 'racecheck', 'sh', '-c', 'exit 7']).exit).toBe(7);
+});
+
+test('--sanitize sees an overrun into the next buffer', (context) => {
+  need(context, 'compute-sanitizer');
+  const command = ['run', '--sanitize', '--', faults, 'neighbour'];
+  const { exit, stderr } = cuguard(command);
+  expect(exit).not.toBe(0);
+  expect(stderr).toContain(`faults.cu:${lineOf('faults', 'wild-store')}`);
+  expect(cuguard(command, HEALTHY).exit).toBe(0);
 });
 
 test('--sanitize passes on standard input, and a signal', (context) => {

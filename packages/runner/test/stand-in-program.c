@@ -1,5 +1,7 @@
 // Uses the stand-in driver, faults unless HEALTHY is set, and ends as its argument says.
+#define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +11,22 @@ void stand_in_fault(void);
 
 static void work(void) {
   if (!getenv("HEALTHY")) stand_in_fault();
+}
+
+// Each form starts a shell that fails unless it got its words and its environment.
+static void replace(const char* form) {
+  char* const script = "test \"$0,$MARK\" = word,set";
+  char *const words[] = {"sh", "-c", script, "word", NULL}, *const marked[] = {"MARK=set", NULL};
+  if (strcmp(form, "execle") == 0) execle("/bin/sh", "sh", "-c", script, "word", NULL, marked);
+  if (strcmp(form, "execve") == 0) execve("/bin/sh", words, marked);
+  if (strcmp(form, "execvpe") == 0) execvpe("sh", words, marked);
+  if (strcmp(form, "fexecve") == 0) fexecve(open("/bin/sh", O_RDONLY), words, marked);
+  putenv(marked[0]);
+  if (strcmp(form, "execl") == 0) execl("/bin/sh", "sh", "-c", script, "word", NULL);
+  if (strcmp(form, "execlp") == 0) execlp("sh", "sh", "-c", script, "word", NULL);
+  if (strcmp(form, "execv") == 0) execv("/bin/sh", words);
+  if (strcmp(form, "execvp") == 0) execvp("sh", words);
+  exit(9);
 }
 
 int main(int argc, char** argv) {
@@ -22,6 +40,7 @@ int main(int argc, char** argv) {
   if (strcmp(ending, "loaded-reset") == 0) ((int (*)(int))dlsym(driver, "cuDevicePrimaryCtxReset_v2"))(0);
   if (strcmp(ending, "_exit") == 0) _exit(0);
   if (strcmp(ending, "quick_exit") == 0) quick_exit(0);
+  if (strstr(ending, "exec")) replace(ending);
   if (strcmp(ending, "stuck") == 0) sleep(60);
   return 0;
 }

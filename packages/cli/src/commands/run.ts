@@ -1,10 +1,9 @@
-import { statSync } from 'node:fs';
 import { constants } from 'node:os';
-import path from 'node:path';
-import { InputError, applyPlan, describeFile, isWritable, printable, readText } from '@cuguard/core';
-import { describeRun, isRunReport } from '@cuguard/postmortem';
+import { InputError, asCuguardError, printable } from '@cuguard/core';
+import { describeRun } from '@cuguard/postmortem';
 import { type Outcome, runWatched } from '@cuguard/runner';
 import { ExitCode } from '../exit-code.ts';
+import { jsonWriter } from './run-json.ts';
 
 export interface RunFlags {
   timeout?: string;
@@ -25,37 +24,42 @@ function secondsIn(text: string | undefined): number | undefined {
   throw new InputError(`--timeout takes seconds, above 0 and up to ${LONGEST_TIMEOUT}, not ${JSON.stringify(text)}`);
 }
 
-/** Before the command starts, since it may take hours. */
-function requireReplaceable(file: string): void {
-  const name = describeFile(file);
-  if (!isWritable(file)) throw new InputError(`cannot write ${name}: its folder is missing, or it is read-only`);
-  const text = statSync(file, { throwIfNoEntry: false }) ? readText(file, 64) : '';
-  if (text !== '' && !isRunReport(text))
-    throw new InputError(`${name} is not the report of an earlier run, so --json will not replace it`);
+function requirePath(flag: string, value: string | undefined): void {
+  if (value === '' || value === '--') throw new InputError(`${flag} needs a path after it, not "${value}"`);
 }
+
+const numberOf = (signal: string) =>
+  Number(/^SIG(\d+)$/.exec(signal)?.[1] ?? constants.signals[signal as NodeJS.Signals]);
 
 function exitCodeOf({ report, isConclusive }: Outcome): number {
   if (report.timed_out_after !== null) return TIMED_OUT;
-  if (report.signal) return 128 + constants.signals[report.signal as NodeJS.Signals];
+  if (report.signal) return 128 + numberOf(report.signal);
   if (report.exit_code) return report.exit_code;
   if (report.processes.length > 0 || report.sanitizer?.errors) return ExitCode.findings;
   return isConclusive ? ExitCode.fine : ExitCode.toolFailed;
 }
 
 export async function runCommand(command: string[], { json, timeout, ...flags }: RunFlags): Promise<number> {
-  const file = json === undefined || json === '-' ? undefined : path.resolve(json);
-  if (file) requireReplaceable(file);
+  requirePath('--json', json);
+  requirePath('--keep', flags.keep);
+  const writeJson = json === undefined ? undefined : jsonWriter(json);
   const outcome = await runWatched(command, { ...flags, timeout: secondsIn(timeout) });
   const { report } = outcome;
   const text = describeRun(report);
   if (text) console.error(text);
   for (const warning of report.warnings) console.error(`cuguard: warning: ${printable(warning)}`);
 
-  const content = JSON.stringify(report, undefined, 2);
-  if (json === '-') console.log(content);
-  if (file) applyPlan({ root: '.', changes: [{ action: 'update', path: file, content: `${content}\n` }] });
+  let exitCode = exitCodeOf(outcome);
+  try {
+    await writeJson?.(report);
+  } catch (error) {
+    const known = asCuguardError(error);
+    if (!known) throw error;
+    console.error(`cuguard: ${known.message}`);
+    exitCode ||= ExitCode.badInput;
+  }
   const { signal, timed_out_after: limit } = report;
   if (signal && limit === null && REPEATED_SIGNALS.includes(signal))
     process.once('beforeExit', () => process.kill(process.pid, signal));
-  return exitCodeOf(outcome);
+  return exitCode;
 }

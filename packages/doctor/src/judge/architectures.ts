@@ -2,7 +2,7 @@ import type { ArchitectureSetting, Facts, Toolkit } from '../facts.ts';
 import type { ArchitectureProblem, Judged, Kind, PtxObstacle } from '../problems.ts';
 import { isOlder, releaseOf } from '../versions.ts';
 import type { Machine } from './machine.ts';
-import { type Target, binaryRuns, coverageOf, targetsOf } from './targets.ts';
+import { type Target, binaryRuns, coverageOf, misspeltIn, targetsOf } from './targets.ts';
 import { isOn } from './variables.ts';
 
 type Problems = Judged<ArchitectureProblem>[];
@@ -43,10 +43,12 @@ function judgeSetting(setting: ArchitectureSetting, facts: Facts, machine: Machi
   if (setting.value === 'native' && setting.kind !== 'torch') {
     return hasNoGpu ? [{ id: 'native-without-gpu', severity: 'warning', setting }] : [];
   }
+  const severity = setting.applies === 'yes' ? 'error' : 'warning';
+  const entry = misspeltIn(setting);
+  if (entry) return [{ id: 'architectures-misspelt', severity, setting, entry }];
   const targets = targetsOf(setting);
   if (!targets) return [];
   const toolkit = setting.hasOtherCompiler ? undefined : facts.toolkit;
-  const severity = setting.applies === 'yes' ? 'error' : 'warning';
 
   const problems = kindsOf(machine, toolkit).flatMap((kind): Problems => {
     const coverage = coverageOf(targets, kind.architecture);

@@ -26,10 +26,20 @@ function torchTarget(entry: string): Target | undefined {
   return { architecture: Number(number.replace('.', '')), suffix, hasBinary: true, hasPtx: ptx !== undefined };
 }
 
-/** Undefined unless every entry is a number: `native`, `all`, a variable or a name such as Ampere is not. */
-export function targetsOf({ kind, value }: ArchitectureSetting): Target[] | undefined {
+function entriesOf({ kind, value }: ArchitectureSetting) {
   const entries = value.split(kind === 'torch' ? /[;\s]/ : ';').filter(Boolean);
-  const targets = entries.map(kind === 'torch' ? torchTarget : cmakeTarget);
+  return entries.map((text) => ({ text, target: kind === 'torch' ? torchTarget(text) : cmakeTarget(text) }));
+}
+
+/** The first entry that is meant as a number and is not one. In a project's own code, it may be a variable. */
+export function misspeltIn(setting: ArchitectureSetting): string | undefined {
+  if (setting.kind === 'project') return undefined;
+  return entriesOf(setting).find(({ text, target }) => !target && /\d/.test(text))?.text;
+}
+
+/** Undefined unless every entry is a number: `native`, `all`, a variable or a name such as Ampere is not. */
+export function targetsOf(setting: ArchitectureSetting): Target[] | undefined {
+  const targets = entriesOf(setting).map(({ target }) => target);
   return targets.length > 0 && targets.every((target) => target !== undefined) ? targets : undefined;
 }
 

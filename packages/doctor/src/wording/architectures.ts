@@ -64,6 +64,10 @@ export const ARCHITECTURE_WORDING: Wording<ArchitectureProblem> = {
       `Use another toolkit, or keep to what this one knows: ${list(known)}.`,
     ];
   },
+  'architectures-misspelt': ({ setting, entry }) => [
+    about(setting, `will not build, because "${entry}" is no architecture`),
+    `Write the list in the form "${spell(setting, 80)};${spell(setting, 90)}".`,
+  ],
   'native-without-gpu': ({ setting }) => [
     about(setting, 'needs a GPU to ask, and none is usable here'),
     'Name the architectures of the GPUs that will run the program, or use all-major.',

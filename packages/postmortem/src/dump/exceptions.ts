@@ -51,6 +51,8 @@ export function kindOf(code: number): string {
   return Object.keys(KINDS).find((kind) => KINDS[kind]?.codes.includes(code)) ?? 'other';
 }
 
+export const kindTitled = (title: string) => Object.keys(KINDS).find((kind) => KINDS[kind]?.title === title);
+
 export function wordsFor(kind: string, code: number | null): { title: string; advice?: string } {
   return (Object.hasOwn(KINDS, kind) ? KINDS[kind] : undefined) ?? { title: `GPU exception ${code ?? kind}` };
 }

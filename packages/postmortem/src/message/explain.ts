@@ -8,6 +8,7 @@ import { excerpt, firstLines, paragraphs, section } from '../wording.ts';
 import { type Finding, findingsIn, rankFindings } from './findings.ts';
 import { type GuardNotes, guardNotesIn } from './guard.ts';
 import { unknownNameIn } from './names.ts';
+import { stopNotesIn } from './stop.ts';
 
 const MOST_OTHERS = 10;
 
@@ -72,16 +73,20 @@ export function explainMessages(texts: Iterable<Text>, table: StatusTable): stri
   let guard: GuardNotes | undefined;
   let unknown: string | undefined;
   let bare: string | undefined;
+  let isEmpty = true;
   for (const { source, text: raw } of texts) {
     // Among newlines, a lone carriage return is a progress bar's, and editors do not count it as a line.
     const text = stripVTControlCharacters(raw).replace(raw.includes('\n') ? /\r\n/g : /\r/g, '\n');
-    if (text.trim() === '' && source === undefined)
-      throw new InputError('there is nothing to explain: the text is empty');
-    sources.push(source ?? `"${excerpt(text, 60)}", which is not a file or folder either`);
+    isEmpty &&= text.trim() === '';
+    sources.push(source ?? (isEmpty ? 'the text' : `"${excerpt(text, 60)}", which is not a file or folder either`));
     findings.push(...findingsIn(text, source, table));
-    guard ??= guardNotesIn(text);
+    guard ??= guardNotesIn(text) ?? stopNotesIn(text);
     unknown ??= /^\w{1,100}$/.exec(text.trim())?.[0] ?? unknownNameIn(text, table);
     bare = sources.length === 1 ? text : undefined;
+  }
+  if (isEmpty) {
+    const names = excerpt(sources.join(', '), 300);
+    throw new InputError(`there is nothing to explain: ${names} ${sources.length > 1 ? 'are' : 'is'} empty`);
   }
   const lookedUp = bare === undefined ? undefined : explainBare(bare, table);
   if (lookedUp !== undefined) return lookedUp;

@@ -35,7 +35,9 @@ function salvage(text: string, { headEnd, failures: spans }: Outline): object | 
 }
 
 export function check<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, {
+    error: ({ input }) => (input === undefined ? 'is missing' : 'has the wrong kind of value'),
+  });
   if (result.success) return result.data;
   const { path = [], message } = result.error.issues[0] ?? {};
   throw new InputError(`${where}${path.length > 0 ? `: "${path.join('.')}"` : ''} ${message}`);

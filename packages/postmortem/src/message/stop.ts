@@ -1,0 +1,21 @@
+// What `cuguard run` printed of a fault, as a job's log holds it.
+import { kindTitled, wordsFor } from '../dump/exceptions.ts';
+import { excerpt, section } from '../wording.ts';
+import type { GuardNotes } from './guard.ts';
+
+const HEADLINE = /\bcuguard: ([a-z -]{1,60}?) in (?:kernel |device function |an unknown kernel)[^\n]{0,200}/g;
+
+export function stopNotesIn(text: string): GuardNotes | undefined {
+  for (const { 0: whole, 1: title = '', index } of text.matchAll(HEADLINE)) {
+    const kind = kindTitled(title);
+    if (!kind) continue;
+    const start = index + whole.length;
+    const place = /^\n[^\n]{0,200}?\bat {2,}([^\n]{1,300})/.exec(text.slice(start, start + 600))?.[1];
+    const lines = [place && `at        ${place}`, wordsFor(kind, null).advice].flatMap((line) => line ?? []);
+    return {
+      text: section(`cuguard run reported: ${excerpt(whole.replace('cuguard: ', ''), 260)}`, lines),
+      namesLaunch: true,
+    };
+  }
+  return undefined;
+}
