@@ -1,4 +1,5 @@
 import { InputError } from '@cuguard/core';
+import { isElf } from './dump/elf.ts';
 import { LARGEST_TEXT_MEBIBYTES } from './limits.ts';
 
 /** Standard input as text. It stops at the limit, since a pipe need never end. */
@@ -13,7 +14,6 @@ export async function readStream(stream: AsyncIterable<Uint8Array>): Promise<str
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  if (bytes.toString('latin1', 0, 4) === '\x7fELF')
-    throw new InputError('a dump cannot be read from standard input. Give the name of its file.');
+  if (isElf(bytes)) throw new InputError('a dump cannot be read from standard input. Give the name of its file.');
   return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)]).decode(bytes);
 }
