@@ -5,9 +5,19 @@ import { defineConfig } from 'vitest/config';
 // A project's set-up may run before the root's, so one that needs the bundle names it again.
 const BUNDLE = 'tools/testing/setup.ts';
 
+// These use no GPU, and need what a GPU's host may lack: npm, the linters, clang, valgrind, or no driver.
+const WORKSTATION = '{packages/*,tools,examples/cpu}/test/*.workstation.test.ts';
+
 // Most tests run a compiler, so the limits only catch hangs.
 const project = (name, folder, more) => ({
-  test: { name, include: [`${folder}/test/*.test.ts`], testTimeout: 300_000, hookTimeout: 300_000, ...more },
+  test: {
+    name,
+    include: [`${folder}/test/*.test.ts`],
+    exclude: [WORKSTATION],
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    ...more,
+  },
 });
 
 export default defineConfig({
@@ -18,6 +28,7 @@ export default defineConfig({
     projects: [
       ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
       project('tools', 'tools'),
+      project('workstation', '', { include: [WORKSTATION], exclude: [], testTimeout: 600_000 }),
       project('cpu', 'examples/cpu', { maxConcurrency: availableParallelism(), globalSetup: BUNDLE }),
       project('examples', 'examples', {
         maxConcurrency: availableParallelism(),

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.24)
 
-include(../templates/projects/app/cmake/architectures.cmake)
+include(../templates/projects/shared/all/cmake/architectures.cmake)
 project(cuguard_examples LANGUAGES C CXX CUDA)
 choose_cuda_architectures(FALLBACK 75) # one is enough to prove that it all compiles
 

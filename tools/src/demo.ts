@@ -4,14 +4,13 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { ToolError, captureOutput, packageRoot, runCommand } from '@cuguard/core';
-import { type Preset, buildSteps } from '@cuguard/scaffolder';
+import { type Preset, presetCommands } from '@cuguard/scaffolder';
 import { runTool } from './run-tool.ts';
 
 const HEALTHY = 'a * x[i];';
 const PLANTED = 'a * x[i + 1];';
 
 function runWithBug(project: string, preset: Preset): { output: string; place: string } {
-  const { build, run } = buildSteps(project, preset);
   const kernel = path.join(project, 'src/saxpy.cu');
   const source = readFileSync(kernel, 'utf8');
   const planted = source.replace(HEALTHY, PLANTED);
@@ -21,8 +20,8 @@ function runWithBug(project: string, preset: Preset): { output: string; place: s
   console.log(`\n== 2. Plant an off-by-one read at ${place}, then build and run again\n\n${lines[index]}\n`);
   writeFileSync(kernel, planted);
   try {
-    captureOutput(build, 'build the planted bug');
-    const { stdout, stderr } = spawnSync(run.program, { cwd: run.cwd, encoding: 'utf8' });
+    captureOutput({ ...presetCommands(preset).build, cwd: project }, 'build the planted bug');
+    const { stdout, stderr } = spawnSync(`build/${preset}/bin/demo`, { cwd: project, encoding: 'utf8' });
     return { output: stdout + stderr, place };
   } finally {
     writeFileSync(kernel, source);
@@ -32,7 +31,7 @@ function runWithBug(project: string, preset: Preset): { output: string; place: s
 await runTool(() => {
   const project = path.join(mkdtempSync(path.join(tmpdir(), 'cuguard-demo-')), 'demo');
   console.log(`== 1. cuguard new ${project} --run\n`);
-  const args = [path.join(packageRoot, 'dist/cuguard.js'), 'new', project, '--run'];
+  const args = [path.join(packageRoot, 'dist/cuguard.js'), 'new', project, '--run', '--yes'];
   if (runCommand({ program: process.execPath, args }) !== 0) throw new ToolError('The demo stopped at that error.');
 
   const onCpu = existsSync(path.join(project, 'build/cpu'));

@@ -95,6 +95,12 @@ export function skipOrFail(context, reason) {
   if (reason) context.skip(reason);
 }
 
+export const CLANG = findProgram('clang++-19') ?? 'clang++';
+
+export function needProgram(context, name) {
+  if (!findProgram(name)) context.skip(`${name} is not on PATH`);
+}
+
 export function needGpu(context) {
   skipOrFail(context, whyNoGpu());
 }

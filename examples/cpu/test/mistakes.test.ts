@@ -1,9 +1,9 @@
-// What the CPU backend finds by itself, and what it lets AddressSanitizer and valgrind find.
+// What the CPU backend finds by itself, and what it lets AddressSanitizer find.
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { cuguard, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { VALGRIND, buildForCpu, needProgram, once, runWith, withMarkers } from './support.ts';
+import { buildForCpu, once, runWith, withMarkers } from './support.ts';
 
 const plain = once(() => buildForCpu('g++', 'mistakes.cu', '-O2', '-g1', '-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2'));
 const sanitized = once(() => buildForCpu('g++', 'mistakes.cu', '-g1', '-fsanitize=address'));
@@ -17,8 +17,6 @@ async function run(scenario, env = {}, program = plain) {
   const { exit, stdout, output } = await runWith(env, await program(), scenario);
   return { exit, stdout: withMarkers(stdout), output: withMarkers(output) };
 }
-
-const underValgrind = async (scenario, env = {}) => runWith(env, 'valgrind', ...VALGRIND, await plain(), scenario);
 
 const barrier = (details, ...place) => ['divergent barrier', details, ...place];
 const fault = (details, ...place) => ['fault', details, ...place];
@@ -168,21 +166,6 @@ describe('a raw pointer', () => {
     const { output } = await runWith(WRONG, await sanitized(), `overruns_${memory}`);
     expect(withMarkers(/SUMMARY.*/.exec(output)[0])).toContain(`${kind}-buffer-overflow {${memory}}`);
     expect(await run(`overruns_${memory}`, {}, sanitized)).toMatchObject(HEALTHY);
-  });
-
-  test.for([
-    ['overruns_buffer', 'Invalid write of size 4', '{buffer}'],
-    ['overruns_dynamic', 'Invalid write of size 4', '{dynamic}'],
-    ['uses_fresh', 'uninitialised value', '{uninitialised}'],
-  ])('in %s is caught by valgrind, at its line', async ([scenario, ...expected], context) => {
-    needProgram(context, 'valgrind');
-    const [wrong, healthy] = await Promise.all([underValgrind(scenario, WRONG), underValgrind(scenario)]);
-    const lines = wrong.stderr
-      .split('\n')
-      .slice(0, 2)
-      .map((line) => withMarkers(line));
-    expect([wrong.exit, ...lines]).toEqual([99, ...expected.map((text) => expect.stringContaining(text))]);
-    expect(healthy).toMatchObject(HEALTHY);
   });
 
   test('that overruns a buffer is caught by the fence', async () => {

@@ -1,21 +1,13 @@
 // Builds and runs programs on the CPU backend. No toolkit's headers are on the include path.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { findProgram } from '@cuguard/core';
 import { generated, runLater, scratch } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
 
 export const SOURCES = path.dirname(import.meta.dirname);
 export const SILENT = { exit: 0, output: '' };
-export const CLANG = findProgram('clang++-19') ?? 'clang++';
-export const VALGRIND = ['-q', '--error-exitcode=99', '--leak-check=full'];
-
 export const once = (make, made) => () => (made ??= make());
 export const headers = once(() => generated('--libraries', 'runtime,cublas'));
-
-export function needProgram(context, name) {
-  if (!findProgram(name)) context.skip(`${name} is not on PATH`);
-}
 
 async function build(compiler, flags, source) {
   const program = path.join(scratch(), 'program');

@@ -1,46 +1,12 @@
 // Each kernel template's own test on the CPU backend, and what it computes and reports beside a GPU.
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { kernelTemplates, templatePath } from '@cuguard/core';
+import { kernelTemplates } from '@cuguard/core';
 import { needGpu, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { MISTAKES } from '../../test/template-mistakes.ts';
-import {
-  SILENT,
-  TOLERANCE,
-  VALGRIND,
-  buildForCpu,
-  buildForGpu,
-  differenceOf,
-  needProgram,
-  once,
-  runWith,
-} from './support.ts';
-
-const read = (...parts) => readFileSync(templatePath(...parts), 'utf8');
-const nameOf = (kernel) => kernel.replace('-', '_');
-const headerOf = (kernel) => read('kernels', kernel, 'NAME.cuh');
-
-/** One file with the tests of several kernels, each [template, name, header]. Its argument names the one to run. */
-function together(kernels, support = read('kernels/kernel_test.hpp')) {
-  const files = kernels.flatMap(([kernel, name, header = headerOf(kernel)]) => [
-    [`${name}.cuh`, header.replaceAll('NAME', name)],
-    [
-      `${name}_test.cu`,
-      read('kernels', kernel, 'NAME_test.cu').replaceAll('NAME', name).replace('int main(', `int ${name}_main(`),
-    ],
-  ]);
-  const main = [
-    ...kernels.map(([, name]) => `#include "${name}_test.cu"`),
-    'int main(int argc, char** argv) {',
-    ...kernels.map(
-      ([, name]) => `  if (std::strcmp(argv[1], "${name}") == 0) return ${name}_main(argc - 1, argv + 1);`,
-    ),
-    '  return 64;\n}\n',
-  ].join('\n');
-  const shared = { 'kernel_test.hpp': support, 'run_on_gpu.hpp': read('projects/app/src/run_on_gpu.hpp') };
-  return path.join(scratch({ ...Object.fromEntries(files), ...shared, 'all.cu': main }), 'all.cu');
-}
+import { SILENT, TOLERANCE, buildForCpu, buildForGpu, differenceOf, once, runWith } from './support.ts';
+import { headerOf, nameOf, read, together } from './together.ts';
 
 const healthy = kernelTemplates().map((kernel) => [kernel, nameOf(kernel)]);
 const plain = once(() => buildForCpu('g++', together(healthy), '-O1'));
@@ -57,11 +23,6 @@ describe.for(healthy)('%s', ([, name]) => {
   test('passes it under AddressSanitizer, with threads reversed', async () => {
     expect(await runWith({ CUGUARD_THREAD_ORDER: 'reverse' }, await sanitized(), name)).toMatchObject(SILENT);
   });
-});
-
-test('transpose passes its test under valgrind', async (context) => {
-  needProgram(context, 'valgrind');
-  expect(await runWith({}, 'valgrind', ...VALGRIND, await plain(), 'transpose')).toMatchObject(SILENT);
 });
 
 const onBoth = (source, ...quiet) =>

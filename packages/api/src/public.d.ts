@@ -29,6 +29,8 @@ export interface GenerateOptions {
   kernels?: readonly string[] | undefined;
   /** Where to look for the headers that the kernels' files include. */
   includeDirs?: readonly string[] | undefined;
+  /** Other languages that get functions to call those kernels. */
+  bindings?: readonly 'node'[] | undefined;
   /** A CUDA toolkit whose headers to read in place of the snapshot. */
   toolkit?: string | undefined;
   /** Replaces "cuguard" in the namespace, the macros and the folder. */

@@ -1,12 +1,18 @@
 #!/usr/bin/env node
-import { ToolError, asCuguardError, describeKernelTemplates, packageVersion } from '@cuguard/core';
+import {
+  ToolError,
+  asCuguardError,
+  describeKernelTemplates,
+  describeProjectTemplates,
+  packageVersion,
+} from '@cuguard/core';
 import { Command, CommanderError, Option } from 'commander';
-import type { AddOptions } from './commands/add.ts';
+import type { AddFlags } from './commands/add.ts';
 import type { AuditFlags } from './commands/audit.ts';
 import type { DoctorFlags } from './commands/doctor.ts';
 import type { GenerateFlags } from './commands/generate.ts';
 import type { InitFlags } from './commands/init.ts';
-import type { NewOptions } from './commands/new.ts';
+import type { NewFlags } from './commands/new.ts';
 import type { RunFlags } from './commands/run.ts';
 import { ExitCode } from './exit-code.ts';
 import { splitList } from './split-list.ts';
@@ -31,15 +37,17 @@ const program = new Command('cuguard')
 program
   .command('new')
   .description('scaffold a CUDA project with guarded kernels')
-  .usage('<dir> [options]')
-  .argument('[dir]', 'a new or empty folder') // required, but the command can better say why it is missing
-  .option('--template <name>', 'the kind of project', 'app')
+  .usage('[dir] [options]')
+  .argument('[dir]', 'a new or empty folder')
+  .option('--template <name>', 'the kind of project (default: app)')
   .option('--kernel <kernel...>', 'add these kernels too, each with its test')
+  .option('--prefix <name>', 'rename the namespace, the macros and the folder of the headers')
   .option('--run', 'build it and run it too, on the CPU backend if there is no nvcc or no GPU')
-  .option('--yes', 'never ask a question')
+  .option('--yes', 'ask nothing, even on a terminal')
   .option('--dry-run', 'list the files, and write nothing')
+  .addHelpText('after', `\nTemplates:\n${describeProjectTemplates()}`)
   .addHelpText('after', kernelHelp)
-  .action(async (folder: string | undefined, options: NewOptions) => {
+  .action(async (folder: string | undefined, options: NewFlags) => {
     process.exitCode = await (await import('./commands/new.ts')).newCommand(folder, options);
   });
 
@@ -57,7 +65,7 @@ program
 
 // Help cannot wait for a module, so what lists the project's own templates is loaded before it is asked for.
 program.hook('preSubcommand', async (_, command) => {
-  if (command.name() === 'add') describeKernels = (await import('./commands/add.ts')).describeProjectTemplates;
+  if (command.name() === 'add') describeKernels = (await import('./commands/add.ts')).describeProjectKernels;
 });
 
 program
@@ -68,7 +76,7 @@ program
   .option('--dry-run', 'list the files, and write nothing')
   .addHelpText('after', kernelHelp)
   .showHelpAfterError()
-  .action(async (kernel: string, name: string, options: AddOptions) => {
+  .action(async (kernel: string, name: string, options: AddFlags) => {
     process.exitCode = await (await import('./commands/add.ts')).addCommand(kernel, name, options);
   });
 
@@ -80,6 +88,7 @@ program
   .option('--libraries <a,b>', 'the libraries that get a header in api/ (default: all)', addNames)
   .option('--kernels <file...>', 'write launchers for the kernels in these files')
   .option('--include-dirs <dir...>', "where to look for the headers that the kernels' files include")
+  .option('--bindings <a,b>', 'also write bindings for those kernels: node', addNames)
   .option('--toolkit <dir>', "read this CUDA toolkit's headers, not the snapshot that cuguard ships")
   .option('--prefix <name>', 'rename the namespace, the macros and the folder')
   .option('--on-failure <policy>', 'throw, abort or handler (default: throw)')

@@ -14,7 +14,7 @@ export function countFiles(changes: unknown[]): string {
 /** A command as it can be pasted into a POSIX shell. */
 export function shellLine({ program, args }: Command): string {
   return [program, ...args]
-    .map((word) => (/^[\w./=+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+    .map((word) => (/^[\w./=:+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
     .join(' ');
 }
 

@@ -1,15 +1,6 @@
-import {
-  appendFileSync,
-  cpSync,
-  mkdirSync,
-  readFileSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { kernelTemplates, listFiles, packageRoot, templatePath } from '@cuguard/core';
+import { kernelTemplates, listFiles, templatePath } from '@cuguard/core';
 import { contentsOf, cuguard, onlyPrograms, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { BUILD_TOOLS, machine } from './machine.ts';
@@ -43,7 +34,7 @@ test('writes the kernel, its test and their support, with no toolkit; --dry-run 
   expect(readdirSync(cwd)).toEqual([]);
   expect(cuguard(['add', 'reduce', 'total'], { cwd, env: onlyPrograms() }).exit).toBe(0);
   expect(contentsOf(cwd)).toEqual({
-    'src/run_on_gpu.hpp': template('projects/app/src/run_on_gpu.hpp'),
+    'src/run_on_gpu.hpp': template('projects/shared/ctest/src/run_on_gpu.hpp'),
     'src/total.cuh': template('kernels/reduce/NAME.cuh').replaceAll('NAME', 'total'),
     'tests/kernel_test.hpp': template('kernels/kernel_test.hpp'),
     'tests/total_test.cu': template('kernels/reduce/NAME_test.cu').replaceAll('NAME', 'total'),
@@ -240,15 +231,4 @@ describe('new --kernel', () => {
   ])('%j says where the folder goes', ([args, message]) => {
     expectRefusal(scratch(), ['new', ...args], message);
   });
-});
-
-test('the npm package ships the templates', () => {
-  // From a copy without scripts, because packing the checkout would rebuild dist under the other tests.
-  const { name, version, files } = JSON.parse(readFileSync(path.join(packageRoot, 'package.json'), 'utf8'));
-  const cwd = scratch({ 'package.json': JSON.stringify({ name, version, files }) });
-  mkdirSync(path.join(cwd, 'templates'));
-  cpSync(templatePath('kernels'), path.join(cwd, 'templates/kernels'), { recursive: true });
-  const [packed] = JSON.parse(succeed('npm', ['pack', '--dry-run', '--json', '--prefix', cwd], { cwd }).stdout);
-  const wanted = listFiles(templatePath('kernels')).map((file) => `templates/kernels/${file}`);
-  expect(packed.files.map((file) => file.path).sort()).toEqual(['package.json', ...wanted]);
 });

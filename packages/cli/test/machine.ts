@@ -1,5 +1,4 @@
 // Environments that stand for machines with and without a toolkit or a driver.
-import { existsSync } from 'node:fs';
 import { findProgram } from '@cuguard/core';
 import { onlyPrograms, scratch } from '@cuguard/tools/testing';
 
@@ -14,9 +13,4 @@ export function machine(...programs) {
     env.PATH += `:${scratch({ 'nvidia-smi': script })}`;
   }
   return { ...env, CXX: '', CMAKE_GENERATOR: 'Unix Makefiles', CUGUARD_REQUIRE_GPU: '' };
-}
-
-export function needNoDriver(context) {
-  const files = ['/dev/nvidiactl', '/proc/driver/nvidia', '/dev/dxg', '/dev/nvmap'];
-  if (files.some((file) => existsSync(file))) context.skip("this machine's driver cannot be hidden");
 }

@@ -2,13 +2,8 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { contentsOf, cuguard, needGpu, onlyPrograms, run, scratch, succeed } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { BUILD_TOOLS, machine, needNoDriver } from './machine.ts';
-
-const COMPILERS = ['nvcc', 'gcc', 'g++'];
-const newApp = (env, ...flags) => {
-  const cwd = scratch();
-  return { cwd, ...cuguard(['new', 'app', ...flags], { cwd, env }) };
-};
+import { BUILD_TOOLS, machine } from './machine.ts';
+import { COMPILERS, newApp, presetsRun } from './new-support.ts';
 
 test.for([
   ['a folder that is not empty', ['full'], undefined, 2, 'full is not empty (it holds .hidden)'],
@@ -17,7 +12,7 @@ test.for([
   ['an empty name', [''], undefined, 2, 'has no name'],
   ['a name that is too long', ['x'.repeat(300)], undefined, 2, 'name too long'],
   ['a path that CMake cannot build in', ['a;b'], undefined, 2, 'contains ";"'],
-  ['an unknown template', ['app', '--template', '../runtime'], undefined, 2, 'Choose from: app'],
+  ['an unknown template', ['app', '--template', '../runtime'], undefined, 2, 'Choose from:\n  app '],
   ['no compiler at all', ['app'], [], 3, 'no C++ compiler on PATH. Install g++'],
   ['no host compiler', ['app'], ['nvcc'], 3, 'Install g++'],
   ['no CMake, with --run', ['app', '--run'], COMPILERS, 3, 'cmake is not on PATH'],
@@ -47,7 +42,7 @@ test.for([
 
 describe('the next steps', () => {
   const steps = (preset) =>
-    `:\n  cd app\n  cmake --preset ${preset}\n  cmake --build --preset ${preset}\n  build/${preset}/bin/app\n`;
+    `:\n  cd app\n  cmake --preset ${preset}\n  cmake --build --preset ${preset}\n  build/${preset}/bin/app\n  ctest --preset ${preset}\n`;
 
   test('are for the GPU where there is nvcc and a driver', () => {
     const { stdout } = newApp(machine(...COMPILERS, 'driver'));
@@ -61,32 +56,9 @@ describe('the next steps', () => {
     const hint = existsSync('/usr/local/cuda/bin/nvcc') ? 'There is one in /usr/local/cuda/bin' : 'To build for a GPU';
     expect(stdout).toContain(`nvcc is not on PATH. ${hint}`);
   });
-
-  test('are for the CPU backend with no driver', (context) => {
-    needNoDriver(context);
-    expect(newApp(machine(...COMPILERS)).stdout).toContain(
-      `no NVIDIA driver running.\nTo build and run it on the CPU backend${steps('cpu')}`,
-    );
-  });
 });
 
 describe('--run, with a cmake whose programs only exit', () => {
-  function presetsRun({ gpu, cpu = 0, driver = true, required = '' }) {
-    const program = (preset, exit) =>
-      `mkdir -p build/${preset}/bin; printf '#!/bin/sh\\nexit ${exit}' >build/${preset}/bin/app`;
-    const fakes = scratch({
-      cmake: `#!/bin/sh
-        case "$*" in
-          '--preset default') ${program('default', gpu)}; chmod +x build/*/bin/app;;
-          '--preset cpu') ${program('cpu', cpu)}; chmod +x build/*/bin/app;;
-        esac`,
-      'nvidia-smi': `#!/bin/sh\nexit ${driver ? 0 : 9}`,
-    });
-    const env = machine(...COMPILERS, 'make', 'mkdir', 'chmod');
-    const { exit, stdout } = newApp({ ...env, PATH: `${fakes}:${env.PATH}`, CUGUARD_REQUIRE_GPU: required }, '--run');
-    return [exit, ...(stdout.match(/(?<=cmake --preset )\w+/g) ?? [])];
-  }
-
   test.for([
     [{ gpu: 0 }, [0, 'default']],
     [{ gpu: 1 }, [3, 'default']],
@@ -95,12 +67,6 @@ describe('--run, with a cmake whose programs only exit', () => {
     [{ gpu: 77, required: '1' }, [3, 'default']],
   ])('%j gives the exit code and the presets %j', ([programs, expected]) => {
     expect(presetsRun(programs)).toEqual(expected);
-  });
-
-  test('spends no CUDA build where nvidia-smi finds no driver', (context) => {
-    needNoDriver(context);
-    expect(presetsRun({ driver: false })).toEqual([0, 'cpu']);
-    expect(presetsRun({ driver: false, required: '1' })).toEqual([3]);
   });
 });
 

@@ -1,16 +1,24 @@
 export { cacheFolder } from './cache-folder.ts';
 export { CONFIG_FILE, readConfigFile } from './config-file.ts';
-export { CPP_KEYWORDS } from './cpp-keywords.ts';
 export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';
 export { describeFile } from './describe-file.ts';
 export { diffOf } from './diff.ts';
 export { type Edit, changeFor, isWritable } from './edit.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
-export { TEMPLATE_HEADER, describeKernelTemplates, findKernelTemplates, kernelTemplates } from './kernel-templates.ts';
+export {
+  TEMPLATE_HEADER,
+  describeKernelTemplates,
+  findKernelTemplates,
+  kernelTemplates,
+  summaryOfKernel,
+} from './kernel-templates.ts';
 export { listFiles } from './list-files.ts';
+export { CPP_KEYWORDS } from './names/keywords.ts';
+export { whyNotNamespace, whyTaken } from './names/taken.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
+export { PROJECT_TEMPLATES, type ProjectTemplate, describeProjectTemplates } from './project-templates.ts';
 export { renderFolder } from './render.ts';
 export { isBeingReplaced, replaceFolder } from './replace-folder.ts';
 export { type GenerateSettings, type Settings, checkGenerateSettings, settingsJsonSchema } from './settings.ts';

@@ -31,7 +31,8 @@ export function kernelTemplates(): string[] {
   return [...findKernelTemplates().keys()];
 }
 
-function summaryOf(folder: string): string {
+/** From the first line of the header in a template's folder. */
+export function summaryOfKernel(folder: string): string {
   try {
     return /^\/\/+ *(.*)/.exec(readText(path.join(folder, TEMPLATE_HEADER), 1))?.[1] ?? '';
   } catch (error) {
@@ -47,7 +48,7 @@ export function describeKernelTemplates(templateDirs: string[] = []): string {
   return kernels
     .map(([name, folder]) => {
       const origin = folder === templatePath('kernels', name) ? '' : `(${describeFile(folder)})`;
-      return `  ${name.padEnd(width)}  ${`${summaryOf(folder)} ${origin}`.trim()}`;
+      return `  ${name.padEnd(width)}  ${`${summaryOfKernel(folder)} ${origin}`.trim()}`;
     })
     .join('\n');
 }

@@ -23,10 +23,13 @@ function render(template: string, data: object): string {
   return run(data, { helpers: { cppString } });
 }
 
-/** The files of a template folder. Those named *.hbs are rendered and lose that ending; the rest are copied. */
-export function renderFolder(folder: string, data: object = {}): OutputFile[] {
+/**
+ * The files of a template folder. Those named *.hbs are rendered and lose that ending; the rest are copied. `adapt`
+ * changes each text before any data is in it.
+ */
+export function renderFolder(folder: string, data: object = {}, adapt = (text: string) => text): OutputFile[] {
   return listFiles(folder).map((file) => {
-    const text = readFileSync(path.join(folder, file), 'utf8');
+    const text = adapt(readFileSync(path.join(folder, file), 'utf8'));
     return file.endsWith('.hbs')
       ? { path: file.slice(0, -'.hbs'.length), content: render(text, data) }
       : { path: file, content: text };

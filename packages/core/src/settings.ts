@@ -1,16 +1,10 @@
 // The settings, whether they come from cuguard.json, from flags or from a caller.
 import * as z from 'zod/mini';
-import { CPP_KEYWORDS } from './cpp-keywords.ts';
 import { InputError } from './errors.ts';
+import { whyNotNamespace } from './names/taken.ts';
 
 export const CONFIG_VERSION = 1;
 const POLICIES = ['throw', 'abort', 'handler'] as const;
-
-// These cannot name a namespace, or would collide with one that every CUDA program has.
-const RESERVED = new Set([
-  ...CPP_KEYWORDS,
-  ...'abi cub cuda detail half index linux log main nv random std system thrust time unix'.split(' '),
-]);
 
 const oneOf = <const Value extends string>(values: readonly Value[]) =>
   z.enum(values, { error: ({ input }) => `must be one of ${values.join(', ')}, and ${JSON.stringify(input)} is not` });
@@ -26,7 +20,7 @@ function settingsSchema(libraries: readonly string[]) {
       /^(?!.{65})[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*$/,
       'must be up to 64 letters, digits and single underscores, starting with a letter',
     ),
-    z.refine((value) => !RESERVED.has(value), 'is a name that C++ or CUDA already uses'),
+    z.refine((value) => value !== 'detail' && !whyNotNamespace(value), 'is a name that C++ or CUDA already uses'),
   );
   return z.strictObject(
     {
@@ -39,6 +33,7 @@ function settingsSchema(libraries: readonly string[]) {
       libraries: setting(listOf(oneOf(libraries)), 'The libraries that get a header in api/. By default all.'),
       kernels: setting(listOf(name('file')), 'Files or glob patterns whose kernels get launchers.'),
       includeDirs: setting(listOf(name('folder')), "Where to look for the headers that the kernels' files include."),
+      bindings: setting(listOf(oneOf(['node'])), 'Other languages that get functions to call those kernels.'),
       toolkit: setting(name('folder'), 'A CUDA toolkit whose headers to read in place of the snapshot.'),
       prefix: setting(prefix, 'Replaces "cuguard" in the namespace, the macros and the folder.'),
       onFailure: setting(oneOf(POLICIES), 'What a failed check does. By default "throw".'),

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { loadCatalog } from '@cuguard/catalog';
 import { type FileChange, isBeingReplaced, replaceFolder, requireNoConflicts } from '@cuguard/core';
-import { renderHeaders } from './headers.ts';
-import { type FoundKernel, type Warning, renderKernels } from './kernels/index.ts';
+import type { FoundKernel, Warning } from './kernels/index.ts';
 import { type Overrides, planJob } from './options.ts';
 import { planHeaders } from './plan.ts';
+import { renderAll } from './render-all.ts';
 import { RunMemory } from './run-memory.ts';
 
 export interface GenerateOptions extends Overrides {
@@ -34,14 +33,7 @@ export async function generate(
   const recalled = check ? undefined : memory.recall();
   if (recalled && !isBeingReplaced(job.folder)) return { ...recalled, changes: [] };
 
-  const catalog = await loadCatalog(job);
-  const {
-    files: launchers,
-    kernels,
-    warnings,
-    inputs,
-  } = await renderKernels({ ...job, files: job.kernels, consult: memory.consult });
-  const files = renderHeaders(catalog, job, launchers);
+  const { files, kernels, warnings, inputs } = await renderAll(job, memory.consult);
 
   const makePlan = () => planHeaders(job.folder, files);
   const writes = !check && !dryRun;
@@ -49,11 +41,6 @@ export async function generate(
   if (plan && !check) requireNoConflicts(plan);
   if (!plan || (writes && plan.changes.length > 0)) plan = await replaceFolder(job.folder, makePlan);
 
-  if (catalog.notInToolkit.length > 0) {
-    warnings.push({
-      message: `${job.toolkit} has no headers for ${catalog.notInToolkit.join(', ')}, so the snapshot stood in for those`,
-    });
-  }
   const result: GenerateResult = {
     folder: job.folder,
     changes: plan.changes.map((each) => ({
@@ -67,9 +54,6 @@ export async function generate(
     ),
     inputs: [...new Set([...job.inputs, ...inputs])],
   };
-  if (writes) {
-    catalog.consulted.forEach(memory.consult);
-    memory.remember(result, () => makePlan().changes.length === 0);
-  }
+  if (writes) memory.remember(result, () => makePlan().changes.length === 0);
   return result;
 }

@@ -28,7 +28,7 @@ export function withPrefix(text: string, prefix: string): string {
 export function renderHeaders(
   { libraries }: Catalog,
   { prefix = DEFAULT_PREFIX, onFailure = 'throw' }: Pick<Settings, 'prefix' | 'onFailure'> = {},
-  launchers: OutputFile[] = [],
+  forKernels: OutputFile[] = [],
 ): OutputFile[] {
   const version = packageVersion();
   const isNeeded = (file: OutputFile) =>
@@ -44,5 +44,5 @@ export function renderHeaders(
     ...libraries.flatMap(renderLibrary),
   ].map((file) => ({ ...file, content: withPrefix(file.content, prefix) }));
   const schema = { path: 'cuguard.schema.json', content: JSON.stringify(settingsJsonSchema(LIBRARY_NAMES), null, 2) };
-  return [...ours, schema, ...launchers].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
+  return [...ours, schema, ...forKernels].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
 }

@@ -16,7 +16,7 @@ const MOST_KERNEL_FILES = 5000;
 
 export type Overrides = { [Key in Exclude<keyof GenerateSettings, '$schema' | 'version'>]?: unknown };
 
-export interface Job extends Pick<GenerateSettings, 'libraries' | 'toolkit' | 'onFailure'> {
+export interface Job extends Pick<GenerateSettings, 'libraries' | 'bindings' | 'toolkit' | 'onFailure'> {
   prefix: string;
   /** Where the files go, with links resolved. */
   folder: string;
@@ -69,6 +69,9 @@ export async function planJob(
   if (kernels.length > MOST_KERNEL_FILES)
     throw new InputError(`kernels names ${kernels.length} files, and the limit is ${MOST_KERNEL_FILES}`);
 
+  if (setting('bindings')?.length && kernels.length === 0)
+    throw new InputError('bindings are made for the files that kernels names, and it names none');
+
   const includeDirs = (setting('includeDirs') ?? []).map((each) => path.resolve(baseOf('includeDirs'), each));
   const missing = includeDirs.find((each) => !existsSync(each) || !statSync(each).isDirectory());
   if (missing) throw new InputError(`includeDirs names ${missing}, which is not a folder`);
@@ -80,6 +83,7 @@ export async function planJob(
     includeDirs,
     inputs,
     libraries: setting('libraries'),
+    bindings: setting('bindings'),
     onFailure: setting('onFailure'),
     toolkit: toolkit && path.resolve(baseOf('toolkit'), toolkit),
   };

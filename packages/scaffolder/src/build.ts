@@ -1,6 +1,5 @@
 import { OLDEST_CMAKE, findToolkit, requireCxxCompiler, requireHostCompiler, whyNoToolkit } from '@cuguard/catalog';
 import { type Command, ToolError, captureOutput, findProgram } from '@cuguard/core';
-import { projectName } from './destination.ts';
 
 /** A scaffolded program exits with this where it finds no GPU. CTest reads it as "skipped". */
 export const NO_GPU_EXIT_CODE = 77;
@@ -28,16 +27,11 @@ export function requireBuildTools(): void {
   }
 }
 
-/** The commands that take a scaffolded project from source to a result, as its README gives them. */
-export function buildSteps(folder: string, preset: Preset): Record<'configure' | 'build' | 'run', Command> {
+/** The commands of a project that has our presets. */
+export function presetCommands(preset: Preset): Record<'configure' | 'build' | 'test', Command> {
   return {
-    configure: { program: 'cmake', args: ['--preset', preset], cwd: folder },
-    build: { program: 'cmake', args: ['--build', '--preset', preset], cwd: folder },
-    run: { program: `build/${preset}/bin/${projectName(folder)}`, args: [], cwd: folder },
+    configure: { program: 'cmake', args: ['--preset', preset] },
+    build: { program: 'cmake', args: ['--build', '--preset', preset] },
+    test: { program: 'ctest', args: ['--preset', preset] },
   };
-}
-
-/** The command that runs the tests of a scaffolded project, once it is built. */
-export function testStep(folder: string, preset: Preset): Command {
-  return { program: 'ctest', args: ['--preset', preset], cwd: folder };
 }

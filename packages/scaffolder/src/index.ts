@@ -1,4 +1,4 @@
-export { NO_GPU_EXIT_CODE, type Preset, buildSteps, requireBuildTools, requireCompilers, testStep } from './build.ts';
+export { NO_GPU_EXIT_CODE, type Preset, presetCommands, requireCompilers } from './build.ts';
 export { type Project, findProject, findTemplateDirs } from './find-project.ts';
 export type { Advice } from './init/builds/change.ts';
 export { ignoredFiles } from './init/ignored-files.ts';
@@ -7,4 +7,5 @@ export { howToTest } from './kernels/how-to-test.ts';
 export { planKernel } from './kernels/plan.ts';
 export { defaultName } from './kernels/render.ts';
 export { whyNotGpu } from './machine.ts';
-export { planProject } from './project.ts';
+export { requireUsableFolder } from './new/destination.ts';
+export { type NewProject, planProject, requireTemplate } from './new/plan.ts';

@@ -9,7 +9,7 @@ function choose(nvidiaSmi, { args = [], env = {} } = {}) {
     'nvidia-smi': `#!/bin/sh\n${nvidiaSmi}\n`,
     nvcc: '#!/bin/sh\nprintf "sm_75\\nsm_86\\nsm_90\\nsm_120\\n"\n',
     'CMakeLists.txt': `cmake_minimum_required(VERSION 3.24)
-      include("${templatePath('projects/app/cmake/architectures.cmake')}")
+      include("${templatePath('projects/shared/all/cmake/architectures.cmake')}")
       project(test NONE)
       set(CMAKE_CUDA_COMPILER "\${PROJECT_SOURCE_DIR}/nvcc")
       choose_cuda_architectures(FALLBACK all-major)`,

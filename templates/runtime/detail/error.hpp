@@ -49,6 +49,7 @@ constexpr const char* kind_names[] = {
 class error : public std::runtime_error {
  public:
   error_kind kind() const noexcept { return kind_; }
+  const char* kind_name() const noexcept { return detail::kind_names[static_cast<int>(kind_)]; }
   const ::cuguard::status& status() const noexcept { return status_; }
 
   /// Whether the CUDA context is lost. Such a failure is thrown as a fatal_error.
@@ -68,6 +69,17 @@ class error : public std::runtime_error {
       entry = end + 1;
     }
     return {};
+  }
+
+  /// Calls `visit(name, value)` for every fact, with two std::string values.
+  template <class Visit>
+  void for_each_fact(Visit visit) const {
+    const char* entry = facts_.what();
+    while (const char* end = std::strchr(entry, detail::fact_end)) {
+      const char* const equals = std::strchr(entry, '=');
+      if (equals && equals < end) visit(std::string(entry, equals), std::string(equals + 1, end));
+      entry = end + 1;
+    }
   }
 
  private:

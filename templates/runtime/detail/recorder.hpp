@@ -38,7 +38,7 @@ CUGUARD_DETAIL_LOCAL constexpr record_reader own_reader = {describe_for_dump, ad
 
 CUGUARD_DETAIL_COLD trace_mode read_trace_mode(bool may_warn) noexcept {
   const char* const value = std::getenv("CUGUARD_TRACE");
-  if (!value || !*value || std::strcmp(value, "off") == 0) return trace_mode::off;
+  if (!value || !*value || std::strcmp(value, "off") == 0 || std::strcmp(value, "0") == 0) return trace_mode::off;
   if (std::strcmp(value, "marks") == 0) return trace_mode::marks;
   if (std::strcmp(value, "sync") == 0) return trace_mode::sync;
   if (may_warn)

@@ -4,12 +4,12 @@ import { findProject, findTemplateDirs, howToTest, planKernel, whyNotGpu } from 
 import { ExitCode } from '../exit-code.ts';
 import { printChanges, printSteps } from '../print.ts';
 
-export interface AddOptions {
+export interface AddFlags {
   dryRun?: boolean;
 }
 
 /** For the help, which a mistake in the settings must not hide. */
-export function describeProjectTemplates(): string {
+export function describeProjectKernels(): string {
   try {
     return describeKernelTemplates(findTemplateDirs('.'));
   } catch (error) {
@@ -19,7 +19,7 @@ export function describeProjectTemplates(): string {
   }
 }
 
-export async function addCommand(kernel: string, name: string, options: AddOptions): Promise<number> {
+export async function addCommand(kernel: string, name: string, options: AddFlags): Promise<number> {
   const project = findProject('.');
   const plan = await planKernel(project, kernel, name);
   if (plan.changes.length === 0) {

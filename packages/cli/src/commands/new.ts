@@ -1,65 +1,19 @@
-import {
-  type Command,
-  InputError,
-  ToolError,
-  applyPlan,
-  describeKernelTemplates,
-  kernelTemplates,
-  runCommand,
-} from '@cuguard/core';
-import {
-  NO_GPU_EXIT_CODE,
-  type Preset,
-  buildSteps,
-  planProject,
-  requireBuildTools,
-  requireCompilers,
-  testStep,
-  whyNotGpu,
-} from '@cuguard/scaffolder';
+import { InputError, ToolError, applyPlan, describeKernelTemplates, kernelTemplates } from '@cuguard/core';
+import { planProject, requireCompilers, requireTemplate, requireUsableFolder, whyNotGpu } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
-import { countFiles, printChanges, printSteps, shellLine } from '../print.ts';
+import { countFiles, printChanges, shellLine } from '../print.ts';
 import { splitList } from '../split-list.ts';
+import { buildAndRun, printNextSteps, requiresGpu } from './new-build.ts';
+import type { Choices } from './new-questions.ts';
 
-export interface NewOptions {
-  template: string;
+export interface NewFlags {
+  template?: string;
   /** As they were typed, so each may be a list. */
   kernel?: string[];
+  prefix?: string;
   run?: boolean;
+  yes?: boolean;
   dryRun?: boolean;
-}
-
-const GPU_PRESET = 'With nvcc and a GPU, use the preset "default" in place of "cpu".';
-
-const requiresGpu = () => process.env.CUGUARD_REQUIRE_GPU === '1';
-
-function runStep(title: string, command: Command, accepted = [0]): number {
-  console.log(`\n${title}: ${shellLine(command)}`);
-  const outcome = runCommand(command);
-  if (typeof outcome === 'number' && accepted.includes(outcome)) return outcome;
-  const how = typeof outcome === 'number' ? `failed with exit code ${outcome}` : `was ended by ${outcome}`;
-  throw new ToolError(`${shellLine(command)} ${how}. The project is still in ${command.cwd}.`);
-}
-
-/** Configures, builds and runs the project. False if its program found no usable GPU. */
-function buildAndRun(folder: string, preset: Preset): boolean {
-  const { configure, build, run } = buildSteps(folder, preset);
-  runStep('[1/3] Configuring', configure);
-  runStep('[2/3] Building', build);
-  return runStep('[3/3] Running', run, preset === 'cpu' || requiresGpu() ? [0] : [0, NO_GPU_EXIT_CODE]) === 0;
-}
-
-function runOnCpu(folder: string, reason: string): void {
-  console.log(`\n${reason}\nUsing the CPU backend, which runs the same kernels on the CPU to test them.`);
-  buildAndRun(folder, 'cpu');
-  console.log(`\nThat ran on the CPU backend, not on a GPU. ${GPU_PRESET}`);
-}
-
-function printNextSteps(folder: string, withTests: boolean, reason: string | undefined): void {
-  const preset = reason ? 'cpu' : 'default';
-  const commands = [...Object.values(buildSteps(folder, preset)), ...(withTests ? [testStep(folder, preset)] : [])];
-  printSteps(reason ? `${reason}\nTo build and run it on the CPU backend:` : 'To build and run it:', folder, commands);
-  if (reason) console.log(`\n${GPU_PRESET}`);
 }
 
 /** --kernel takes every word up to the next flag, so a folder that follows it ends up among the kernels. */
@@ -75,28 +29,42 @@ function missingFolder(words: string[]): InputError {
   return new InputError(`${cause}: ${shellLine({ program: 'cuguard', args })}`);
 }
 
-export async function newCommand(folder: string | undefined, options: NewOptions): Promise<number> {
-  if (folder === undefined) throw missingFolder(options.kernel ?? []);
-  const kernels = options.kernel?.flatMap(splitList) ?? [];
-  if (options.kernel && kernels.length === 0) {
+const hasTerminal = () => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb' && !process.env.CI;
+
+/** Undefined if the user cancels. */
+async function choose(folder: string | undefined, flags: NewFlags): Promise<Choices | undefined> {
+  const kernels = flags.kernel?.flatMap(splitList);
+  const given = { folder, template: flags.template, kernels, run: flags.dryRun ? (flags.run ?? false) : flags.run };
+  if (kernels?.length === 0) {
     throw new InputError(`--kernel needs the name of a kernel. Choose from:\n${describeKernelTemplates()}`);
   }
-  const plan = await planProject(folder, options.template, kernels);
+  if (flags.yes || !hasTerminal()) return given;
+  // A mistake in the flags should not wait for the answers.
+  if (folder !== undefined) requireUsableFolder(folder);
+  else if (kernels?.some((each) => !kernelTemplates().includes(each))) throw missingFolder(flags.kernel ?? []);
+  if (given.template !== undefined) requireTemplate(given.template);
+  return (await import('./new-questions.ts')).askForTheRest(given);
+}
+
+export async function newCommand(named: string | undefined, flags: NewFlags): Promise<number> {
+  const choices = await choose(named, flags);
+  if (!choices) return ExitCode.cancelled;
+  const { folder, template = 'app', kernels = [], run } = choices;
+  if (folder === undefined) throw missingFolder(flags.kernel ?? []);
+  const project = await planProject(folder, { template, kernels, prefix: flags.prefix });
   const reason = whyNotGpu();
-  requireCompilers(reason ? 'cpu' : 'default');
-  if (options.run) {
-    requireBuildTools();
+  const preset = reason ? 'cpu' : 'default';
+  requireCompilers(preset);
+  if (run) {
+    project.requireTools(preset);
     if (reason && requiresGpu()) throw new ToolError(`CUGUARD_REQUIRE_GPU=1 rules out the CPU backend. ${reason}`);
   }
-  if (options.dryRun) {
-    printChanges(folder, plan.changes);
+  if (flags.dryRun) {
+    printChanges(folder, project.changes);
     return ExitCode.fine;
   }
-  applyPlan(plan);
-  console.log(`Created ${folder} (${countFiles(plan.changes)}).`);
-
-  if (!options.run) printNextSteps(folder, kernels.length > 0, reason);
-  else if (reason) runOnCpu(folder, reason);
-  else if (!buildAndRun(folder, 'default')) runOnCpu(folder, 'The program built, but it found no usable GPU.');
+  applyPlan(project);
+  console.log(`Created ${folder} (${countFiles(project.changes)}).${project.note ? ` ${project.note}` : ''}`);
+  (run ? buildAndRun : printNextSteps)(project, reason);
   return ExitCode.fine;
 }

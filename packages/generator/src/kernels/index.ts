@@ -35,8 +35,21 @@ export interface KernelOptions {
   consult: (file: string) => void;
 }
 
+/** A launcher, with what other generated code needs to call it. */
+export interface PlacedLauncher {
+  launcher: Launcher;
+  /** Its header's path below kernels/, without the ending. */
+  header: string;
+  fileNamespace: string;
+  /** Where its kernel is. */
+  file: string;
+  line: number;
+  spellOut: (type: string) => string;
+}
+
 export interface KernelOutput {
   files: OutputFile[];
+  launchers: PlacedLauncher[];
   kernels: FoundKernel[];
   warnings: Warning[];
   /** Every file that was read. */
@@ -103,8 +116,17 @@ async function planGroup(group: Group, roots: Source[], prefix: string, output: 
       if (namesakes.length > 1 && namesakes.includes(kernel))
         throw new Unwrappable('it is extern "C", and has several signatures');
       const launcher = planLauncher(kernel, surroundings);
-      if (!launchers.has(signatureOf(launcher))) launchers.set(signatureOf(launcher), launcher);
       found.header = `${header}.hpp`;
+      if (launchers.has(signatureOf(launcher))) continue;
+      launchers.set(signatureOf(launcher), launcher);
+      output.launchers.push({
+        launcher,
+        header: group.name,
+        fileNamespace: namespaceOf(group),
+        file: found.file,
+        line: found.line,
+        spellOut: (type) => surroundings.resolver.spellOut(type),
+      });
     } catch (error) {
       if (!(error instanceof Unwrappable)) throw error;
       warn(main, `has no launcher: ${error.message}`);
@@ -150,7 +172,7 @@ function renderGroup(
 
 export async function renderKernels(options: KernelOptions): Promise<KernelOutput> {
   const reader = new SourceReader(options.includeDirs, options.folder, options.consult);
-  const output: KernelOutput = { files: [], kernels: [], warnings: [], inputs: [] };
+  const output: KernelOutput = { files: [], launchers: [], kernels: [], warnings: [], inputs: [] };
   const planned: PlannedGroup[] = [];
   for (const group of groupFiles(options.files)) {
     const roots: Source[] = [];

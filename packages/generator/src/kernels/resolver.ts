@@ -25,13 +25,15 @@ export interface Context {
   /** The template's parameters, which mean what they say. */
   bound: string[];
   needs: Needs;
+  /** Whether to replace even the aliases and macros that a header could supply. */
+  spellsOut?: boolean;
 }
 
 const DEEPEST_ALIAS = 16;
 const LONGEST_TEXT = 2000;
-// Literals and members are matched only to be left alone.
+// Literals and members are matched only to be left alone, as is the keyword in "const ::name".
 const TOKEN =
-  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\.?\d[\w.']*|(?:>::|(?<!\.)\.|->) ?\w+|((?:::)?[A-Za-z_]\w*(?: ?:: ?[A-Za-z_]\w*)*)/g;
+  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\.?\d[\w.']*|(?:>::|(?<!\.)\.|->) ?\w+|(?:const|volatile|typename|struct|class|enum)\b|((?:::)?[A-Za-z_]\w*(?: ?:: ?[A-Za-z_]\w*)*)/g;
 const POINTED_TO = /^( const)? ?\*|^ @\[\]$/;
 
 export const noNeeds = (): Needs => ({ systemHeaders: new Set(), userHeaders: new Set(), records: [] });
@@ -80,6 +82,16 @@ export class Resolver {
     if (rewritten.length > LONGEST_TEXT)
       throw new Unwrappable(`a type in it is longer than ${LONGEST_TEXT} characters`);
     return rewritten;
+  }
+
+  /** Text that has been resolved, with what its aliases stand for in their place, if that is known for all. */
+  spellOut(text: string): string {
+    try {
+      return this.resolve(text, { namespaces: [], position: [Infinity], bound: [], needs: noNeeds(), spellsOut: true });
+    } catch (error) {
+      if (error instanceof Unwrappable) return text;
+      throw error;
+    }
   }
 
   private resolveName(spelled: string, after: string, context: Context, depth: number): string {
@@ -165,7 +177,7 @@ export class Resolver {
     const isRecord = entries.every(({ kind }) => kind === 'record');
     const isPointedTo = !rest && POINTED_TO.test(after);
     // A class may be declared in many places; any other name must mean one thing.
-    if (shared.length === entries.length || (shared.length > 0 && isRecord)) {
+    if (!context.spellsOut && (shared.length === entries.length || (shared.length > 0 && isRecord))) {
       for (const part of shared.flat()) {
         context.needs.userHeaders.add(part);
         for (const header of this.unit.standardHeadersBefore(part)) context.needs.systemHeaders.add(header);

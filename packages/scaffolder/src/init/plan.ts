@@ -17,7 +17,8 @@ import { projectAt } from '../find-project.ts';
 import { sourcesBelow } from '../sources.ts';
 import type { Advice } from './builds/change.ts';
 import { planBuilds } from './builds/index.ts';
-import { extendLibraries, renderConfig } from './config.ts';
+import { newConfig } from '../config-text.ts';
+import { extendLibraries } from './config.ts';
 import { findUsage } from './libraries.ts';
 import { chooseSettings, findRoot } from './settings.ts';
 
@@ -85,7 +86,11 @@ export async function planInit(
   if ((isNew || added.length > 0) && !isWritable(config))
     throw new InputError(`cannot write ${describeFile(config)}: permission denied. Nothing was changed.`);
   const changes = edits.map((each) => changeFor(root, each));
-  if (isNew) changes.unshift({ action: 'create', path: CONFIG_FILE, content: renderConfig(project, libraries) });
+  if (isNew)
+    changes.unshift({
+      action: 'create',
+      ...newConfig({ out: project.out, prefix: project.prefix, libraries, ...project.layout }),
+    });
 
   const generateOptions = { cwd: root, out, prefix, libraries: listed && [...listed, ...added] };
   const headers = await runGenerate({ ...generateOptions, dryRun: true });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findCxxName } from '@cuguard/catalog';
 import { type Command, findProgram } from '@cuguard/core';
-import { NO_GPU_EXIT_CODE, type Preset, buildSteps, testStep } from '../build.ts';
+import { NO_GPU_EXIT_CODE, type Preset, presetCommands } from '../build.ts';
 import { cmakeArgument } from '../cmake-syntax.ts';
 import type { Project } from '../find-project.ts';
 import { readIfText } from '../read-if-text.ts';
@@ -54,13 +54,15 @@ export function howToTest(project: Project, name: string, preset: Preset): TestI
   const header = preset === 'cpu' ? 'cpu/cuda_runtime.h' : 'cuguard.cuh';
   const generate = existsSync(path.join(root, out, prefix, header)) ? [] : [{ program: 'cuguard', args: ['generate'] }];
   const cmakeLists = readIfText(path.join(root, 'CMakeLists.txt'));
+  const finder = cmakeLists?.includes('add_kernel_tests(')
+    ? readIfText(path.join(root, 'cmake/tests.cmake'))
+    : cmakeLists;
   const findsTests =
-    GLOBS_TESTS.exec(cmakeLists ?? '')?.[0].includes(layout.testDir === '.' ? '' : `${layout.testDir}/`) ?? false;
+    GLOBS_TESTS.exec(finder ?? '')?.[0].includes(layout.testDir === '.' ? '' : `${layout.testDir}/`) ?? false;
   const callsGenerate = cmakeLists?.includes(`${prefix}_generate(`) ?? false;
   if (findsTests && readIfText(path.join(root, 'CMakePresets.json'))?.includes(`"${preset}"`)) {
-    const { configure, build } = buildSteps(root, preset);
     return {
-      commands: [...generate, configure, build, testStep(root, preset)],
+      commands: [...generate, ...Object.values(presetCommands(preset))],
       cmakeLines: [],
       callsGenerate,
       cpuChanges: [],

@@ -1,5 +1,4 @@
-import { DEFAULT_PREFIX, InputError } from '@cuguard/core';
-import { whyTaken } from './taken-names.ts';
+import { DEFAULT_PREFIX, InputError, whyTaken } from '@cuguard/core';
 
 const LONGEST_NAME = 64;
 

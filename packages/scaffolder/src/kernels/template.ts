@@ -22,7 +22,7 @@ const TEMPLATE_TEST = 'NAME_test.cu';
 // Each may include those after it.
 const SUPPORT = [
   { file: 'kernel_test.hpp', folder: 'testDir', ours: 'kernels' },
-  { file: 'run_on_gpu.hpp', folder: 'sourceDir', ours: 'projects/app/src' },
+  { file: 'run_on_gpu.hpp', folder: 'sourceDir', ours: 'projects/shared/ctest/src' },
 ] as const;
 
 export interface Template {

@@ -1,6 +1,7 @@
 // The names that a global function template cannot have in a .cu file, because the language, CUDA or glibc has them.
-// Functions are not here: those are overloaded.
-import { CPP_KEYWORDS } from '@cuguard/core';
+// Functions are not among them: those are overloaded.
+import { isGlobalFunction } from './functions.ts';
+import { CPP_KEYWORDS } from './keywords.ts';
 
 /** Matches a whole name against alternatives, which are patterns separated by white space. */
 const anyOf = (patterns: string) => new RegExp(`^(?:${patterns.trim().split(/\s+/).join('|')})$`);
@@ -60,4 +61,9 @@ const TAKEN: [RegExp, string][] = [
 /** Completes the sentence "NAME ...", or is undefined if the name is free. */
 export function whyTaken(name: string): string | undefined {
   return TAKEN.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+/** The same for a namespace, which cannot share a function's name either. */
+export function whyNotNamespace(name: string): string | undefined {
+  return whyTaken(name) ?? (isGlobalFunction(name) ? 'is a function of the C library or of CUDA' : undefined);
 }

@@ -23,8 +23,11 @@ export function requireUsableFolder(folder: string): void {
   if (first) throw new InputError(`${folder} is not empty (it holds ${first}). Name a new or empty folder.`);
 }
 
-/** The folder's name, reduced to what is plain text in CMake, C++, Markdown and a shell. */
-export function projectName(folder: string): string {
-  const words = path.basename(path.resolve(folder)).normalize('NFKD').replace(/\p{M}/gu, '').match(/\w+/g);
-  return words?.join('-') ?? 'app';
+/** An installed package's config takes its own folder for a pattern. */
+export function requireFindablePackage(folder: string): void {
+  const absolute = path.resolve(folder);
+  if (!absolute.includes('[')) return;
+  throw new InputError(
+    `CMake cannot find a package under a path that contains "[": ${JSON.stringify(absolute)}. Choose another folder.`,
+  );
 }
