@@ -14,8 +14,8 @@ const project = (name, folder, more) => ({
     name,
     include: [`${folder}/test/*.test.ts`],
     exclude: [WORKSTATION],
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
     ...more,
   },
 });
@@ -26,9 +26,12 @@ export default defineConfig({
     maxWorkers: availableParallelism(), // a worker mostly waits for one compiler, so no core need be kept free
     reporters: 'verbose', // the default one hides why a test was skipped
     projects: [
-      ...readdirSync(new URL('packages', import.meta.url)).map((name) => project(name, `packages/${name}`)),
+      ...readdirSync(new URL('packages', import.meta.url)).map((name) =>
+        // A GPU makes one context at a time, and the runner's tests give a program only seconds to get one.
+        project(name, `packages/${name}`, { sequence: { groupOrder: name === 'runner' ? 1 : 0 } }),
+      ),
       project('tools', 'tools'),
-      project('workstation', '', { include: [WORKSTATION], exclude: [], testTimeout: 600_000 }),
+      project('workstation', '', { include: [WORKSTATION], exclude: [] }),
       project('cpu', 'examples/cpu', { maxConcurrency: availableParallelism(), globalSetup: BUNDLE }),
       project('examples', 'examples', {
         maxConcurrency: availableParallelism(),

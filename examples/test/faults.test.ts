@@ -1,9 +1,12 @@
 // Runs every entry of every cases.json, each in a process of its own. README.md gives the format.
-import { readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { contentsOf, needGpu, run, skipOrFail, succeed } from '@cuguard/tools/testing';
+import { contentsOf, needGpu, run, skipOrFail, succeed, whyNoGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { build, casesOf, faults, whyNotBuilt } from './programs.ts';
+import { build, whyNotBuilt } from './programs.ts';
+
+const faults = path.resolve(import.meta.dirname, '../faults');
+const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));
 
 function placeOf(folder, marker) {
   const places = Object.entries(contentsOf(folder)).flatMap(([file, text]) =>
@@ -39,6 +42,16 @@ describe.for(readdirSync(faults))('%s', (example) => {
       });
     });
   }
+});
+
+test('plain CTest runs the same cases, and skips the same ones', { timeout: 900_000 }, () => {
+  const cases = readdirSync(faults).flatMap((example) => casesOf(example).map((entry) => ({ example, ...entry })));
+  const { stdout } = succeed('ctest', ['--test-dir', build, '--output-on-failure', '--parallel', '4']);
+  const skipped = cases.filter(
+    ({ example, run, gpu = true }) => (gpu && whyNoGpu()) || whyNotBuilt(example, run[0]),
+  ).length;
+  expect(stdout.match(/ Passed /g)).toHaveLength(cases.length - skipped);
+  expect(stdout.match(/\*\*\*Skipped/g) ?? []).toHaveLength(skipped);
 });
 
 // A library that exported one of these could have it replaced by a copy that calls another cudart.

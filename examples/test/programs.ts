@@ -10,6 +10,3 @@ export function whyNotBuilt(example, program) {
   const note = `${programOf(example, program)}.missing`;
   return existsSync(note) ? readFileSync(note, 'utf8') : '';
 }
-
-export const faults = path.resolve(import.meta.dirname, '../faults');
-export const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));

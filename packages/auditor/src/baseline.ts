@@ -78,6 +78,6 @@ export class Baseline {
     const lines = [...kept, ...fresh]
       .map(({ file, rule, within, code }) => JSON.stringify({ file, rule, within, code }))
       .sort();
-    return `{\n  "version": ${VERSION},\n  "accepted": [${lines.map((line) => `\n    ${line}`).join()}\n  ]\n}\n`;
+    return `{\n  "format": "cuguard-baseline",\n  "version": ${VERSION},\n  "accepted": [${lines.map((line) => `\n    ${line}`).join()}\n  ]\n}\n`;
   }
 }
