@@ -7,6 +7,7 @@ import { gunzipSync } from 'node:zlib';
 import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
 import { findProgram, listFiles, packageRoot } from '@cuguard/core';
 import { afterAll, expect } from 'vitest';
+import { toolkitHeaders } from '../src/toolkit-headers.ts';
 
 const scratchRoot = realpathSync(mkdtempSync(path.join(tmpdir(), 'cuguard-test-')));
 afterAll(() => rmSync(scratchRoot, { recursive: true, force: true }));
@@ -34,6 +35,9 @@ export function recordedDump(name) {
   );
   return file;
 }
+
+/** A file as a release wrote it. */
+export const storedSample = (name) => readFileSync(path.join(packageRoot, 'tools/released/formats', name), 'utf8');
 
 export function run(program, args, { env, ...options } = {}) {
   // nx sets FORCE_COLOR, and Node prints a warning if that meets a user's NO_COLOR.
@@ -106,10 +110,7 @@ export function needGpu(context) {
 }
 
 /** The folder with the headers of the nvcc on PATH. */
-export function cudaInclude(nvcc = 'nvcc') {
-  const { stdout } = succeed(nvcc, ['-E', '-x', 'c', '-include', 'cuda_runtime_api.h', '/dev/null']);
-  return path.dirname(/"(.*cuda_runtime_api\.h)"/.exec(stdout)[1]);
-}
+export const cudaInclude = (nvcc = 'nvcc') => toolkitHeaders(nvcc);
 
 /** A new include folder, holding what `cuguard generate` writes with these flags. */
 export function generated(...flags) {

@@ -1,10 +1,10 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { cuguard, onlyPrograms, scratch, succeed } from '@cuguard/tools/testing';
+import { cuguard, onlyPrograms, scratch, succeed, storedSample } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
-const REPORT = readFileSync(path.join(packageRoot, 'packages/postmortem/test/report-v1.json.txt'), 'utf8');
+const REPORT = storedSample('report-v1.json');
 const explain = (args, options) => cuguard(['explain', ...args], { env: onlyPrograms(), timeout: 60_000, ...options });
 const explained = (start) => ({ exit: 0, stderr: '', stdout: expect.stringMatching(start) });
 

@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { scratch } from '@cuguard/tools/testing';
+import { scratch, storedSample } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { kindOf } from '../src/dump/exceptions.ts';
 import { readStream } from '../src/read-stream.ts';
 import { launchesOf } from '../src/run/launches.ts';
 import { paste, textOf } from './support.ts';
 
-/** Never edit this file: it stands for the reports that users already have. */
-const STORED = readFileSync(new URL('run-v1.json.txt', import.meta.url), 'utf8');
+const STORED = storedSample('run-v1.json');
 const changed = (keys) => JSON.stringify({ ...JSON.parse(STORED), ...keys });
 
 test('a stored report of version 1 opens whole', async () => {

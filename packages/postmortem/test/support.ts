@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { explain } from '@cuguard/postmortem';
+import { storedSample } from '@cuguard/tools/testing';
 
-/** Never edit this file: it stands for the reports that users already have. Its ending keeps formatters away. */
-export const STORED = readFileSync(new URL('report-v1.json.txt', import.meta.url), 'utf8');
+export const STORED = storedSample('report-v1.json');
 
 export const ask = (...words) => explain(words, () => Promise.reject(new Error('standard input was read')));
 export const paste = (text) => explain(['-'], async () => text);

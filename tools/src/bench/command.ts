@@ -2,17 +2,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { captureOutput, packageRoot } from '@cuguard/core';
+import { toolkitHeaders } from '../toolkit-headers.ts';
 import { CUGUARD, runMeasured } from './run-measured.ts';
 import { median, timeInTurn } from './statistics.ts';
 
 const ROUNDS = 9;
-
-/** The folder of the toolkit that nvcc uses, which may be far from nvcc itself. */
-function toolkitFolder(nvcc: string): string {
-  const args = ['-E', '-x', 'c', '-include', 'cuda_runtime_api.h', '/dev/null'];
-  const header = /"(.*cuda_runtime_api\.h)"/.exec(captureOutput({ program: nvcc, args }, 'find its headers'))?.[1];
-  return path.resolve(header ?? '', '../..');
-}
 
 export function commandCost(work: string, nvcc: string): string {
   const cwd = path.join(work, 'project');
@@ -53,7 +47,7 @@ export function commandCost(work: string, nvcc: string): string {
   return [
     'cuguard generate',
     fresh('all libraries'),
-    fresh('all libraries, with --toolkit', '--toolkit', toolkitFolder(nvcc)),
+    fresh('all libraries, with --toolkit', '--toolkit', path.resolve(toolkitHeaders(nvcc), '..')),
     ...rerunLines,
   ].join('\n');
 }

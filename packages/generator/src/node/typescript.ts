@@ -82,7 +82,10 @@ function methodFor({ kernel, parameters }: Variant) {
 function writeIndex(file: SourceFile, variants: Variant[]): void {
   const methods = variants.map(methodFor);
   const used = (names: string[]) => names.filter((name) => JSON.stringify(methods).includes(`"type":"${name}`));
-  const types = { './detail/arguments.js': ['Matrix', 'Volume'], './detail/launch.js': ['Launch', 'Shape'] };
+  const types = {
+    './detail/arguments.js': ['Matrix', 'Volume'],
+    './detail/launch.js': ['Launch', 'LaunchOptions', 'Shape'],
+  };
   file.addImportDeclarations([
     { moduleSpecifier: './detail/calls.js', namedImports: [{ name: 'Variant', isTypeOnly: true }, 'functionsFor'] },
     ...Object.entries(types)

@@ -2,7 +2,7 @@ import { describe, wholeNumber } from './arguments.js';
 
 export type Shape = number | readonly [x: number, y?: number, z?: number];
 
-interface LaunchOptions {
+export interface LaunchOptions {
   /** Dynamic shared memory for each block. */
   sharedBytes?: number;
   /** By default 0. */
