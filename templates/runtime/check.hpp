@@ -1,8 +1,8 @@
 // Status checks for host C++. Needs the CUDA runtime's headers, but not nvcc.
 #pragma once
 
-#include "detail/check.hpp"
-#include "detail/error.hpp"
+#include "detail/checks/check.hpp"
+#include "detail/checks/error.hpp"
 
 /// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
 /// nothing.

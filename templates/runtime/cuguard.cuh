@@ -2,19 +2,19 @@
 #pragma once
 
 #include "check.hpp"
-#include "detail/atomics.hpp"
-#include "detail/chevron_launch.hpp"
-#include "detail/device_buffer.hpp"
-#include "detail/dynamic_shared.cuh"
-#include "detail/event.hpp"
-#include "detail/grid_stride.cuh"
-#include "detail/launch.hpp"
-#include "detail/launch_scope.hpp"
-#include "detail/load_now.hpp"
-#include "detail/packet.hpp"
-#include "detail/pinned_buffer.hpp"
-#include "detail/require.hpp"
-#include "detail/stream.hpp"
+#include "detail/launches/chevron_launch.hpp"
+#include "detail/launches/launch.hpp"
+#include "detail/launches/launch_scope.hpp"
+#include "detail/owners/device_buffer.hpp"
+#include "detail/owners/event.hpp"
+#include "detail/owners/pinned_buffer.hpp"
+#include "detail/owners/stream.hpp"
+#include "detail/views/atomics.hpp"
+#include "detail/views/dynamic_shared.cuh"
+#include "detail/views/grid_stride.cuh"
+#include "detail/views/load_now.hpp"
+#include "detail/views/packet.hpp"
+#include "detail/views/require.hpp"
 
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.
 #define CUGUARD_LAUNCH(...)                                                     \

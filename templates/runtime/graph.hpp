@@ -6,7 +6,7 @@
 #if !CUGUARD_DETAIL_HAS_GPU
 #error "graphs are GPU-only: -DCUGUARD_CPU does not support them"
 #else
-#include "detail/capture.hpp"
-#include "detail/graph.hpp"
-#include "detail/graph_exec.hpp"
+#include "detail/graphs/capture.hpp"
+#include "detail/graphs/graph.hpp"
+#include "detail/graphs/graph_exec.hpp"
 #endif

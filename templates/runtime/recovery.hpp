@@ -2,5 +2,5 @@
 #pragma once
 
 #include "cuguard.cuh"
-#include "detail/fresh_process.hpp"
-#include "detail/sliced_job.hpp"
+#include "detail/recovery/fresh_process.hpp"
+#include "detail/recovery/sliced_job.hpp"

@@ -39,6 +39,15 @@ export function recordedDump(name) {
 /** A file as a release wrote it. */
 export const storedSample = (name) => readFileSync(path.join(packageRoot, 'tools/released/formats', name), 'utf8');
 
+/** Matches JSON that has all of a sample's keys, with values of the same types, and its format and version. */
+export function shapeOfSample(name) {
+  return JSON.parse(storedSample(name), (key, value) =>
+    typeof value === 'object' || key === 'format' || (key === 'version' && typeof value === 'number')
+      ? value
+      : expect.any(value.constructor),
+  );
+}
+
 export function run(program, args, { env, ...options } = {}) {
   // nx sets FORCE_COLOR, and Node prints a warning if that meets a user's NO_COLOR.
   const inherited = { ...process.env, FORCE_COLOR: undefined, XDG_CACHE_HOME: scratchRoot };

@@ -54,7 +54,7 @@ test.for([
 
 test('the manual lists every function of the backend', () => {
   const manual = readFileSync(path.join(packageRoot, 'docs/cpu.md'), 'utf8');
-  const wrapped = readFileSync(path.join(headers(), 'cuguard/cpu/checked_runtime.hpp'), 'utf8').match(
+  const wrapped = readFileSync(path.join(headers(), 'cuguard/detail/cpu/checked_runtime.hpp'), 'utf8').match(
     /(?<=WRAPPER \w+ )cuda\w+/g,
   );
   expect(wrapped.length).toBeGreaterThan(40);

@@ -17,7 +17,7 @@ static void fields() {
   const cuguard::error failure = error_from(allocate);
   const std::string built = std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10);
   EXPECT(failure.fact("runtime_version") == built);
-  EXPECT(failure.kind() == cuguard::error_kind::old_driver && failure.fact("driver_version") == "11.4");
+  EXPECT(failure.kind() == cuguard::error_kind::old_driver && failure.fact("driver_cuda_version") == "11.4");
 }
 
 static void hidden_gpu() {

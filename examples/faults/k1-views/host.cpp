@@ -92,7 +92,7 @@ static void arrays_and_packets() {
   cuguard::array<int, 2, 3> table{1, 2, 3, 4, 5, 6};
   cuguard::array<int, 2, 2, 2> cube{};
   cube(1, 0, 1) = table(1, 0);
-  EXPECT(cube.elements[1][0][1] == 4 && table.view().row(1)[2] == 6 && sizeof table == 24);
+  EXPECT(cube.detail_elements[1][0][1] == 4 && table.view().row(1)[2] == 6 && sizeof table == 24);
   EXPECT(throws([&] { table(0, 3); }) && throws([&] { cube(2, 0, 0); }) && throws([&] { table(-1, 0); }));
 
   const cuguard::array<int, 3> row{1, 2, 3};

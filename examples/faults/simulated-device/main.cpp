@@ -34,7 +34,13 @@ static void watchdog(bool is_present) {
 
 static void peer(int index) {
   plant(simulated::peer_memory + index);
-  wait();
+  try {
+    wait();
+  } catch (const cuguard::error& failure) {
+    const bool is_named = std::strstr(failure.what(), "cannot reach");
+    EXPECT(failure.fact("suspect.0.unreachable_arguments") == (is_named ? "1" : ""));
+    throw;
+  }
 }
 
 static void overflow() {

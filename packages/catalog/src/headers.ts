@@ -132,6 +132,6 @@ export async function readLibrary(source: HeaderSource, library: LibraryDescript
 }
 
 /** A toolkit's version, such as 13020, as "CUDA 13.2". */
-export function formatVersion(version: number): string {
+function formatVersion(version: number): string {
   return `CUDA ${Math.floor(version / 1000)}.${Math.floor((version % 1000) / 10)}`;
 }

@@ -16,7 +16,7 @@ describe('cuguard_generate with CUGUARD_CPU', () => {
       ${lines}`;
     const named = Object.entries({ 'CMakeLists.txt': top, ...files }).map(([name, text]) => [`my app/${name}`, text]);
     const cwd = path.join(scratch(Object.fromEntries(named)), 'my app');
-    const flags = ['-DCUGUARD_CPU=ON', '-DACME_EXECUTABLE=OFF', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
+    const flags = ['-DCUGUARD_CPU=ON', '-DCUGUARD_EXECUTABLE=OFF', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
     return { cwd, ...run('cmake', ['-B', 'build', ...flags], { cwd, env: more }) };
   }
 

@@ -44,7 +44,7 @@ test.for([
 
 test("add lists the repository's own templates in its help, and takes one without a test", () => {
   const cwd = scratch({
-    'cuguard.json': '{"templateDirs": ["ours"]}',
+    'cuguard.json': '{"kernelTemplateDirs": ["ours"]}',
     'ours/blur/NAME.cuh': '// Blurs.\nvoid NAME();',
   });
   expect(cuguard(['add', '--help'], { cwd }).stdout).toMatch(/\n {2}blur +Blurs\. \(ours\/blur\)\n/);

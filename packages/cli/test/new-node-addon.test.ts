@@ -1,8 +1,8 @@
 // The project's own scripts, with this checkout's cmake-js. The package's test also runs them through npm and tsc.
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { needGpu, run, scratch } from '@cuguard/tools/testing';
+import { cuguard, needGpu, run, scratch } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { newProject, plantBadIndex } from './new-support.ts';
 
@@ -55,8 +55,13 @@ describe.for([
     needDevice(context);
     const line = plantBadIndex(`${cwd}/src/kernels.cu`);
     appendFileSync(`${cwd}/src/kernels.cu`, '__global__ void added(cuguard::span<int>) {}\n');
+    expect(cuguard(['add', 'gather', 'pick'], { cwd }).stdout).toMatch(/npm run build\S*\n {2}ctest --test-dir build/);
+    rmSync(`${cwd}/tests/pick_test.cu`); // to save time
+    writeFileSync(`${cwd}/src/instances.cu`, /```cpp\n(.*?)```/s.exec(readFileSync(`${cwd}/README.md`, 'utf8'))[1]);
     build();
-    expect(readFileSync(`${cwd}/generated/cuguard/node/index.ts`, 'utf8')).toContain('added(launch: Launch, ');
+    expect(readFileSync(`${cwd}/generated/cuguard/node/index.ts`, 'utf8')).toMatch(
+      /pick_kernel\(launch.*added\(launch/s,
+    );
 
     writeFileSync(`${cwd}/catches.js`, CATCHES);
     expect(JSON.parse(run(process.execPath, [...flags, 'catches.js'], { cwd }).stdout)).toMatchObject({
@@ -75,4 +80,13 @@ describe.for([
     expect(script('start')).toMatchObject({ exit: 1, stderr: expect.stringMatching(/launched .*src\/index\.ts:\d+/) });
     expect(script('test').exit).toBe(1);
   });
+
+  if (ending) {
+    test('without cuguard, a changed signature fails the build', () => {
+      writeFileSync(`${cwd}/src/kernels.cu`, '');
+      const broken = scratch({ cuguard: '#!/bin/sh\nexit 1' });
+      const { exit, output } = script('build', { PATH: `${broken}:${PATH}` });
+      expect({ exit, output }).toEqual({ exit: 1, output: expect.stringContaining('run `cuguard generate`') });
+    });
+  }
 });

@@ -25,7 +25,7 @@ describe('without PyTorch', () => {
   test('setup.py names every source, and depends on the headers', () => {
     const PYTHONPATH = scratch({
       'setuptools.py': 'import json\ndef setup(ext_modules, cmdclass): print(json.dumps(ext_modules))',
-      'torch/__init__.py': '',
+      'torch/__init__.py': 'class version: cuda = "13.0"',
       'torch/utils/cpp_extension.py':
         'BuildExtension = object\ndef CUDAExtension(name, **rest): return dict(rest, name=name)',
     });
@@ -33,7 +33,7 @@ describe('without PyTorch', () => {
       {
         name: 'my_ops._C',
         sources: ['src/module.cpp', 'src/row_sums.cu', 'src/saxpy.cu'],
-        depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/detail/span.hpp']),
+        depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/detail/views/span.hpp']),
         include_dirs: [`${cwd}/include`],
       },
     ]);

@@ -11,16 +11,16 @@ export const TEMPLATE_HEADER = 'NAME.cuh';
 const isFolder = (file: string) => existsSync(file) && statSync(file).isDirectory();
 
 function kernelsIn(folder: string): string[] {
-  const named = `templateDirs names ${describeFile(folder)}, which`;
+  const named = `kernelTemplateDirs names ${describeFile(folder)}, which`;
   if (!isFolder(folder)) throw new InputError(`${named} is not a folder`);
   if (existsSync(path.join(folder, TEMPLATE_HEADER)))
     throw new InputError(`${named} is one template. Name the folder that holds it.`);
   return readdirSync(folder).filter((name) => !name.startsWith('.') && isFolder(path.join(folder, name)));
 }
 
-/** The folder of each kernel template, sorted by name. The first of `templateDirs` to have a name wins, and ours last. */
-export function findKernelTemplates(templateDirs: string[] = []): Map<string, string> {
-  const found = [templatePath('kernels'), ...templateDirs.toReversed()].flatMap((folder) =>
+/** The folder of each kernel template, sorted by name. The first of `kernelTemplateDirs` to have a name wins, and ours last. */
+export function findKernelTemplates(kernelTemplateDirs: string[] = []): Map<string, string> {
+  const found = [templatePath('kernels'), ...kernelTemplateDirs.toReversed()].flatMap((folder) =>
     kernelsIn(folder).map((name) => [name, path.join(folder, name)] as const),
   );
   return new Map(found.sort(([left], [right]) => left.localeCompare(right, 'en')));
@@ -42,8 +42,8 @@ export function summaryOfKernel(folder: string): string {
 }
 
 /** A line for each kernel template: its name, the summary on the first line of its header, and a user's folder. */
-export function describeKernelTemplates(templateDirs: string[] = []): string {
-  const kernels = [...findKernelTemplates(templateDirs)];
+export function describeKernelTemplates(kernelTemplateDirs: string[] = []): string {
+  const kernels = [...findKernelTemplates(kernelTemplateDirs)];
   const width = Math.max(...kernels.map(([name]) => name.length));
   return kernels
     .map(([name, folder]) => {

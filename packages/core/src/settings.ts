@@ -39,7 +39,10 @@ function settingsSchema(libraries: readonly string[]) {
       onFailure: setting(oneOf(POLICIES), 'What a failed check does. By default "throw".'),
       sourceDir: setting(name('folder'), 'Where `cuguard add` puts a kernel. By default with the CUDA sources.'),
       testDir: setting(name('folder'), "Where `cuguard add` puts a kernel's test. By default with the tests."),
-      templateDirs: setting(listOf(name('folder')), 'Folders of your own templates for `cuguard add`. The first wins.'),
+      kernelTemplateDirs: setting(
+        listOf(name('folder')),
+        'Folders of your own kernel templates for `cuguard add`. The first wins.',
+      ),
     },
     'must be an object, in braces',
   );
@@ -47,7 +50,7 @@ function settingsSchema(libraries: readonly string[]) {
 
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
 
-const KEYS_OF_ADD = { sourceDir: true, testDir: true, templateDirs: true } as const;
+const KEYS_OF_ADD = { sourceDir: true, testDir: true, kernelTemplateDirs: true } as const;
 
 export type GenerateSettings = Omit<Settings, keyof typeof KEYS_OF_ADD>;
 

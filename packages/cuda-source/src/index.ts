@@ -7,7 +7,7 @@ export type { KernelDeclaration, KernelsRead } from './kernels.ts';
 export { type Expand, type SourceFile, readSourceFile } from './source-file.ts';
 export type { Body } from './code/body.ts';
 export type { Condition } from './code/branches.ts';
-export { CodeFile, type Include, type Problem } from './code/code-file.ts';
+export { CodeFile } from './code/code-file.ts';
 export { type Guard, type Label, type Step, guardsOf } from './code/flow.ts';
 export { type Launch, opensChevrons, readLaunch } from './code/launches.ts';
 export type { Span } from './code/lexer.ts';

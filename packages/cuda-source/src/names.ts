@@ -2,7 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import { innerDeclarator, readParameter, tidy } from './parameters.ts';
 
-export type Meaning =
+type Meaning =
   /** A class that can be declared without being defined. */
   | { kind: 'record'; keyword: string }
   /** `type` has "@" where a name would stand. */

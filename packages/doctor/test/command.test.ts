@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { expect, test, vi } from 'vitest';
-import { cuguard, needGpu, onlyPrograms, scratch, succeed } from '../../../tools/testing/index.ts';
+import { cuguard, needGpu, onlyPrograms, scratch, shapeOfSample, succeed } from '../../../tools/testing/index.ts';
 import { diagnose, formatJson, gatherFacts } from '../src/index.ts';
 import { FINDING_IDS } from '../src/wording/findings.ts';
 import { SLEEP, environmentWith, script } from './support.ts';
@@ -80,4 +80,9 @@ test('on a real GPU, the facts from the driver agree with nvidia-smi', async (co
     gpus_from: 'nvidia-smi',
     gpus: listed.map(([, capability, , name]) => ({ name, compute_capability: capability })),
   });
+});
+
+test('the JSON has every key of version 1', () => {
+  const { stdout } = doctor(['--format', 'json'], { env: { CUDA_LAUNCH_BLOCKING: '1', CUDAARCHS: '90' } });
+  expect(JSON.parse(stdout)).toMatchObject(shapeOfSample('doctor-v1.json'));
 });

@@ -9,7 +9,8 @@ import { diagnose, formatJson, formatText, gatherFacts } from '../src/index.ts';
 
 export const RELEASE = '580.65.06';
 export const STRICT = ['-Wall', '-Wextra', '-Wpedantic', '-Werror'];
-export const [CP, SLEEP] = ['cp', 'sleep'].map(findProgram);
+const CP = findProgram('cp');
+export const SLEEP = findProgram('sleep');
 export const REAL_PATH = process.env.PATH;
 
 const built = scratch();

@@ -14,12 +14,12 @@ import { stamp } from './stamp.ts';
 
 /**
  * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,
- * and every copy in a process obeys the same environment variables and the same -DCUGUARD_CPU.
+ * and every copy in a process obeys the same environment variables, -DCUGUARD_CPU and -DCUGUARD_EXECUTABLE.
  */
 export function withPrefix(text: string, prefix: string): string {
   if (prefix === DEFAULT_PREFIX) return text;
   return text.replace(
-    /(?:\b|(?<=-D))CUGUARD(?=_(?!(?:TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
+    /(?:\b|(?<=-D))CUGUARD(?=_(?!(?:TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER|EXECUTABLE)\b))|(?<=namespace )cuguard\b|(?<![A-Za-z0-9])cuguard(?=::|[_/])/g,
     (name) => (name === 'CUGUARD' ? prefix.toUpperCase() : prefix),
   );
 }

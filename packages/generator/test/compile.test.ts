@@ -27,7 +27,7 @@ function precompiled(source, ...flags) {
 
 describe('each header', () => {
   // Most headers lead to this one, and spend most of their time on it. Only those are given it, so none gains a name.
-  const common = 'cuguard/detail/report.hpp';
+  const common = 'cuguard/detail/checks/report.hpp';
   const withCommon = precompiled(`#include <${common}>`, ...STRICT);
   const leadsToCommon = (file) => {
     const { stdout } = run('g++', ['-std=c++17', '-MM', '-MG', '-nostdinc', '-xc++', file], { cwd: include });
@@ -35,7 +35,7 @@ describe('each header', () => {
   };
 
   // The CPU backend's are parts of one header, which the tests in examples/cpu compile.
-  test.for(listFiles(include).filter((file) => /^(?!cuguard\/cpu\/).*\.(hpp|cuh)$/.test(file)))(
+  test.for(listFiles(include).filter((file) => /^(?!cuguard\/detail\/cpu\/).*\.(hpp|cuh)$/.test(file)))(
     '%s stands alone',
     (file) => {
       expect(host(`#include <${file}>`, ...STRICT, ...(leadsToCommon(file) ? withCommon : []))).toMatchObject(CLEAN);

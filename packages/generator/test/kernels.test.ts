@@ -151,7 +151,7 @@ describe('a kernel that cannot be wrapped', () => {
       'device_only is declared in device.h, .* has device code',
     ],
     ['#ifdef X\nstatic __global__ void k() {} // here\n#endif\n#include <cuguard/kernels/ops.cuh>', 'under an #if'],
-    ['#include <cuguard/kernels/ops.cuh>\nstatic __global__ void k() {}', 'Put this line at the end'],
+    ['#include <cuguard/kernels/ops.cuh>\nstatic __global__ void k() {}', 'Put this line at the end of ops.cu'],
     ['#pragma pack(push, 1)\n#include "plain.h"\n#pragma pack(pop)\n__global__ void k(plain) {}', '#pragma pack'],
     [
       '#ifdef X\n#include "plain.h"\n#else\n#include "twin.h"\n#endif\n__global__ void k(plain) {}',

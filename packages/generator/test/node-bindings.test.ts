@@ -33,6 +33,7 @@ __global__ void slow(span<unsigned> out, unsigned rounds) {
 __global__ void takes_struct(point p, span<float> out) { out[0] = p.x; }
 __global__ void twin(span<float> out, float a) { out[0] = a; }
 __global__ void twin(span<float> out, double a) { out[0] = a; }
+__global__ void then() {}
 #include <acme/kernels/all.cuh>
 `;
 
@@ -58,6 +59,7 @@ test('a kernel that JavaScript cannot call gets a warning with the reason', () =
   expect(generation.stderr.split('\n')).toEqual([
     expect.stringMatching(`^all.cu:${lineOf('takes_struct')}: warning: .* no binding for Node: p is of type point, `),
     expect.stringMatching(`^all.cu:${lineOf('twin')}: warning: .* could not tell it from an earlier kernel`),
+    expect.stringMatching(`^all.cu:${lineOf('void then')}: warning: .* for a promise`),
     '',
   ]);
 });
@@ -91,7 +93,8 @@ const [floats, ints] = [Float32Array.of(1, 2), Int32Array.of(1, 2)];
 
 test.for([
   ['fill', [floats, 1], TypeError, 'first takes { over: count } or { grid, block }, not Float32Array'],
-  ['fill', [{ grid: 1 }, floats, 1], TypeError, 'neither'],
+  ['fill', [{ grid: 1 }, floats, 1], TypeError, 'block is missing'],
+  ['fill', [{ over: -1 }, floats, 1], RangeError, 'over of kernel fill cannot be -1'],
   ['fill', [{ over: 1, blocks: 2 }, floats, 1], TypeError, '"blocks" is not one of'],
   ['fill', [{ over: 1.5 }, floats, 1], RangeError, 'over of kernel fill must be a whole number'],
   ['fill', [{ over: 1, device: 2 ** 32 }, floats, 1], RangeError, 'device of kernel fill cannot be'],
@@ -161,7 +164,7 @@ describe.for([
   check('instances, defaults, namespaces and shared memory above 48 KiB work', async () => {
     expect((await kernels.fill({ over: 2 }, floats, 0.5)).out).toEqual(Float32Array.of(0.5, 0.5));
     expect((await kernels.fill({ over: 1, block: 32 }, new Int16Array(1), -7)).out).toEqual(Int16Array.of(-7));
-    expect((await kernels.shift({ over: 2 }, ints, new Int32Array(2))).out).toEqual(ints);
+    expect((await kernels.shift({ over: 2 }, ints, new Int32Array(2), undefined)).out).toEqual(ints);
     const { out } = await kernels['audio::shared_size']({ ...ONE, sharedBytes: 60_000 }, new Uint32Array(1));
     expect(out[0]).toBe(60_000);
   });

@@ -1,1 +1,1 @@
-export { type Outcome, type RunOptions, runWatched } from './run.ts';
+export { type Outcome, runWatched } from './run.ts';

@@ -78,7 +78,7 @@ export async function runWatched(command: string[], { timeout, keep, sanitize }:
       command,
       exit_code: ownCode !== undefined && ownCode > 0 ? ownCode : code,
       signal,
-      timed_out_after: inTime ? null : (timeout ?? null),
+      timeout_seconds: inTime ? null : (timeout ?? null),
       processes: [...dumpedProcesses(folder, keep, warn), ...(await undumpedProcesses(folder))],
       sanitizer: sanitize ? readSanitizer(sanitize, folder) : null,
       warnings,

@@ -35,3 +35,8 @@ export function presetCommands(preset: Preset): Record<'configure' | 'build' | '
     test: { program: 'ctest', args: ['--preset', preset] },
   };
 }
+
+/** A script of a project that has our package.json. */
+export function npmScript(name: string, preset: Preset): Command {
+  return { program: 'npm', args: ['run', preset === 'cpu' ? `${name}:cpu` : name] };
+}

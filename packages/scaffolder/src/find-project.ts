@@ -12,7 +12,7 @@ export interface Project {
   out: string;
   layout: Layout;
   /** Absolute. */
-  templateDirs: string[];
+  kernelTemplateDirs: string[];
 }
 
 function findSettings(folder: string): { root: string; settings: Settings } {
@@ -21,20 +21,20 @@ function findSettings(folder: string): { root: string; settings: Settings } {
   return { root, settings: readConfigFile(path.join(root, CONFIG_FILE), LIBRARY_NAMES) };
 }
 
-const templateDirsOf = (root: string, { templateDirs = [] }: Settings) =>
-  templateDirs.map((folder) => path.resolve(root, folder));
+const templateDirsOf = (root: string, { kernelTemplateDirs = [] }: Settings) =>
+  kernelTemplateDirs.map((folder) => path.resolve(root, folder));
 
 /** What the settings leave open is taken from the files below `root`. */
 export function projectAt(root: string, settings: Settings): Project {
   const relative = (folder: string) => path.relative(root, path.resolve(root, folder)) || '.';
   const [prefix, out] = [settings.prefix ?? DEFAULT_PREFIX, relative(settings.out ?? DEFAULT_OUT)];
-  const templateDirs = templateDirsOf(root, settings);
+  const kernelTemplateDirs = templateDirsOf(root, settings);
   let detected: Layout | undefined;
   const folderFor = (key: keyof Layout) =>
     settings[key] ??
-    (detected ??= detectLayout(root, sourcesBelow(root, [path.join(root, out, prefix), ...templateDirs])))[key];
+    (detected ??= detectLayout(root, sourcesBelow(root, [path.join(root, out, prefix), ...kernelTemplateDirs])))[key];
   const layout = { sourceDir: relative(folderFor('sourceDir')), testDir: relative(folderFor('testDir')) };
-  return { root, prefix, out, layout, templateDirs };
+  return { root, prefix, out, layout, kernelTemplateDirs };
 }
 
 /** The project of the nearest cuguard.json at or above `folder`. With none, `folder` itself and the default settings. */

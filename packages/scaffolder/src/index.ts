@@ -1,5 +1,5 @@
 export { NO_GPU_EXIT_CODE, type Preset, presetCommands, requireCompilers } from './build.ts';
-export { type Project, findProject, findTemplateDirs } from './find-project.ts';
+export { findProject, findTemplateDirs } from './find-project.ts';
 export type { Advice } from './init/builds/change.ts';
 export { ignoredFiles } from './init/ignored-files.ts';
 export { type InitPlan, applyInit, planInit } from './init/plan.ts';

@@ -69,7 +69,7 @@ describe("the user's own templates", () => {
   const HEADER = '// Ours.\ntemplate <class T> void NAME(cuguard::span<T>);\n';
   const withTemplates = (files, more = '') =>
     scratch({
-      'cuguard.json': `{"templateDirs": ["mine", "shared"]${more}}`,
+      'cuguard.json': `{"kernelTemplateDirs": ["mine", "shared"]${more}}`,
       'mine/.git/a': '',
       'shared/README.md': '',
       ...files,
@@ -102,8 +102,8 @@ describe("the user's own templates", () => {
     [{ 'mine/blur/NAME.cuh': '// NAME\nvoid blur();' }, 'never uses NAME'],
     [{ 'mine/blur/NAME.cuh': '\0' }, 'NAME.cuh: it is not text'],
     [{ 'mine/NAME.cuh': HEADER }, 'mine, which is one template. Name the folder that holds it.'],
-    [{ 'cuguard.json': '{"templateDirs": ["gone"]}' }, 'gone, which is not a folder'],
-    [{ 'cuguard.json': '{"templateDirs": "mine"}' }, 'cuguard.json:1: "templateDirs" must be a list'],
+    [{ 'cuguard.json': '{"kernelTemplateDirs": ["gone"]}' }, 'gone, which is not a folder'],
+    [{ 'cuguard.json': '{"kernelTemplateDirs": "mine"}' }, 'cuguard.json:1: "kernelTemplateDirs" must be a list'],
   ])('%j is refused', async ([files, message]) => {
     const root = withTemplates(files);
     const before = contentsOf(root);

@@ -7,7 +7,8 @@ import { compile, outputOf, skippedWithoutGpu } from './native.ts';
 import { CUGUARD, runMeasured } from './run-measured.ts';
 import { median, ratioTable, timeInTurn } from './statistics.ts';
 
-const ROUNDS = 9;
+const ROUNDS = 21;
+const SANITIZER_ROUNDS = 3;
 const RUN = [process.execPath, CUGUARD, 'run'];
 
 function kernelTimes(program: string): string {
@@ -24,7 +25,8 @@ function kernelTimes(program: string): string {
     };
     return { ...way, rows, run };
   });
-  timeInTurn(tasks, ROUNDS);
+  timeInTurn(tasks.slice(0, 3), ROUNDS);
+  timeInTurn(tasks.slice(3), SANITIZER_ROUNDS);
   return [...new Set(tasks[0]?.rows.map(([kernel]) => kernel))]
     .map((kernel) => {
       const series = tasks.map(({ rows, ...way }) => {

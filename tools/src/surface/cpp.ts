@@ -39,7 +39,8 @@ const typeOf = ({ type }: Node) =>
 function signatureOf(node: Node): string {
   const parameters = (node.inner ?? []).filter(({ kind }) => kind === 'ParmVarDecl');
   const list = parameters.map((each) => typeOf(each) + (each.init ? ' = …' : '')).join(', ');
-  const [, returns = '', qualifiers = ''] = /^(.*?)(?: |(?<=[&*]))\(.*\)((?: const| &+| noexcept)*)/.exec(typeOf(node)) ?? [];
+  const [, returns = '', qualifiers = ''] =
+    /^(.*?)(?: |(?<=[&*]))\(.*\)((?: const| &+| noexcept)*)/.exec(typeOf(node)) ?? [];
   return `(${list})${qualifiers}${/Constructor|Conversion/.test(node.kind ?? '') ? '' : ` -> ${returns}`}`;
 }
 
@@ -67,8 +68,7 @@ class Lister {
           `${scope} friend `,
           member.inner?.map(patternOf).find(({ name }) => name?.startsWith('operator')),
         );
-      else if (access === 'public' && !(isBase && isNotInherited(patternOf(member))))
-        this.list(`${scope}::`, member);
+      else if (access === 'public' && !(isBase && isNotInherited(patternOf(member)))) this.list(`${scope}::`, member);
     }
     for (const { access: kind, type } of record.bases ?? []) {
       if (kind !== 'public') continue;
@@ -86,10 +86,12 @@ class Lister {
     if (!declared || declared.isImplicit) return;
     const node = patternOf(declared);
     const name = scope + (node.kind === 'CXXConstructorDecl' ? 'constructor' : (node.name ?? ''));
-    if (!node.name || node.explicitlyDeleted || /^(?:checked|owned|cuguard_detail_\w*)$/.test(node.name)) return;
+    if (!node.name || node.explicitlyDeleted || /^(?:checked|owned|(?:cuguard_)?detail_\w*)$/.test(node.name)) return;
     if (node.kind === 'NamespaceDecl') {
       if (node.name === 'detail') this.noteHidden(node);
-      else for (const each of (node.inner ?? []).filter(({ parentDeclContextId }) => !parentDeclContextId)) this.list(node.isInline ? scope : `${name}::`, each);
+      else
+        for (const each of (node.inner ?? []).filter(({ parentDeclContextId }) => !parentDeclContextId))
+          this.list(node.isInline ? scope : `${name}::`, each);
     } else if (isRecord(node) && node.completeDefinition) {
       const parameters = (declared.inner ?? []).filter(isTemplateParameter);
       const list = parameters.map(

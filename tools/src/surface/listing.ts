@@ -57,7 +57,9 @@ function wrappers(folder: string): string[] {
     const text = read(path.join(folder, 'api', `${library}.hpp`));
     const namesIn = (namespace: string) => {
       const [code = ''] = new RegExp(`^namespace ${namespace} \\{.*// namespace ${namespace}$`, 'ms').exec(text) ?? [];
-      return matches(code, /^(?:using |[A-Z[].*? )([a-z]\w*|[A-Z]\w*)(?:\(| =)/gm).map((name) => `${namespace}::${name}`);
+      return matches(code, /^(?:using |[A-Z[].*? )([a-z]\w*|[A-Z]\w*)(?:\(| =)/gm).map(
+        (name) => `${namespace}::${name}`,
+      );
     };
     return labelled(library, [...namesIn('checked'), ...namesIn('owned')]);
   });
@@ -68,12 +70,15 @@ function switches(folder: string): string[] {
   const text = files.map((file) => read(path.join(folder, file))).join('');
   const cmake = read(path.join(folder, 'cuguard.cmake'));
   const facts = listFiles(templatePath('runtime')).flatMap((file) =>
-    matches(read(templatePath('runtime', file)), /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}[" ]))([a-z_]+)/g),
+    matches(
+      read(templatePath('runtime', file)).replace(/^ *\/\/.*/gm, ''),
+      /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}[" ]))([a-z_]+)/g,
+    ),
   );
   return [
     ...labelled(
       'file',
-      files.filter((file) => !/^(?:\.|cpu\/(?:backend|checked))|(?:^|\/)detail\//.test(file)),
+      files.filter((file) => !/^\.|(?:^|\/)detail\//.test(file)),
     ),
     ...labelled('macro', matches(text, /^#define (CUGUARD_(?!DETAIL|ON_FAILURE)\w+(?:\(.*?\))?)/gm)),
     ...labelled('switch', matches(text, /^#if(?:n?def |.*defined\()(CUGUARD_(?!DETAIL)\w+)/gm)),

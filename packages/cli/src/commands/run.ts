@@ -32,7 +32,7 @@ const numberOf = (signal: string) =>
   Number(/^SIG(\d+)$/.exec(signal)?.[1] ?? constants.signals[signal as NodeJS.Signals]);
 
 function exitCodeOf({ report, isConclusive }: Outcome): number {
-  if (report.timed_out_after !== null) return TIMED_OUT;
+  if (report.timeout_seconds !== null) return TIMED_OUT;
   if (report.signal) return 128 + numberOf(report.signal);
   if (report.exit_code) return report.exit_code;
   if (report.processes.length > 0 || report.sanitizer?.errors) return ExitCode.findings;
@@ -58,7 +58,7 @@ export async function runCommand(command: string[], { json, timeout, ...flags }:
     console.error(`cuguard: ${known.message}`);
     exitCode ||= ExitCode.badInput;
   }
-  const { signal, timed_out_after: limit } = report;
+  const { signal, timeout_seconds: limit } = report;
   if (signal && limit === null && REPEATED_SIGNALS.includes(signal))
     process.once('beforeExit', () => process.kill(process.pid, signal));
   return exitCode;

@@ -4,8 +4,8 @@ import { type OutputFile, renderFolder, templatePath } from '@cuguard/core';
 import type { Parameter } from '@cuguard/cuda-source';
 
 /** The runtime's functions that a program can call on the CPU, as the backend's own source has them. */
-export function cpuFunctions(): Set<string> {
-  const sources = renderFolder(templatePath('runtime/cpu/backend/runtime'));
+function cpuFunctions(): Set<string> {
+  const sources = renderFolder(templatePath('runtime/detail/cpu/runtime'));
   const offered = sources.flatMap(
     ({ content }) => content.match(/^namespace api \{$.*?^\}.*? namespace api$/gms) ?? [],
   );

@@ -44,7 +44,12 @@ export function renderLibrary(library: Library): OutputFile[] {
   if (isRuntime) files.push(...renderCpuTables(library));
   if (isRuntime && wanted) {
     const header = renderApi(onCpu(library), false).filter(({ path }) => path.endsWith('.hpp'));
-    files.push(...header.map(({ content }) => ({ path: 'cpu/checked_runtime.hpp', content })));
+    files.push(
+      ...header.map(({ content }) => ({
+        path: 'detail/cpu/checked_runtime.hpp',
+        content: content.replaceAll('#include "../', '#include "../../'),
+      })),
+    );
   }
   return files;
 }

@@ -102,7 +102,7 @@ async function planGroup(group: Group, roots: Source[], prefix: string, output: 
   const kernels = gatherKernels(unit, declared);
   const elsewhere = declared.find(({ form }) => form === 'definition')?.source;
   if (kernels.length === 0 && elsewhere) {
-    const message = `this file has no kernel of its own. To get launchers for those in ${path.basename(elsewhere.path)}, list that file too`;
+    const message = `this file has no kernel of its own. To get launchers for those in ${path.basename(elsewhere.path)}, list that file too, or instantiate its templates here`;
     output.warnings.push({ file: roots[0]?.path ?? '', line: 1, message });
   }
   for (const kernel of kernels) {

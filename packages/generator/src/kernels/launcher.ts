@@ -1,4 +1,5 @@
 // Decides whether and how a launcher can reach a kernel.
+import path from 'node:path';
 import type { Namespace, Parameter } from '@cuguard/cuda-source';
 import { withNames } from '../cpp.ts';
 import { type Declared, type Kernel, withoutOwnQualifiers } from './gather.ts';
@@ -51,7 +52,7 @@ export interface Surroundings {
 function requireReachable(at: Declared, what: string, { handOver, handOverInclude }: Surroundings): void {
   if (!handOver || (handOver.source === at.source && handOver.line < at.line)) {
     throw new Unwrappable(
-      `only its own file can name ${what}. Put this line at the end of that file: ${handOverInclude}`,
+      `only its own file can name ${what}. Put this line at the end of ${path.basename(at.source.path)}: ${handOverInclude}`,
     );
   }
   const around = handOver.source === at.source ? handOver.branches : [];

@@ -11,8 +11,9 @@ const RESERVED =
 
 /** The members of error_kind, each with its comment. */
 function errorKinds(): { kind: string; name: string; comment: string }[] {
-  const header = readFileSync(templatePath('runtime/detail/error.hpp'), 'utf8');
-  return [...header.matchAll(/^ {2}(\w+), +\/\/\/< ([^;\n]*)/gm)].map(([, kind = '', comment = '']) => ({
+  const header = readFileSync(templatePath('runtime/detail/checks/error.hpp'), 'utf8');
+  const [, members = ''] = /enum class error_kind \{(.*?)\};/s.exec(header) ?? [];
+  return [...members.matchAll(/^ {2}(\w+),(?: +\/\/\/< ([^;\n]*))?/gm)].map(([, kind = '', comment = kind]) => ({
     kind,
     name: `${kind.replace(/_error$/, '').replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase())}Error`,
     comment: `${comment.replace(/^(?!cuguard)./, (letter) => letter.toUpperCase())}.`,
@@ -22,7 +23,7 @@ function errorKinds(): { kind: string; name: string; comment: string }[] {
 function writeErrors(file: SourceFile): void {
   const kinds = errorKinds();
   file.addImportDeclaration({
-    moduleSpecifier: './detail/cuda-error.js',
+    moduleSpecifier: './cuda-error.js',
     namedImports: ['CudaError', { name: 'Report', isTypeOnly: true }],
   });
   file.addClasses(
@@ -91,7 +92,7 @@ function writeIndex(file: SourceFile, variants: Variant[]): void {
     ...Object.entries(types)
       .map(([moduleSpecifier, names]) => ({ moduleSpecifier, isTypeOnly: true, namedImports: used(names) }))
       .filter(({ namedImports }) => namedImports.length > 0),
-    { moduleSpecifier: './errors.js', namedImports: ['errorFor'] },
+    { moduleSpecifier: './detail/errors.js', namedImports: ['errorFor'] },
   ]);
   file.addExportDeclarations([
     ...Object.entries(types).map(([moduleSpecifier, namedExports]) => ({
@@ -101,10 +102,13 @@ function writeIndex(file: SourceFile, variants: Variant[]): void {
     })),
     {
       moduleSpecifier: './detail/cuda-error.js',
-      namedExports: ['CudaError', ...['SourceLocation', 'Status'].map((name) => ({ name, isTypeOnly: true }))],
+      namedExports: [
+        'CudaError',
+        ...['Report', 'SourceLocation', 'Status'].map((name) => ({ name, isTypeOnly: true })),
+      ],
     },
     {
-      moduleSpecifier: './errors.js',
+      moduleSpecifier: './detail/errors.js',
       namedExports: (writer) => {
         for (const { name } of errorKinds()) writer.newLine().indent().write(`${name},`);
         writer.newLine();
@@ -160,9 +164,12 @@ export function renderTypeScript(variants: Variant[]): OutputFile[] {
     skipLoadingLibFiles: true,
     manipulationSettings: { indentationText: IndentationText.TwoSpaces, quoteKind: QuoteKind.Single },
   });
-  const [errors, index] = [project.createSourceFile('errors.ts'), project.createSourceFile('index.ts')];
+  const [errors, index] = [
+    project.createSourceFile('/node/detail/errors.ts'),
+    project.createSourceFile('/node/index.ts'),
+  ];
   writeErrors(errors);
   writeIndex(index, variants);
   index.formatText({ indentSize: 2 });
-  return [errors, index].map((file) => ({ path: `node/${file.getBaseName()}`, content: file.getFullText() }));
+  return [errors, index].map((file) => ({ path: file.getFilePath().slice(1), content: file.getFullText() }));
 }

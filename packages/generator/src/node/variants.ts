@@ -27,6 +27,7 @@ function variantOf(
   prefix: string,
 ): Omit<Variant, 'signature'> | string {
   if (launcher.parameters.some(isPack)) return 'it takes a parameter pack';
+  if (launcher.name === 'then') return 'JavaScript would take an object with that function for a promise';
   const parameters: Variant['parameters'] = [];
   for (const [index, each] of types.entries()) {
     const name = launcher.parameters[index]?.name ?? each.name;

@@ -35,7 +35,7 @@ function groupsOf(processes: DumpedProcess[]): DumpedProcess[][] {
   return [...groups.values()];
 }
 
-function timeoutLine({ timed_out_after: limit, processes, sanitizer }: RunReport): string | false {
+function timeoutLine({ timeout_seconds: limit, processes, sanitizer }: RunReport): string | false {
   const idle = processes.length === 0 && !sanitizer ? ' None of its processes gave a GPU dump.' : '';
   return limit !== null && `cuguard: the command was stopped after ${count(limit, 'second')}.${idle}`;
 }

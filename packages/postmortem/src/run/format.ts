@@ -24,7 +24,7 @@ export const runSchema = z.object({
   exit_code: z.nullable(z.int()),
   signal: z.nullable(z.string()),
   /** The limit in seconds, if the command passed it. */
-  timed_out_after: z.nullable(z.number()),
+  timeout_seconds: z.nullable(z.number()),
   /** Those that faulted or were dumped, earliest first. */
   processes: z.array(processSchema),
   sanitizer: z.nullable(z.object({ tool: z.string(), errors: z.int(), log: z.string() })),

@@ -72,9 +72,9 @@ export async function planInit(
   const root = realpathSync(findRoot(folder));
   const { settings, isNew } = chooseSettings(root, flags);
   const project = projectAt(root, settings);
-  const { out, prefix, templateDirs } = project;
+  const { out, prefix, kernelTemplateDirs } = project;
   const { libraries, cudaSources } = findUsage(
-    sourcesBelow(root, [path.join(root, out, prefix), ...templateDirs]),
+    sourcesBelow(root, [path.join(root, out, prefix), ...kernelTemplateDirs]),
     prefix,
   );
   const { systems, edits: buildEdits, steps, notes } = planBuilds(project, cudaSources);

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findCxxName } from '@cuguard/catalog';
 import { type Command, findProgram } from '@cuguard/core';
-import { NO_GPU_EXIT_CODE, type Preset, presetCommands } from '../build.ts';
+import { NO_GPU_EXIT_CODE, type Preset, npmScript, presetCommands } from '../build.ts';
 import { cmakeArgument } from '../cmake-syntax.ts';
 import type { Project } from '../find-project.ts';
+import { USUAL_LAYOUT } from '../layout.ts';
 import { readIfText } from '../read-if-text.ts';
 import { type Replacement, changesForCpu } from './cpu-changes.ts';
 
@@ -48,26 +49,27 @@ function compileCommand({ prefix, out, layout }: Project, program: string, prese
   };
 }
 
+/** What builds and runs all the tests, in a project that has our presets or our npm scripts. */
+function projectCommands(root: string, preset: Preset): Command[] | undefined {
+  const has = (file: string, text: string) => readIfText(path.join(root, file))?.includes(text);
+  if (has('CMakePresets.json', `"${preset}"`)) return Object.values(presetCommands(preset));
+  if (!has('package.json', `cmake-js build -O build/${preset}`)) return undefined;
+  return [npmScript('build', preset), { program: 'ctest', args: ['--test-dir', `build/${preset}`] }];
+}
+
 /** How to build and run the test of the kernel that was added as `name`, with a preset or as it would. */
 export function howToTest(project: Project, name: string, preset: Preset): TestInstructions {
   const { root, prefix, out, layout } = project;
   const header = preset === 'cpu' ? 'cpu/cuda_runtime.h' : 'cuguard.cuh';
   const generate = existsSync(path.join(root, out, prefix, header)) ? [] : [{ program: 'cuguard', args: ['generate'] }];
   const cmakeLists = readIfText(path.join(root, 'CMakeLists.txt'));
-  const finder = cmakeLists?.includes('add_kernel_tests(')
-    ? readIfText(path.join(root, 'cmake/tests.cmake'))
-    : cmakeLists;
-  const findsTests =
-    GLOBS_TESTS.exec(finder ?? '')?.[0].includes(layout.testDir === '.' ? '' : `${layout.testDir}/`) ?? false;
+  const testFolder = layout.testDir === '.' ? '' : `${layout.testDir}/`;
+  const findsTests = cmakeLists?.includes('add_kernel_tests(')
+    ? layout.testDir === USUAL_LAYOUT.testDir
+    : (GLOBS_TESTS.exec(cmakeLists ?? '')?.[0].includes(testFolder) ?? false);
   const callsGenerate = cmakeLists?.includes(`${prefix}_generate(`) ?? false;
-  if (findsTests && readIfText(path.join(root, 'CMakePresets.json'))?.includes(`"${preset}"`)) {
-    return {
-      commands: [...generate, ...Object.values(presetCommands(preset))],
-      cmakeLines: [],
-      callsGenerate,
-      cpuChanges: [],
-    };
-  }
+  const own = findsTests ? projectCommands(root, preset) : undefined;
+  if (own) return { commands: [...generate, ...own], cmakeLines: [], callsGenerate, cpuChanges: [] };
   const program = `${name}_test`;
   return {
     commands: [...generate, compileCommand(project, program, preset), { program: `./${program}`, args: [] }],

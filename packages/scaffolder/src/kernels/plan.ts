@@ -24,8 +24,8 @@ export interface KernelPlan extends Plan {
 
 /** The files that add a kernel template to a project. It only ever creates files, and none if all are there. */
 export async function planKernel(project: Project, kernel: string, name: string): Promise<KernelPlan> {
-  const { root, prefix, out, layout, templateDirs } = project;
-  const { header, test, support, globals } = renderKernel(kernel, name, prefix, layout, templateDirs);
+  const { root, prefix, out, layout, kernelTemplateDirs } = project;
+  const { header, test, support, globals } = renderKernel(kernel, name, prefix, layout, kernelTemplateDirs);
   const files = [header, ...(test ? [test] : []), ...support];
   const placeOf = (file: OutputFile) => path.join(root, file.path);
   for (const file of files) {
@@ -39,7 +39,8 @@ export async function planKernel(project: Project, kernel: string, name: string)
     const isSame = normalise(readIfText(placeOf(file)) ?? '') === normalise(file.content);
     return isSame ? undefined : `${describeFile(placeOf(file))} already exists, with other contents`;
   };
-  const neighbours = () => sourcesBelow(path.dirname(placeOf(header)), [path.join(root, out, prefix), ...templateDirs]);
+  const neighbours = () =>
+    sourcesBelow(path.dirname(placeOf(header)), [path.join(root, out, prefix), ...kernelTemplateDirs]);
   const clash =
     clashOf(header) ??
     (test && clashOf(test)) ??

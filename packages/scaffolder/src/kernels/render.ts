@@ -41,9 +41,9 @@ export function renderKernel(
   name: string,
   prefix: string,
   layout: Layout = USUAL_LAYOUT,
-  templateDirs: string[] = [],
+  kernelTemplateDirs: string[] = [],
 ): RenderedKernel {
-  const { header, test, support } = readTemplate(kernel, templateDirs);
+  const { header, test, support } = readTemplate(kernel, kernelTemplateDirs);
   const headerCode = blankAllButCode(header);
   requireUsableName(name, {
     prefix,

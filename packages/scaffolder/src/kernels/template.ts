@@ -34,21 +34,21 @@ export interface Template {
 const read = (file: string) => normalise(readText(file, 1));
 
 /** The shared files that the texts include. One at the top of a folder of templates replaces ours. */
-function supportFor(texts: string[], templateDirs: string[]): Template['support'] {
+function supportFor(texts: string[], kernelTemplateDirs: string[]): Template['support'] {
   const support: Template['support'] = [];
   for (const { file, folder, ours } of SUPPORT) {
     if (![...texts, ...support.map(({ text }) => text)].some((text) => text.includes(`"${file}"`))) continue;
-    const own = templateDirs.map((each) => path.join(each, file)).find((each) => existsSync(each));
+    const own = kernelTemplateDirs.map((each) => path.join(each, file)).find((each) => existsSync(each));
     support.push({ file, folder, text: read(own ?? templatePath(ours, file)) });
   }
   return support;
 }
 
-export function readTemplate(kernel: string, templateDirs: string[]): Template {
-  const folder = findKernelTemplates(templateDirs).get(kernel);
+export function readTemplate(kernel: string, kernelTemplateDirs: string[]): Template {
+  const folder = findKernelTemplates(kernelTemplateDirs).get(kernel);
   if (!folder) {
     throw new InputError(
-      `there is no kernel named ${JSON.stringify(kernel)}. Choose from:\n${describeKernelTemplates(templateDirs)}`,
+      `there is no kernel named ${JSON.stringify(kernel)}. Choose from:\n${describeKernelTemplates(kernelTemplateDirs)}`,
     );
   }
   const malformed = (fault: string) =>
@@ -63,5 +63,5 @@ export function readTemplate(kernel: string, templateDirs: string[]): Template {
   const header = read(path.join(folder, TEMPLATE_HEADER));
   if (!PLACEHOLDER.test(blankAllButCode(header))) throw malformed(`never uses NAME in the code of its header`);
   const test = files.includes(TEMPLATE_TEST) ? read(path.join(folder, TEMPLATE_TEST)) : undefined;
-  return { header, test, support: supportFor([header, test ?? ''], templateDirs) };
+  return { header, test, support: supportFor([header, test ?? ''], kernelTemplateDirs) };
 }

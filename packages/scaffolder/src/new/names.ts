@@ -38,6 +38,9 @@ function identifierFor(folder: string, { role, affix, whyTaken }: Language): Ide
       .match(/[a-z\d]+/g) ?? [];
   const plain = words.join('_');
   const why = /^\d/.test(plain) ? 'starts with a digit' : whyTaken(plain);
+  const isLost = !/[a-z\d]/i.test(path.basename(path.resolve(folder)).normalize('NFKD'));
+  if (isLost && !why)
+    return { id: plain, note: `Its ${role} is ${plain}, because the folder's name has no ASCII letter.` };
   if (!why) return { id: plain };
   const isFree = (each: string) => !/^\d/.test(each) && !whyTaken(each);
   const id = [`${plain}_${affix}`, `${affix}_${plain}`].find(isFree) ?? `${affix}_${plain}_${affix}`;

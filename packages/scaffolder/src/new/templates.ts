@@ -7,7 +7,7 @@ import {
   captureOutput,
   findProgram,
 } from '@cuguard/core';
-import { type Preset, presetCommands, requireBuildTools } from '../build.ts';
+import { type Preset, npmScript, presetCommands, requireBuildTools } from '../build.ts';
 import { type Identifier, libraryIdentifier, pythonIdentifier } from './names.ts';
 
 export interface Step extends Command {
@@ -40,8 +40,6 @@ const withPresets = (preset: Preset, last: Step): Step[] => [
   { title: 'Building', ...presetCommands(preset).build },
   last,
 ];
-
-const script = (name: string, preset: Preset) => (preset === 'cpu' ? `${name}:cpu` : name);
 
 function requireProgram(name: string): void {
   if (!findProgram(name)) throw new ToolError(`${name} is not on PATH, and this template is built with it.`);
@@ -81,10 +79,10 @@ export const TEMPLATES: Record<ProjectTemplate, Template> = {
     ignored: ['/dist/', '/node_modules/'],
     steps: (preset) => [
       step('Installing', 'npm', 'install'),
-      step('Building', 'npm', 'run', script('build', preset)),
-      step('Running', 'npm', 'run', script('start', preset)),
+      { title: 'Building', ...npmScript('build', preset) },
+      { title: 'Running', ...npmScript('start', preset) },
     ],
-    tests: (preset) => [{ program: 'npm', args: ['run', script('test', preset)] }],
+    tests: (preset) => [npmScript('test', preset)],
     requireTools: () => {
       requireProgram('npm');
       requireBuildTools();

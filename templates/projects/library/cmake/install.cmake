@@ -7,6 +7,9 @@ set(users_link_cudart 0)
 if(library_type STREQUAL "SHARED_LIBRARY")
   # The library's own copy of the CUDA runtime must not stand in for its user's.
   target_link_options(${PROJECT_NAME} PRIVATE "LINKER:--exclude-libs,ALL")
+  if(NOT CUGUARD_CPU) # where clang's sanitizers would leave their symbols to the program
+    target_link_options(${PROJECT_NAME} PRIVATE "LINKER:--no-undefined")
+  endif()
 elseif(CUGUARD_CPU)
   target_link_libraries(${PROJECT_NAME} INTERFACE -pthread)
 else()

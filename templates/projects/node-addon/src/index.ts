@@ -3,8 +3,18 @@ import { type Matrix, bindKernels } from '../generated/cuguard/node/index.js';
 
 export * from '../generated/cuguard/node/index.js';
 
-/** The kernels as they are. "#addon" is in package.json. */
-export const kernels = bindKernels(createRequire(import.meta.url)('#addon'));
+function loadAddon(): unknown {
+  try {
+    return createRequire(import.meta.url)('#addon'); // see "imports" in package.json
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw cause;
+    const remedy = 'Run `npm run build`. After `npm run build:cpu`, use the other scripts that end in ":cpu".';
+    throw new Error(`The addon is not built. ${remedy}`, { cause });
+  }
+}
+
+/** The kernels as they are. */
+export const kernels = bindKernels(loadAddon());
 
 /** a * x + y. */
 export async function saxpy(a: number, x: Float32Array, y: Float32Array): Promise<Float32Array> {

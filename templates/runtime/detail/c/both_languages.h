@@ -2,7 +2,7 @@
 #pragma once
 
 #ifdef __cplusplus
-#include "../config.hpp"
+#include "../base/config.hpp"
 #define CUGUARD_DETAIL_BOTH_BEGIN \
   CUGUARD_DETAIL_BEGIN            \
   namespace detail {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../policy.h"
+#include "../base/policy.h"
 #include "report_file.h"
 
 /// The outcome of a call. Unless `code` is 0, which is success, the strings are set; only `advice` may be null.

@@ -71,10 +71,8 @@ CUGUARD_DETAIL_BOTH void cuguard_detail_put_process(FILE* file, const char* host
 }
 
 CUGUARD_DETAIL_BOTH void cuguard_detail_put_failure(FILE* file, const cuguard_detail_failure* failure) {
-  struct timeval now;
-  gettimeofday(&now, NULL);
-  fprintf(file, "\n{\"time_us\":%lld,\"kind\":\"%s\",\"fatal\":%s,\"delivery\":\"%s\",",
-          now.tv_sec * 1000000LL + now.tv_usec, failure->kind, failure->fatal ? "true" : "false", failure->delivery);
+  fprintf(file, "\n{\"time_us\":%lld,\"kind\":\"%s\",\"fatal\":%s,\"delivery\":\"%s\",", cuguard_detail_microseconds(),
+          failure->kind, failure->fatal ? "true" : "false", failure->delivery);
   fprintf(file, "\"status\":{\"library\":\"%s\",\"code\":%d,", failure->library, failure->code);
   cuguard_detail_put(file, "\"name\":", failure->name, 0);
   cuguard_detail_put(file, "},\"file\":", failure->file, 0);

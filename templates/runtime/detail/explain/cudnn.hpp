@@ -2,7 +2,7 @@
 
 #include <cudnn.h>
 
-#include "../report.hpp"
+#include "../checks/report.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {

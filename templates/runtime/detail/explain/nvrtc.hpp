@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "../report.hpp"
+#include "../checks/report.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {

@@ -5,8 +5,8 @@
 
 #include <cstdio>
 
-#include "../fault_writer.cuh"
-#include "../file_token.hpp"
+#include "../guards/fault_writer.cuh"
+#include "../guards/file_token.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {

@@ -1,8 +1,8 @@
 // Guards, shared memory and launches on a GPU. backend.hpp lists what this has to define.
 #pragma once
 
-#include "../guard_tokens.hpp"
-#include "../host_violation.hpp"
+#include "../guards/guard_tokens.hpp"
+#include "../guards/host_violation.hpp"
 #include "guard_trap.cuh"
 
 CUGUARD_DETAIL_BEGIN

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "../config.hpp"
+#include "../base/config.hpp"
 #include "process.h"
 
 CUGUARD_DETAIL_BEGIN

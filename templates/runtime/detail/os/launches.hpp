@@ -14,7 +14,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "../text.hpp"
+#include "../base/text.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail::os {

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "../config.hpp"
+#include "../base/config.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail::os {

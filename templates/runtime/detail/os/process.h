@@ -1,5 +1,6 @@
-// Who this process is, for C and C++. The C library's functions are declared under names of our own: strict C99 hides
-// some, and <unistd.h> has short global names (read, link, pause) that would collide with users' kernels.
+// Who this process is and what time it has, for C and C++. The C library's functions are declared under names of our
+// own: strict C99 hides some, and <unistd.h> has short global names (read, link, pause) that would collide with users'
+// kernels.
 #pragma once
 
 #include <asm/unistd.h>
@@ -23,6 +24,12 @@ void cuguard_detail_unlock(FILE* stream) __asm__("funlockfile");
 
 // The number that top and gdb show.
 #define CUGUARD_DETAIL_THREAD_ID() cuguard_detail_system_call(__NR_gettid)
+
+CUGUARD_DETAIL_BOTH long long cuguard_detail_microseconds(void) {
+  struct timeval now;
+  gettimeofday(&now, NULL);
+  return now.tv_sec * 1000000LL + now.tv_usec;
+}
 
 // 24 bits that are the same throughout one run of a program. Containers reuse process ids and host names.
 CUGUARD_DETAIL_BOTH unsigned cuguard_detail_run_id(void) {

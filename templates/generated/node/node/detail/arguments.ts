@@ -53,10 +53,16 @@ export function describe(value: unknown): string {
   return isObject(value) ? (tagOf(value) ?? (Array.isArray(value) ? 'a plain array' : 'an object')) : String(value);
 }
 
-export function wholeNumber(what: string, value: unknown): number {
+function wholeNumber(what: string, value: unknown): number {
   if (typeof value !== 'number') throw new TypeError(`${what} must be a number, not ${describe(value)}`);
   if (!Number.isSafeInteger(value)) throw new RangeError(`${what} must be a whole number below 2^53, not ${value}`);
   return value;
+}
+
+export function countOf(what: string, value: unknown): number {
+  const count = wholeNumber(what, value);
+  if (count < 0) throw new RangeError(`${what} cannot be ${count}`);
+  return count;
 }
 
 /** Undefined if the value has the parameter's type. Otherwise it completes the sentence "NAME ...". */
@@ -101,9 +107,9 @@ export function copyOf(kernel: string, { name, form, array }: Parameter, value: 
   }
   const given = value as Volume<NodeJS.TypedArray>;
   const axes = form === 'volume' ? (['planes', 'rows', 'columns'] as const) : (['rows', 'columns'] as const);
-  const sizes = axes.map((axis) => wholeNumber(`${name}.${axis} of kernel ${kernel}`, given[axis]));
+  const sizes = axes.map((axis) => countOf(`${name}.${axis} of kernel ${kernel}`, given[axis]));
   const { buffer, data } = copyArray(array, given.data);
-  if (sizes.some((size) => size < 0) || sizes.reduce((product, size) => product * size) !== data.length) {
+  if (sizes.reduce((product, size) => product * size) !== data.length) {
     throw new RangeError(`${what} has ${data.length} elements, which is not ${sizes.join(' by ')}`);
   }
   const shape = Object.fromEntries(axes.map((axis, index) => [axis, sizes[index]]));

@@ -47,7 +47,8 @@ export function functionsFor(addon: unknown, variants: Variant[], errorFor: (rep
   }
   const bind = (kernel: string): Call => {
     const own = variants.filter((each) => each.kernel === kernel);
-    return async function call(launch, ...values) {
+    return async function call(launch, ...given) {
+      const values = given.slice(0, given.findLastIndex((value) => value !== undefined) + 1); // as for a default
       const { file, line } = callerOf(call);
       const shape = numbersOf(kernel, launch);
       const { signature, parameters } = choose(kernel, own, values);

@@ -1,4 +1,4 @@
-import { describe, wholeNumber } from './arguments.js';
+import { countOf, describe } from './arguments.js';
 
 export type Shape = number | readonly [x: number, y?: number, z?: number];
 
@@ -19,7 +19,7 @@ const MOST_DEVICES = 2 ** 31;
 function axesOf(what: string, shape: unknown): number[] {
   const axes: unknown[] = Array.isArray(shape) ? shape : [shape];
   if (axes.length < 1 || axes.length > 3) throw new TypeError(`${what} must have 1 to 3 axes, not ${axes.length}`);
-  return [axes[0], axes[1] ?? 1, axes[2] ?? 1].map((axis) => wholeNumber(what, axis));
+  return [axes[0], axes[1] ?? 1, axes[2] ?? 1].map((axis) => countOf(what, axis));
 }
 
 /** The launch_numbers of call.hpp, after the line. The device's limits are checked there. */
@@ -32,14 +32,15 @@ export function numbersOf(kernel: string, launch: unknown): number[] {
   if (unknown !== undefined) throw misuse(`and ${describe(unknown)} is not one of: ${KEYS.join(', ')}`);
   const { over, grid, block, sharedBytes = 0, device = 0 } = given;
   if (over !== undefined && grid !== undefined) throw misuse('not both');
-  if (over === undefined && (grid === undefined || block === undefined)) throw misuse('and this is neither');
+  if (over === undefined && grid === undefined) throw misuse('and this is neither');
+  if (over === undefined && block === undefined) throw misuse('and block is missing');
   const of = (key: string) => `${key} of kernel ${kernel}`;
-  const number = wholeNumber(of('device'), device);
-  if (number < 0 || number >= MOST_DEVICES) throw new RangeError(`${of('device')} cannot be ${number}`);
+  const number = countOf(of('device'), device);
+  if (number >= MOST_DEVICES) throw new RangeError(`${of('device')} cannot be ${number}`);
   return [
     number,
-    ...(over === undefined ? [0, ...axesOf(of('grid'), grid)] : [1, wholeNumber(of('over'), over), 1, 1]),
+    ...(over === undefined ? [0, ...axesOf(of('grid'), grid)] : [1, countOf(of('over'), over), 1, 1]),
     ...axesOf(of('block'), block ?? 256),
-    wholeNumber(of('sharedBytes'), sharedBytes),
+    countOf(of('sharedBytes'), sharedBytes),
   ];
 }

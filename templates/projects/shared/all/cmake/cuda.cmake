@@ -13,13 +13,22 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<CONFIG:Debug>>>:-lineinfo>")
 
-# For editors: build/compile_commands.json is that of the folder in build/ which was configured last.
+# Sets `result` to the project's files that match, such as "src/*.cu". A build notices new ones.
+function(find_sources result pattern)
+  string(REGEX REPLACE "[][*?]" "[\\0]" root "${PROJECT_SOURCE_DIR}") # these would be wildcards
+  string(REPLACE "*" "[!.]*" pattern "${pattern}") # editors keep hidden copies
+  file(GLOB files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${root}/${pattern}")
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# For editors, build/compile_commands.json links to a build's own. One for the CPU wins, since any clangd can read it.
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  set(CMAKE_CUDA_USE_RESPONSE_FILE_FOR_INCLUDES OFF) # clangd cannot read nvcc's
+  set(CMAKE_CUDA_USE_RESPONSE_FILE_FOR_INCLUDES OFF) # these two give forms that clangd can read too
+  set(CMAKE_INCLUDE_SYSTEM_FLAG_CUDA "-isystem ")
   cmake_path(GET PROJECT_BINARY_DIR PARENT_PATH builds)
   cmake_path(GET PROJECT_BINARY_DIR FILENAME this_build)
-  if(builds STREQUAL "${PROJECT_SOURCE_DIR}/build")
+  if(builds STREQUAL "${PROJECT_SOURCE_DIR}/build" AND (CUGUARD_CPU OR NOT EXISTS "${builds}/compile_commands.json"))
     file(CREATE_LINK "${this_build}/compile_commands.json" "${builds}/compile_commands.json" SYMBOLIC RESULT ignored)
   endif()
 endif()

@@ -1,0 +1,202 @@
+// Works out what a failed status means, and puts that into a report.
+#pragma once
+
+#include <cstdio>
+#include <cstring>
+
+#include "../owners/fence_mode.hpp"
+#include "../record/record_head.hpp"
+#include "report.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Whether this executable or shared library has already told its user that the context is lost.
+CUGUARD_DETAIL_LOCAL bool loss_was_reported = false;
+
+// Says where the status was seen: returned by `call`, or found pending before it.
+CUGUARD_DETAIL_COLD void describe_sighting(report& out, const char* call, bool pending) noexcept {
+  out.place("noticed", out.where);
+  if (pending) {
+    out.rest().add(", %s (%d) was already pending before %.1000s", out.entry.name, out.entry.code, call);
+  } else {
+    out.rest().add(", %.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
+  }
+}
+
+// `fault` is the status of the context. A library's own may say less.
+CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bool pending,
+                                               const status_entry& fault) noexcept {
+  __atomic_store_n(&loss_was_reported, true, __ATOMIC_RELAXED);
+  std::fflush(stdout);  // a guard may have printed there, and an uncaught exception would discard it
+  const record_reader* const launches = find_reader();
+  const bool is_from_guard = launches && launches->describe_stop(out);
+  if (!is_from_guard) {
+    out.kind = error_kind::device_fault;
+    out.line("earlier GPU work failed");
+    if (launches) launches->describe_launches(out, nullptr);
+  }
+  describe_sighting(out, call, pending);
+  if (&fault != &out.entry) {
+    out.line("status    %s (%d), from the context", fault.name, fault.code);
+    out.fact("context_status", "%s", fault.name);
+  }
+  if (!is_from_guard) out.line("%s", fault.advice);
+  const fence_mode fence = is_from_guard ? fence_mode::off : read_fence_mode();
+  if (fence != fence_mode::off && fault.code == cudaErrorIllegalAddress)
+    out.line("CUGUARD_FENCE is on, so this may be an access past the end of a buffer.");
+  if (fence == fence_mode::exact && fault.code == cudaErrorMisalignedAddress)
+    out.line("CUGUARD_FENCE=exact aligns a buffer only for its elements. Vector accesses need CUGUARD_FENCE=1.");
+  out.line("The CUDA context is lost. Restart the process to use this GPU again.");
+}
+
+// The runtime gives one status for a missing driver and for an old one. The driver's version tells them apart.
+CUGUARD_DETAIL_COLD bool describe_driver_problem(report& out, const char* call) noexcept {
+  int driver = 0;
+  if (out.entry.code != cudaErrorInsufficientDriver && out.entry.code != cudaErrorCallRequiresNewerDriver) return false;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver >= CUDART_VERSION) return false;
+
+  text supported, needed;
+  if (driver == 0) {
+    supported.add("none");
+  } else {
+    supported.add("%d.%d", driver / 1000, driver % 1000 / 10);
+  }
+  needed.add("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+
+  out.kind = driver == 0 ? error_kind::no_driver : error_kind::old_driver;
+  out.line("%s", driver == 0 ? "no NVIDIA driver was found" : "the NVIDIA driver is too old");
+  out.line("driver's CUDA version %s, program's CUDA version %s", supported.c_str(), needed.c_str());
+  out.fact("driver_cuda_version", "%s", supported.c_str());
+  out.fact("runtime_version", "%s", needed.c_str());
+  describe_sighting(out, call, false);
+  out.line("%s", driver == 0 ? "Run on a machine with an NVIDIA GPU and its driver. A container must be given the GPU."
+                             : "Update the driver, or rebuild with a toolkit no newer than the driver's version.");
+  return true;
+}
+
+// The runtime and the driver number their statuses alike. Those of other libraries give success here.
+CUGUARD_DETAIL_COLD int core_status(const status_entry& entry) noexcept {
+  return std::strcmp(entry.library, "runtime") == 0 || std::strcmp(entry.library, "driver") == 0 ? entry.code : 0;
+}
+
+CUGUARD_DETAIL_TRIVIAL inline bool is_capture_status(int code) noexcept {
+  return code >= cudaErrorStreamCaptureUnsupported && code <= cudaErrorStreamCaptureWrongThread;
+}
+
+// Where CUDA cannot start, every call fails, so even a pending error need not come from an earlier one.
+CUGUARD_DETAIL_COLD bool describe_no_start(report& out, const char* call, int code) noexcept {
+  const bool is_fork = os::loading_process != 0 && os::loading_process != cuguard_detail_process_id();
+  if (code == cudaErrorInitializationError && is_fork) {
+    out.kind = error_kind::forked_process;
+    out.line("CUDA cannot start in this process, which was forked from process %d", os::loading_process);
+    out.fact("parent_pid", "%d", os::loading_process);
+    out.entry.advice =
+        "A child cannot use CUDA if it was used before the fork. Fork before the first CUDA call, or start a new "
+        "program.";
+  } else if (code == cudaErrorNoDevice || code == cudaErrorStubLibrary) {
+    out.kind = error_kind::no_device;
+    out.line("no usable GPU was found");
+  } else {
+    return false;
+  }
+  describe_sighting(out, call, false);
+  out.line("%s", out.entry.advice);
+  return true;
+}
+
+// Adds the numbers of a failed allocation. `total_bytes` is 0 if the device's are not known.
+CUGUARD_DETAIL_COLD void describe_memory(report& out, const char* call, std::size_t free_bytes,
+                                         std::size_t total_bytes) noexcept {
+  out.kind = error_kind::out_of_memory;
+  if (std::strstr(call, "Host")) total_bytes = 0;  // it may be the host's memory that ran out
+  if (out.bytes_asked || total_bytes) out.line("memory    ");
+  if (out.bytes_asked) {
+    out.rest().add("%llu bytes asked%s", out.bytes_asked, total_bytes ? ", " : "");
+    out.fact("asked_bytes", "%llu", out.bytes_asked);
+  }
+  if (total_bytes) {
+    out.rest().add("%zu bytes free of the device's %zu", free_bytes, total_bytes);
+    out.fact("free_bytes", "%zu", free_bytes);
+    out.fact("total_bytes", "%zu", total_bytes);
+  }
+}
+
+// Handles the failures that are not the doing of the call that met them. False, with no text added, for the rest.
+CUGUARD_DETAIL_COLD bool describe_any_outside_cause(report& out, const char* call, bool pending) noexcept {
+  out.fact("call", "%.1000s", call);
+  if (out.entry.fatal) {
+    describe_lost_context(out, call, pending, out.entry);
+    return true;
+  }
+  const int code = core_status(out.entry);
+  const record_head* const record =
+      is_capture_status(code) ? find_record() : __atomic_load_n(&attached_record, __ATOMIC_ACQUIRE);
+  const capture_hooks* const captures = record ? __atomic_load_n(&record->captures, __ATOMIC_ACQUIRE) : nullptr;
+  return (captures && captures->describe_failure(out, call, pending)) || describe_no_start(out, call, code);
+}
+
+// The same for a status of the runtime, which can also be asked about its driver.
+CUGUARD_DETAIL_COLD bool describe_outside_cause(report& out, const char* call, bool pending) noexcept {
+  return describe_any_outside_cause(out, call, pending) || describe_driver_problem(out, call);
+}
+
+template <>
+struct library<cudaError_t> {
+  static constexpr bool known = true;
+  static constexpr const char* name = "runtime";
+
+  // What is known of a status that a call returned. From here on it is the caller's to deal with.
+  CUGUARD_DETAIL_COLD static status_entry take(cudaError_t code) noexcept {
+    settle(code);
+    return look_up(code);
+  }
+
+  CUGUARD_DETAIL_TRIVIAL static bool describe_outside(report& out, const char* call) noexcept {
+    return describe_outside_cause(out, call, false);
+  }
+
+  CUGUARD_DETAIL_TRIVIAL static bool explain(report&, void*) noexcept { return false; }
+
+  CUGUARD_DETAIL_TRIVIAL static void measure_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {
+    if (const cudaError_t code = cudaMemGetInfo(&free_bytes, &total_bytes)) settle(code);
+  }
+};
+
+template <class Status>
+CUGUARD_DETAIL_COLD void describe_failed_call(report& out, const char* call, const call_details* details = nullptr) {
+  if (library<Status>::describe_outside(out, call)) return;
+  out.line("%.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
+  out.place("at", out.where);
+  if (details) details->describe(out, *details);
+  if (core_status(out.entry) == cudaErrorMemoryAllocation) {
+    std::size_t free_bytes = 0, total_bytes = 0;
+    library<Status>::measure_memory(free_bytes, total_bytes);
+    describe_memory(out, call, free_bytes, total_bytes);
+  }
+  const bool complete = library<Status>::explain(out, details ? details->subject : nullptr);
+  if (!complete && out.entry.advice) out.line("%s", out.entry.advice);
+}
+
+CUGUARD_DETAIL_COLD void describe_pending_error(report& out, const char* next) noexcept {
+  if (describe_outside_cause(out, next, true)) return;
+  out.kind = error_kind::pending_error;
+  out.line("an earlier CUDA call failed, and nothing checked it");
+  describe_sighting(out, next, true);
+  out.line("That line is not the cause. Check the calls and launches that this thread made before it.");
+  out.line("%s", out.entry.advice);
+}
+
+// Ends a report of a request that never reached CUDA. Such reports carry cudaErrorInvalidValue.
+CUGUARD_DETAIL_COLD void describe_refusal(report& out) noexcept {
+  out.place("at", out.where);
+  out.rest().add(", refused by cuguard as %s (%d)", out.entry.name, out.entry.code);
+}
+
+CUGUARD_DETAIL_RAISE void raise_refusal(report& out) {
+  describe_refusal(out);
+  out.raise();
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,73 @@
+// For the CUDA calls that cuguard makes for itself, which the program must not notice.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "../base/config.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// During its life, this thread's calls invalidate no capture that they are not part of, and leave no error pending
+// unless one was already.
+class own_calls {
+ public:
+  CUGUARD_DETAIL_COLD own_calls() noexcept : pending_(cudaPeekAtLastError()) {
+    (void)cudaThreadExchangeStreamCaptureMode(&mode_);
+  }
+  own_calls(const own_calls&) = delete;
+
+  CUGUARD_DETAIL_COLD ~own_calls() {
+    (void)cudaThreadExchangeStreamCaptureMode(&mode_);
+    if (pending_ == cudaSuccess) (void)cudaGetLastError();
+  }
+
+ private:
+  cudaError_t pending_;
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+// Sets a function pointer to the driver's function as CUDA 12.0 declares it.
+CUGUARD_DETAIL_COLD bool find_in_driver(const char* name, void* pointer) noexcept {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  (void)cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream, nullptr);
+#else
+  (void)cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream, nullptr);
+#endif
+  std::memcpy(pointer, &function, sizeof function);
+  return function != nullptr;
+}
+
+// Waits for the whole device. cudaDeviceSynchronize would invalidate every capture in the process; cudaFree does not.
+CUGUARD_DETAIL_COLD cudaError_t drain_device() noexcept {
+  const own_calls unnoticed;
+  // While one small allocation is kept, the next costs a twentieth as much.
+  static bool is_kept = false;
+  void* memory = nullptr;
+  if (!__atomic_exchange_n(&is_kept, true, __ATOMIC_RELAXED)) (void)cudaMalloc(&memory, 1);
+  const cudaError_t code = cudaMalloc(&memory, 1);
+  return code == cudaSuccess ? cudaFree(memory) : code;
+}
+
+CUGUARD_DETAIL_COLD std::uintptr_t device_address(const void* host) noexcept {
+  cudaPointerAttributes attributes{};
+  const bool pinned =
+      cudaPointerGetAttributes(&attributes, host) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
+  return pinned ? reinterpret_cast<std::uintptr_t>(attributes.devicePointer) : 0;
+}
+
+// Makes host memory writable by every device, unless it is already, and gives its address there. 0 on failure.
+// `count` goes up each time that it was not already.
+CUGUARD_DETAIL_COLD std::uintptr_t pin(void* memory, std::size_t bytes, unsigned* count = nullptr) noexcept {
+  const own_calls unnoticed;
+  if (const std::uintptr_t address = device_address(memory)) return address;
+  const cudaError_t code = cudaHostRegister(memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
+  if (count && code == cudaSuccess) __atomic_add_fetch(count, 1u, __ATOMIC_RELAXED);
+  return device_address(memory);  // also right if another thread got there first
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,64 @@
+// What CUGUARD_LAUNCH and CUGUARD_LAUNCH_ON stand on. `chevrons` is the text that they were given.
+#pragma once
+
+#include <utility>
+
+#include "../checks/pending_error.hpp"
+#include "../guards/guard_tokens.hpp"
+#include "../owners/stream_ref.hpp"
+#include "launch_report.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+CUGUARD_DETAIL_RAISE void raise_failed_chevrons(cudaError_t code, const char* call, const char* chevrons,
+                                                source_location where) {
+  report out(error_kind::refused_launch, look_up(code), where);
+  if (describe_outside_cause(out, call, false)) out.raise();
+  text kernel;
+  add_name_before_chevrons(chevrons, kernel);
+  out.fact("kernel", "%s", kernel.c_str());
+  out.line("the launch %.1000s was refused", chevrons);
+  describe_unseen_refusal(out);
+  out.raise();
+}
+
+// A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
+class chevron_launch {
+ public:
+  // `stream` is null if it is not known.
+  template <file_finder File = this_file>
+  CUGUARD_DETAIL_MAY_FAIL chevron_launch(cudaStream_t stream, const char* chevrons, source_location where)
+      : chevrons_(chevrons), where_(where) {
+    require_nothing_pending(chevrons, where);
+    outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
+    start_launch(launch_, {launch_kind::chevrons, stream, where, chevrons}, File());
+  }
+  chevron_launch(const chevron_launch&) = delete;
+
+  CUGUARD_DETAIL_LOCAL ~chevron_launch() {
+    if (has_ended_) return;
+    chevron_token = outer_token_;
+    end_launch(launch_, cudaErrorUnknown);  // an argument threw
+  }
+
+  // Its argument is there to hold the launch, which the language evaluates after this object is made.
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check(int) {
+    has_ended_ = true;
+    chevron_token = outer_token_;
+    const cudaError_t code = cudaGetLastError();
+    const cudaError_t fault = end_launch(launch_, code);
+    if (code != cudaSuccess) raise_failed_chevrons(code, chevrons_, chevrons_, where_);
+    if (fault != cudaSuccess) raise_failed_chevrons(fault, traced_wait, chevrons_, where_);
+  }
+
+ private:
+  const char* chevrons_;
+  source_location where_;
+  guard_token outer_token_;
+  launch_in_progress launch_;
+  bool has_ended_ = false;
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END

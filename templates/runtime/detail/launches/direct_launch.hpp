@@ -1,0 +1,53 @@
+// A launch that repeats goes straight to the driver. The runtime's look-up that this saves pays for the launch record.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../record/tracing.hpp"
+#include "launch_attributes.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// A stream's id is never reused, even after cudaDeviceReset, so an entry cannot outlive the context of its function.
+struct known_function {
+  const void* kernel;
+  unsigned long long stream_id;
+  int device;
+  cudaFunction_t function;
+};
+
+CUGUARD_DETAIL_LOCAL thread_local known_function known_functions[256] = {};
+
+// Another library's kernel could be unloaded, and its address given to a new one.
+CUGUARD_DETAIL_COLD void remember_function(known_function& known, const launch_entry& launched) noexcept {
+  if (!os::is_own_code(launched.kernel)) return;
+  known = {launched.kernel, launched.stream_id, launched.device, nullptr};
+  const cudaError_t code = cudaGetFuncBySymbol(&known.function, launched.kernel);
+  if (code == cudaSuccess) return;
+  known = {};
+  settle(code);
+}
+
+// Whatever the driver refuses is given to the runtime, so that a failure is the same either way.
+CUGUARD_DETAIL_TRIVIAL inline cudaError_t launch_plainly(const void* kernel, const launch_request& request,
+                                                         void** arguments, const launch_in_progress& launch) noexcept {
+  const dim3 grid = narrow(request.grid), block = narrow(request.block);
+  const auto shared = static_cast<unsigned>(request.shared_bytes.bits);
+  const unsigned long long stream_id = launch.slot ? launch.stream.id : 0;
+  known_function& known =
+      known_functions[(reinterpret_cast<std::uintptr_t>(kernel) + stream_id) * 0x9e3779b97f4a7c15ull >> 56];
+  const auto direct = stream_id ? __atomic_load_n(&own_recorder.launch, __ATOMIC_RELAXED) : nullptr;
+  if (direct && known.kernel == kernel && known.stream_id == stream_id && known.device == launch.slot->entry.device &&
+      direct(known.function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, request.stream, arguments,
+             nullptr) == 0) {
+    return cudaSuccess;
+  }
+  const cudaError_t code = cudaLaunchKernel(kernel, grid, block, arguments, shared, request.stream);
+  if (code == cudaSuccess && direct) remember_function(known, launch.slot->entry);
+  return code;
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

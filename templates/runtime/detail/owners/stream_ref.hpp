@@ -1,0 +1,40 @@
+#pragma once
+
+#include <type_traits>
+
+#include "../base/config.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// What a null stream means depends on how each file is compiled. Only this type varies with that switch. Functions
+// that depend on it take it as a template argument, so their symbols differ too, and they give CUDA an explicit
+// handle. Streams, buffers and errors thus keep one type throughout a program that mixes both kinds of file.
+inline namespace CUGUARD_DETAIL_STREAM_MODE {
+struct default_stream {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  static cudaStream_t get() noexcept { return cudaStreamPerThread; }
+#else
+  static cudaStream_t get() noexcept { return cudaStreamLegacy; }
+#endif
+};
+}  // namespace CUGUARD_DETAIL_STREAM_MODE
+
+template <class Stream>
+constexpr bool is_stream = std::is_convertible_v<const Stream&, cudaStream_t>;
+
+// A stream parameter: takes cuguard::stream, a raw cudaStream_t, or another library's wrapper of one.
+struct stream_ref {
+  template <class Stream, class Default = default_stream, std::enable_if_t<is_stream<Stream>, int> = 0>
+  stream_ref(const Stream& stream) : handle(stream) {
+    if (!handle) handle = Default::get();
+  }
+
+  template <class Default = default_stream>
+  stream_ref(decltype(nullptr)) : handle(Default::get()) {}  // or 0
+
+  cudaStream_t handle;
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END

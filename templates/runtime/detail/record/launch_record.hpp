@@ -1,0 +1,145 @@
+// The layout of the record of recent launches. A process has one, of a fixed size, which all its libraries share.
+#pragma once
+
+#include "../checks/arguments.hpp"
+#include "../os/launches.hpp"
+#include "record_head.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+constexpr unsigned launch_capacity = 4096;     // several times what the driver queues on one stream
+constexpr unsigned captured_capacity = 16384;  // launches that went into graphs
+constexpr unsigned argument_capacity = 12;
+constexpr unsigned lane_count = 8192;
+constexpr unsigned module_capacity = 256;
+
+enum class launch_kind : unsigned char { kernel, chevrons, scope, replay };
+
+// What tracing found an argument to point to. Higher values are that many devices on.
+enum reach : unsigned char { reachable, unknown_memory, on_device_0 };
+
+struct launch_entry {
+  unsigned long long number;     // counts from 1 in each ring; 0 if the entry is void
+  unsigned long long stream_id;  // unlike a handle, never reused; 0 if it is not known
+  cudaStream_t stream;           // null if it is not known
+  const void* kernel;
+  const char* label;  // a launcher's name for its kernel, or the text of a chevron launch
+  source_location where;
+  unsigned module;  // the serial number of the library that `kernel` and the strings belong to
+  int thread;
+  int device;
+  unsigned graph;       // of a replay, or of a captured launch; 0 if cuguard does not see that graph's replays
+  unsigned position;    // a captured launch's in its graph; for a replay, how many there are
+  unsigned mark;        // which word of `marks` follows it, plus 1; 0 if it has none
+  unsigned mark_value;  // that word's value while it runs, and 1 less than its value afterwards
+  uint3 grid;           // 0 if the shape is not known
+  uint3 block;
+  launch_kind kind;
+  bool is_proved;   // it failed while nothing else can have been running
+  bool is_updated;  // `where` and the rest are those of a node's update
+  bool is_lent;     // its graph's handle was given out, so it may also run in replays that cuguard does not see
+  unsigned argument_count;
+  unsigned char reaches[argument_capacity];
+  argument arguments[argument_capacity];
+};
+
+// `queued_at` of a slot that must not be reused: the launch is being queued, or its graph is alive.
+constexpr unsigned long long held_slot = ~0ull;
+
+struct alignas(64) launch_slot {
+  unsigned long long queued_at;  // by the record's clock
+  bool is_busy;                  // locks `entry`. A launch never waits for it, but takes the next slot
+  launch_entry entry;
+};
+
+struct alignas(64) ring_cursor {
+  unsigned long long count;
+  unsigned long long skipped;
+};
+
+// What is known of one stream, or of several with ids a multiple of `lane_count` apart. Each word has more bits of the
+// id above a time, so that it can be replaced in one step.
+struct lane {
+  unsigned long long waited;  // the stream's latest wait
+  unsigned long long lost;    // its latest launch that was overwritten while unfinished
+  int lost_device;
+};
+constexpr unsigned long long time_mask = (1ull << 48) - 1;
+
+struct open_capture;
+
+struct launch_record : record_head {
+  unsigned open_capture_count;
+  ring_cursor launches;
+  ring_cursor captured;
+  unsigned graph_count;
+  unsigned held_count;
+  unsigned module_count;
+  unsigned module_serials[module_capacity];  // 0 once that library is unloaded
+  const record_reader* module_readers[module_capacity];
+  os::mutex capture_lock;
+  open_capture* open_captures;
+  os::mutex stream_locks[256];
+  unsigned backlogs[256];  // when tracing: launches and nodes queued on those streams since a replay last waited
+  unsigned long long lost_on_device[device_limit + 1];  // the time of the latest lost launch that has no lane
+  lane lanes[lane_count];
+  alignas(4096) unsigned marks[launch_capacity + captured_capacity];  // the only part that the device sees
+  launch_slot slots[launch_capacity + captured_capacity];
+};
+
+CUGUARD_DETAIL_TRIVIAL inline unsigned long long lane_word(unsigned long long stream_id,
+                                                           unsigned long long time) noexcept {
+  return stream_id / lane_count << 48 | time;
+}
+
+// Whether two words are of one stream, and the first is no earlier.
+CUGUARD_DETAIL_TRIVIAL inline bool covers(unsigned long long wait, unsigned long long launch) noexcept {
+  return (wait ^ launch) <= time_mask && wait >= launch;
+}
+
+CUGUARD_DETAIL_TRIVIAL inline bool device_has_passed(const launch_record& record, int device,
+                                                     unsigned long long time) noexcept {
+  return device >= 0 && device < device_limit &&
+         __atomic_load_n(&record.device_waits[device], __ATOMIC_RELAXED) >= time;
+}
+
+// In rising order of suspicion.
+enum class launch_state { finished, queued, candidate, running, confirmed };
+
+CUGUARD_DETAIL_LOCAL launch_state state_by_marks(const launch_record& record, const launch_entry& entry) noexcept {
+  if (!entry.mark) return launch_state::candidate;
+  const unsigned seen = __atomic_load_n(&record.marks[entry.mark - 1], __ATOMIC_RELAXED);
+  return seen == entry.mark_value       ? launch_state::running
+         : seen == entry.mark_value + 1 ? launch_state::finished
+                                        : launch_state::queued;
+}
+
+// Of a launch that was not captured.
+CUGUARD_DETAIL_LOCAL launch_state state_of(const launch_record& record, const launch_entry& entry,
+                                           unsigned long long queued_at) noexcept {
+  if (entry.number == 0) return launch_state::finished;
+  if (queued_at != held_slot) {
+    const unsigned long long waited =
+        __atomic_load_n(&record.lanes[entry.stream_id % lane_count].waited, __ATOMIC_RELAXED);
+    if (entry.stream_id && covers(waited, lane_word(entry.stream_id, queued_at))) return launch_state::finished;
+    if (device_has_passed(record, entry.device, queued_at)) return launch_state::finished;
+  }
+  return entry.is_proved ? launch_state::confirmed : state_by_marks(record, entry);
+}
+
+// Holds a slot's lock, waiting for it if need be.
+class slot_lock {
+ public:
+  CUGUARD_DETAIL_TRIVIAL explicit slot_lock(launch_slot& slot) noexcept : slot_(slot) {
+    while (__atomic_exchange_n(&slot.is_busy, true, __ATOMIC_ACQUIRE)) os::yield();
+  }
+  slot_lock(const slot_lock&) = delete;
+  CUGUARD_DETAIL_TRIVIAL ~slot_lock() { __atomic_store_n(&slot_.is_busy, false, __ATOMIC_RELEASE); }
+
+ private:
+  launch_slot& slot_;
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END
