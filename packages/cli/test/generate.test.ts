@@ -71,7 +71,7 @@ test('--prefix leaves our name only in words, and in the memory, variables and b
   const text = Object.values(contentsOf(cwd)).join('');
   expect(
     text.match(
-      /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
+      /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER|EXECUTABLE)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
     ),
   ).toBeNull();
   expect(text).toContain('#define ACME_GPU_CHECK(');

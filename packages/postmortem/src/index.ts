@@ -1,5 +1,4 @@
 export { explain } from './explain.ts';
-export { type Explanation } from './explanation.ts';
 export { readStream } from './read-stream.ts';
 export { describeRun } from './run/describe.ts';
 export { type DumpedProcess, RUN_FORMAT, type RunReport } from './run/format.ts';
