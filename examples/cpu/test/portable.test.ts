@@ -1,6 +1,6 @@
 // One program, on the CPU backend and on a GPU, against the same expected text.
 import { needGpu } from '@cuguard/tools/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, test } from 'vitest';
 import { check, scenarios } from './portable.ts';
 import { buildForCpu, buildForGpu, once } from './support.ts';
 

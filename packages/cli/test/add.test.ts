@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { kernelTemplates, listFiles, templatePath } from '@cuguard/core';
 import { contentsOf, cuguard, onlyPrograms, scratch, succeed } from '@cuguard/tools/testing';

@@ -112,10 +112,8 @@ test.for([
   ['flip', [ONE, floats, floats], TypeError, 'must be { data: Float32Array, rows, columns }'],
   ['corner', [ONE, { data: new Uint8Array(5), planes: 1, rows: 2, columns: 3 }], RangeError, 'not 1 by 2 by 3'],
 ])('%s rejects a wrong call before the addon sees it, %#', async ([kernel, values, kind, message]) => {
-  const error = await bindings
-    .bindKernels({ launch: expect.unreachable })
-    [kernel](...values)
-    .catch((each) => each);
+  const kernels = bindings.bindKernels({ launch: expect.unreachable });
+  const error = await kernels[kernel](...values).catch((each) => each);
   expect(error).toBeInstanceOf(kind);
   expect(error.message).toContain(message);
 });

@@ -1,4 +1,5 @@
 // What a TypeScript module exports, with a line for each member so that a new one changes no other.
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- it cannot see that ts-morph's mixins are Nodes */
 import { Node, Project } from 'ts-morph';
 
 const oneLine = (node: Node) =>
