@@ -6,6 +6,7 @@ export { diffOf } from './diff.ts';
 export { type Edit, changeFor, isWritable } from './edit.ts';
 export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
+export { isGenerated } from './is-generated.ts';
 export {
   TEMPLATE_HEADER,
   describeKernelTemplates,

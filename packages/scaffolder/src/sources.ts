@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { SOURCE_FILE, walkRepository } from '@cuguard/core';
+import { SOURCE_FILE, isGenerated, walkRepository } from '@cuguard/core';
+import { readIfText } from './read-if-text.ts';
 
 export const CUDA_FILE = /\.cuh?$/i;
 
@@ -12,7 +13,15 @@ export const isBelow = (folder: string, file: string): boolean => file.startsWit
 export const foldersTo = (root: string, file: string): string[] =>
   path.relative(root, file).split(path.sep).slice(0, -1);
 
-/** The C, C++ and CUDA files below a folder, less those that git ignores and those below any of `except`. */
+/** `generate` may have written anywhere. Only the files near a check.hpp, which it always writes, need be read. */
+function withoutGenerated(files: string[]): string[] {
+  const isOurs = (file: string) => isGenerated(readIfText(file) ?? '');
+  const copies = files.filter((file) => path.basename(file) === 'check.hpp' && isOurs(file));
+  return files.filter((file) => !(copies.some((check) => isBelow(path.dirname(check), file)) && isOurs(file)));
+}
+
+/** The C, C++ and CUDA files below a folder, less the generated, those that git ignores and those below `except`. */
 export function sourcesBelow(folder: string, except: string[]): string[] {
-  return walkRepository(folder, SOURCE_FILE).files.filter((file) => !except.some((other) => isBelow(other, file)));
+  const { files } = walkRepository(folder, SOURCE_FILE);
+  return withoutGenerated(files.filter((file) => !except.some((other) => isBelow(other, file))));
 }

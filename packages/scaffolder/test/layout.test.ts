@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { applyPlan } from '@cuguard/core';
-import { contentsOf, scratch } from '@cuguard/tools/testing';
+import { contentsOf, cuguard, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { findProject, howToTest, planKernel } from '../src/index.ts';
 
@@ -63,6 +64,16 @@ test('beside sources in the root, a name clashes with those and not with the gen
   await expect(add(root, 'gather', 'taken')).rejects.toThrow('a.cu already declares taken');
   expect(await add(root, 'gather', 'pick')).toContain('pick.cuh');
   expect(await add(root, 'gather', 'pick')).toEqual([]);
+});
+
+test.for(['cuguard', 'acme'])('headers generated as %s outside `out` are no sources of the user', async (prefix) => {
+  const root = scratch();
+  expect(cuguard(['generate', '--out', 'src', '--prefix', prefix], { cwd: root }).exit).toBe(0);
+  expect(findProject(root).layout.sourceDir).toBe('src');
+  expect(await add(root, 'sliced-job', 'sliced_job')).toContain('src/sliced_job.cuh');
+
+  writeFileSync(path.join(root, 'src', prefix, 'mine.hpp'), 'struct taken {};');
+  await expect(add(root, 'gather', 'taken')).rejects.toThrow('mine.hpp already declares taken');
 });
 
 describe("the user's own templates", () => {
