@@ -1,6 +1,8 @@
 // Kernels that the examples share. None has a guard, and each ends by itself.
 #pragma once
 
+#include "device_time.cuh"
+
 // No allocation has this address.
 inline int* const wild = reinterpret_cast<int*>(16);
 
@@ -8,11 +10,7 @@ static __global__ void store(int* to, int value) { *to = value; }
 
 // Runs for a while, and then stores, unless `to` is null.
 static __global__ void dawdle(int* to, unsigned milliseconds) {
-  unsigned long long start, now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-  do {
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  } while (now - start < milliseconds * 1'000'000ull);
+  spin_for(milliseconds * 1000ll);
   if (to) *to = 1;
 }
 

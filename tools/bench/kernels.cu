@@ -9,7 +9,8 @@ __global__ void guarded_kernel(cuguard::span<float> values) { values[threadIdx.x
 __global__ void empty_kernel() {}
 
 __global__ void busy_kernel(long long cycles) {
-  for (const long long start = clock64(); clock64() - start < cycles;) {
+  // The count can restart in the middle of a kernel.
+  for (const long long start = clock64(); llabs(clock64() - start) < cycles;) {
   }
 }
 

@@ -27,7 +27,7 @@ __global__ void matmul(const float* in, float* out) {
 
 __global__ void crowd() {
   const long long start = clock64();
-  while (clock64() - start < 10'000'000'000) continue;
+  while (llabs(clock64() - start) < 10'000'000'000) continue;  // the count can restart
 }
 
 void require(cudaError_t status) {

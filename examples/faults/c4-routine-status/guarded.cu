@@ -1,14 +1,11 @@
 // A call returns a status that is routine, and no failure.
 #include <cuguard/cuguard.cuh>
 
+#include "device_time.cuh"
 #include "guarded_scenario.hpp"
 
 // Runs until the host lets it go, or for a few seconds.
-__global__ void wait_for(const volatile int* release) {
-  const long long start = clock64();
-  while (*release == 0 && clock64() - start < 8'000'000'000) {
-  }
-}
+__global__ void wait_for(const volatile int* release) { spin_for(4'000'000, release); }
 
 static void not_ready() {
   cuguard::stream stream;

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "device_time.cuh"
 #include "guarded_scenario.hpp"
 
 namespace checked = cuguard::checked;
@@ -12,10 +13,7 @@ __device__ int counter;
 
 __global__ void add(int amount) { counter += amount; }
 
-__global__ void spin(long long cycles) {
-  for (const long long start = clock64(); clock64() - start < cycles;) {
-  }
-}
+__global__ void spin(long long microseconds) { spin_for(microseconds); }
 
 static void bad_copy() {
   checked::cudaMemcpyAsync(nullptr, nullptr, 16, cudaMemcpyDeviceToDevice);  // @copy
@@ -53,7 +51,7 @@ static void routine() {
   const auto stream = owned::cudaStreamCreateWithFlags(cudaStreamNonBlocking);
   const auto start = owned::cudaEventCreate(), end = owned::cudaEventCreate();
   checked::cudaEventRecord(start, stream);
-  spin<<<1, 1, 0, stream>>>(500'000'000);
+  spin<<<1, 1, 0, stream>>>(250'000);
   checked::cudaEventRecord(end, stream);
   EXPECT(checked::cudaStreamQuery(stream) == cudaErrorNotReady && checked::cudaEventQuery(end) == cudaErrorNotReady);
 
@@ -80,7 +78,7 @@ static void owners() {
     return graph;
   };
   const auto settles_at = [](int count) {
-    spin<<<1, 1>>>(200'000'000);
+    spin<<<1, 1>>>(100'000);
     checked::cudaDeviceSynchronize();
     return released == count;
   };

@@ -3,6 +3,7 @@
 #include <cuguard/cuguard.cuh>
 #include <vector>
 
+#include "device_time.cuh"
 #include "guarded_scenario.hpp"
 
 using cuguard::device_buffer;
@@ -22,8 +23,7 @@ __global__ void fill_vectorised(float* values, int count) {
 }
 
 __global__ void fill_late(float* values) {
-  for (const long long start = clock64(); clock64() - start < 100'000'000;) {
-  }
+  spin_for(50'000);
   *values = 7;
 }
 

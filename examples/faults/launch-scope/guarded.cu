@@ -1,6 +1,7 @@
 // Code that knows nothing of cuguard makes a launch that is refused.
 #include <cuguard/cuguard.cuh>
 
+#include "device_time.cuh"
 #include "guarded_scenario.hpp"
 
 template <class T>
@@ -8,11 +9,7 @@ __global__ void legacy_kernel(T* out, T value = 5) {
   *out = value;
 }
 
-__global__ void wait_for(const volatile int* release) {
-  const long long start = clock64();
-  while (*release == 0 && clock64() - start < 8'000'000'000) {
-  }
-}
+__global__ void wait_for(const volatile int* release) { spin_for(4'000'000, release); }
 
 static void step(int threads, bool then_throw = false) {
   cuguard::stream stream;

@@ -8,13 +8,13 @@
 #include <random>
 #include <thread>
 
+#include "device_time.cuh"
 #include "guarded_scenario.hpp"
 #include "suspects.hpp"
 
 // Launch `id` is the culprit if `how` is 1, for a wild store, or 2, for a bad index.
-__global__ void work(int id, int how, int cycles, cuguard::span<int> values) {
-  for (const long long start = clock64(); clock64() - start < cycles;) {
-  }
+__global__ void work(int id, int how, int microseconds, cuguard::span<int> values) {
+  spin_for(microseconds);
   if (how == 1) *reinterpret_cast<volatile int*>(16) = id;
   values[how == 2] = id;
 }
@@ -39,7 +39,7 @@ static void play(plan own, int thread, const std::vector<cuguard::stream>& strea
     const auto queue_run = [&](cudaStream_t on) {
       for (int left = 1 + own.below(20); left > 0 && id < own.launches; --left, id += own.threads) {
         const cuguard::grid blocks(1 + own.below(3), 1, 1, {"planned.cu", own.line_of(id)});
-        cuguard::launch(work, {blocks, cuguard::block(32), on}, id, id == own.culprit ? own.how : 0, own.below(100'000),
+        cuguard::launch(work, {blocks, cuguard::block(32), on}, id, id == own.culprit ? own.how : 0, own.below(50),
                         values);
       }
     };
@@ -117,7 +117,7 @@ static void flood() {
   for (int thread = 0; thread < 4; ++thread) {
     cuguard::capture capture(streams[0]);
     for (int id = 0; id < 12; ++id) {
-      cuguard::launch(work, {cuguard::over(1), streams[0]}, id, thread == 3 && id == 3, 30'000, values);
+      cuguard::launch(work, {cuguard::over(1), streams[0]}, id, thread == 3 && id == 3, 15, values);
     }
     threads.emplace_back([replay = new cuguard::graph_exec(capture.end()), &stream = streams[2 + thread % 2]] {
       const cuguard::error failure = error_from([&] {

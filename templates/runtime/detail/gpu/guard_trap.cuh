@@ -11,10 +11,17 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// Not clock64(), which restarts in the middle of a kernel where other processes fault on the same GPU.
+__device__ __forceinline__ long long device_time_ns() {
+  long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
 // Waits for another thread to finish its report, for about a second at most.
 __device__ inline void wait_until_written(const volatile unsigned& state) {
-  const long long start = clock64();
-  while (state != written && clock64() - start < 2'000'000'000) {
+  const long long start = device_time_ns();
+  while (state != written && device_time_ns() - start < 1'000'000'000) {
 #if __CUDA_ARCH__ >= 700
     __nanosleep(100'000);
 #endif
