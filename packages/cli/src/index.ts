@@ -16,6 +16,7 @@ import type { NewFlags } from './commands/new.ts';
 import type { RunFlags } from './commands/run.ts';
 import { ExitCode } from './exit-code.ts';
 import { splitList } from './split-list.ts';
+import { watchOutput } from './watch-output.ts';
 
 function addNames(list: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitList(list)];
@@ -31,6 +32,15 @@ const program = new Command('cuguard')
   .version(packageVersion())
   .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}` })
   .showHelpAfterError('(add --help for usage)')
+  .configureOutput({
+    writeOut(text) {
+      watchOutput();
+      process.stdout.write(text);
+    },
+  })
+  .hook('preAction', (_, command) => {
+    if (command.name() !== 'run') watchOutput(); // whose standard output and exit code are its program's
+  })
   .enablePositionalOptions()
   .exitOverride();
 

@@ -80,9 +80,6 @@ function fix(options: AuditOptions, { format, dryRun }: AuditFlags): number {
 export function auditCommand(paths: string[], flags: AuditFlags): number {
   requireSensible(flags);
   v8.setFlagsFromString('--heap-growing-percent=60'); // by default, garbage may be three quarters of the heap
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error; // which only means that the reader, such as head, has had enough
-  });
   const { format, updateBaseline = false, dryRun, baseline: file, ...rest } = flags;
   const options = { ...rest, cwd: process.cwd(), paths };
   const baseline = file === undefined ? undefined : new Baseline(path.resolve(file), updateBaseline);
