@@ -73,8 +73,11 @@ export function succeed(program, args, options) {
   return result;
 }
 
+/** The bundled command's script. */
+export const CUGUARD = path.join(packageRoot, 'dist/cuguard.js');
+
 export function cuguard(args, options) {
-  return run(process.execPath, [path.join(packageRoot, 'dist/cuguard.js'), ...args], options);
+  return run(process.execPath, [CUGUARD, ...args], options);
 }
 
 /** An environment whose PATH has only the named programs. */

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { packageRoot } from '@cuguard/core';
-import { contentsOf, cuguard, needGpu, run, scratch, succeed } from '@cuguard/tools/testing';
+import { CUGUARD, contentsOf, cuguard, needGpu, run, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 
 const LEGACY = 'void f(float* p) {\n  cudaFree(p);\n}\nOwner::~Owner() { cudaFree(p); }\n';
@@ -34,7 +33,7 @@ test('--fix --dry-run writes nothing, and prints the patch that --fix makes', ()
 });
 
 test('progress is shown on a terminal, and cleared', () => {
-  const env = { TERM: 'xterm', NODE: process.execPath, CUGUARD: path.join(packageRoot, 'dist/cuguard.js') };
+  const env = { TERM: 'xterm', NODE: process.execPath, CUGUARD };
   const { stdout } = succeed('script', ['-qec', '"$NODE" "$CUGUARD" audit', '/dev/null'], {
     cwd: scratch({ 'a.cu': '' }),
     env,

@@ -1,7 +1,6 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { packageRoot } from '@cuguard/core';
-import { cuguard, onlyPrograms, scratch, succeed, storedSample } from '@cuguard/tools/testing';
+import { CUGUARD, cuguard, onlyPrograms, scratch, succeed, storedSample } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
 const REPORT = storedSample('report-v1.json');
@@ -59,6 +58,6 @@ test.for([
 
 test('standard input that never ends is refused', () => {
   const command = 'yes | "$0" "$1" explain - 2>&1; echo "exit $?"';
-  const { stdout } = succeed('sh', ['-c', command, process.execPath, path.join(packageRoot, 'dist/cuguard.js')]);
+  const { stdout } = succeed('sh', ['-c', command, process.execPath, CUGUARD]);
   expect(stdout).toBe('cuguard: cannot read standard input: it is larger than 64 MiB\nexit 2\n');
 });

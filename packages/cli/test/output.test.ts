@@ -1,10 +1,6 @@
 // What the command does when its standard output cannot be written.
-import path from 'node:path';
-import { packageRoot } from '@cuguard/core';
-import { run, scratch } from '@cuguard/tools/testing';
+import { CUGUARD, run, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-
-const CUGUARD = path.join(packageRoot, 'dist/cuguard.js');
 
 // Descriptor 4 is a pipe whose only reader has gone before the command starts.
 const CLOSED_PIPE = 'mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && exec "$@" >&4';

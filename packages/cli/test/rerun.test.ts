@@ -13,8 +13,8 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { listFiles, packageRoot } from '@cuguard/core';
-import { contentsOf, cuguard, scratch } from '@cuguard/tools/testing';
+import { listFiles } from '@cuguard/core';
+import { CUGUARD, contentsOf, cuguard, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
 const SMALL = ['generate', '--libraries', 'nvrtc'];
@@ -87,7 +87,7 @@ test("a change keeps the other files' times, and the user's own files and links"
 test('runs at the same time all succeed', async () => {
   const cwd = scratch();
   const start = () =>
-    promisify(execFile)(process.execPath, [path.join(packageRoot, 'dist/cuguard.js'), ...CHANGED], {
+    promisify(execFile)(process.execPath, [CUGUARD, ...CHANGED], {
       cwd,
       env: { XDG_CACHE_HOME: cwd },
     });

@@ -4,7 +4,15 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { expect, test, vi } from 'vitest';
-import { cuguard, needGpu, onlyPrograms, scratch, shapeOfSample, succeed } from '../../../tools/testing/index.ts';
+import {
+  CUGUARD,
+  cuguard,
+  needGpu,
+  onlyPrograms,
+  scratch,
+  shapeOfSample,
+  succeed,
+} from '../../../tools/testing/index.ts';
 import { diagnose, formatJson, gatherFacts } from '../src/index.ts';
 import { FINDING_IDS } from '../src/wording/findings.ts';
 import { SLEEP, environmentWith, script } from './support.ts';
@@ -31,7 +39,7 @@ test('Ctrl-C ends the programs that it started, and removes its folder', async (
   const [TMPDIR, pidFile] = [scratch(), path.join(scratch(), 'pid')];
   const cmake = script(`echo $$ > '${pidFile}'; exec ${SLEEP} 60`);
   const env = environmentWith({ programs: { cmake }, env: { TMPDIR } });
-  const child = spawn(process.execPath, [path.join(packageRoot, 'dist/cuguard.js'), 'doctor'], { env });
+  const child = spawn(process.execPath, [CUGUARD, 'doctor'], { env });
   await expect.poll(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'), { timeout: 30_000 }).toBeTruthy();
   child.kill('SIGINT');
   expect(await once(child, 'exit')).toEqual([130, null]);

@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { cuguard, generated, needLibrary, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
+import { CUGUARD, cuguard, generated, needLibrary, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 
 const toolkit = toolkits().at(-1);
@@ -78,8 +78,7 @@ describe.for(pages.filter((page) => otherBlocksOf(page).length > 0))('%s', (page
         run('gcc', [standard, ...STRICT, '-Iinclude', '-isystem', toolkit.include, '-c', file], { cwd }),
       ).toMatchObject(CLEAN);
     } else if (file === 'CMakeLists.txt') {
-      const command = path.join(packageRoot, 'dist/cuguard.js');
-      succeed('cmake', ['-B', 'build', '-DCMAKE_CUDA_ARCHITECTURES=75', `-DCUGUARD_EXECUTABLE=${command}`], { cwd });
+      succeed('cmake', ['-B', 'build', '-DCMAKE_CUDA_ARCHITECTURES=75', `-DCUGUARD_EXECUTABLE=${CUGUARD}`], { cwd });
       expect(succeed('cmake', ['--build', 'build'], { cwd }).stdout).toContain('Updating the headers');
     }
   });

@@ -1,9 +1,9 @@
 // A command that does not use CUDA runs as it would alone.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { cuguard, onlyPrograms, run, scratch } from '@cuguard/tools/testing';
+import { CUGUARD, cuguard, onlyPrograms, run, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { CUGUARD, runJson } from './support.ts';
+import { runJson } from './support.ts';
 
 /** The command can signal cuguard as $RUN, and descriptor 7 is standard output. */
 const inShell = (args, options) =>

@@ -2,9 +2,19 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { findProgram, packageRoot } from '@cuguard/core';
-import { cuguard, generated, needGpu, run, scratch, skipOrFail, succeed, whyNoGpu } from '@cuguard/tools/testing';
+import {
+  CUGUARD,
+  cuguard,
+  generated,
+  needGpu,
+  run,
+  scratch,
+  skipOrFail,
+  succeed,
+  whyNoGpu,
+} from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { CUGUARD, runJson } from './support.ts';
+import { runJson } from './support.ts';
 
 const built = scratch();
 const [faults, guarded] = ['faults', 'guarded'].map((name) => path.join(built, name));

@@ -1,9 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { packageRoot } from '@cuguard/core';
 import { cuguard, scratch } from '@cuguard/tools/testing';
-
-export const CUGUARD = path.join(packageRoot, 'dist/cuguard.js');
 
 export function runJson(args, options) {
   const file = path.join(scratch(), 'run.json');
