@@ -1,8 +1,11 @@
 // A kernel indexes outside a view. Each form takes a shift: 0 is its healthy twin.
-#include <sys/resource.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <cuguard/cuguard.cuh>
 #include <thread>
 #include <vector>
@@ -145,17 +148,23 @@ static void after_child_exit(int shift) {
   shifted(shift);
 }
 
+static bool is_record_refused = false;
+
+// Replaces the C library's, to refuse cuguard alone. A limit on open files would also reach the driver's own threads,
+// whose every poll() fails under it.
+extern "C" int memfd_create(const char* name, unsigned flags) noexcept {
+  if (std::strstr(name, "cuguard") && is_record_refused) {
+    errno = EMFILE;
+    return -1;
+  }
+  return static_cast<int>(syscall(SYS_memfd_create, name, flags));
+}
+
 // With no file descriptor to spare, the memory for the record cannot be made.
 static void without_record(int shift) {
+  is_record_refused = true;
   float* raw = raw_memory(1000);
-  scale<<<4, 256>>>({raw, 1000}, 0);
-  synchronize();
-  rlimit usual{};
-  EXPECT(getrlimit(RLIMIT_NOFILE, &usual) == 0);
-  const rlimit none{0, usual.rlim_max};
-  EXPECT(setrlimit(RLIMIT_NOFILE, &none) == 0);
   cuguard::launch(scale, {over(1000)}, {raw, 1000}, 0);
-  EXPECT(setrlimit(RLIMIT_NOFILE, &usual) == 0);  // the driver needs some to deal with a fault
   cuguard::launch(scale, {over(1000)}, {raw, 1000}, shift);
   synchronize();
 }
