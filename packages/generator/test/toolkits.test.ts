@@ -65,6 +65,16 @@ describe.for(toolkits().map((each) => [each.release, each]))('CUDA %s', ([, tool
     );
   });
 
+  // The host compiler reads these with __NVCC__ defined, and knows none of nvcc's pragmas.
+  test('nvcc compiles them in a .cpp file, and the C headers in a .c file', () => {
+    const cwd = scratch({
+      'unit.cpp': `${includes('hpp')}#include <cuguard/cuguard.cuh>`,
+      'unit.c': `#include <cuguard/check.h>\n${includes('h')}`,
+    });
+    expect(nvcc(cwd, '-c', 'unit.cpp')).toMatchObject(CLEAN);
+    expect(nvcc(cwd, '-c', 'unit.c')).toMatchObject(CLEAN);
+  });
+
   test("g++ compiles them under pedantic warnings, with NVML's plain names turned off", () => {
     const flags = ['-std=c++20', '-Wpedantic', '-Wshadow', '-Wconversion', '-Wsign-conversion', '-Wold-style-cast'];
     expect(

@@ -10,7 +10,7 @@
 #define CUGUARD_DETAIL_WRAPPER CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL
 
 // A deprecated function's wrapper is deprecated in turn, so that the warning is given where it is called.
-#ifdef __NVCC__
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define CUGUARD_DETAIL_NVCC_PRAGMA(text) _Pragma(text)
 #else
 #define CUGUARD_DETAIL_NVCC_PRAGMA(text)
