@@ -39,7 +39,8 @@ export function tableOf(rows: string[], target: number | undefined): string {
 
 export function checkCost(work: string): string {
   // At two nanoseconds a turn, where a loop happens to start matters more than what is in it.
-  const program = compile(work, 'check.cpp', '-Xcompiler=-falign-loops=64,-falign-functions=64');
+  // Identical-code folding would merge the copies of each loop.
+  const program = compile(work, 'check.cpp', '-Xcompiler=-falign-loops=64,-falign-functions=64,-fno-ipa-icf');
   return `A passing check of an empty call\n${tableOf(outputOf(program), 1.02)}`;
 }
 
