@@ -7,6 +7,7 @@ import { build, whyNotBuilt } from './programs.ts';
 
 const faults = path.resolve(import.meta.dirname, '../faults');
 const casesOf = (example) => JSON.parse(readFileSync(path.join(faults, example, 'cases.json'), 'utf8'));
+const cases = readdirSync(faults).flatMap((example) => casesOf(example).map((entry) => ({ example, ...entry })));
 
 function placeOf(folder, marker) {
   const places = Object.entries(contentsOf(folder)).flatMap(([file, text]) =>
@@ -45,13 +46,19 @@ describe.for(readdirSync(faults))('%s', (example) => {
 });
 
 test('plain CTest runs the same cases, and skips the same ones', { timeout: 900_000 }, () => {
-  const cases = readdirSync(faults).flatMap((example) => casesOf(example).map((entry) => ({ example, ...entry })));
   const { stdout } = succeed('ctest', ['--test-dir', build, '--output-on-failure', '--parallel', '4']);
   const skipped = cases.filter(
     ({ example, run, gpu = true }) => (gpu && whyNoGpu()) || whyNotBuilt(example, run[0]),
   ).length;
   expect(stdout.match(/ Passed /g)).toHaveLength(cases.length - skipped);
   expect(stdout.match(/\*\*\*Skipped/g) ?? []).toHaveLength(skipped);
+});
+
+test('CTest gives the GPU to one case at a time', () => {
+  const { tests } = JSON.parse(succeed('ctest', ['--test-dir', build, '--show-only=json-v1']).stdout);
+  const locked = tests.filter(({ properties }) => properties.some(({ name }) => name === 'RESOURCE_LOCK'));
+  const onGpu = cases.filter(({ gpu = true }) => gpu).map(({ example, title }) => `${example}: ${title}`);
+  expect(locked.map(({ name }) => name).sort()).toEqual(onGpu.sort());
 });
 
 // A library that exported one of these could have it replaced by a copy that calls another cudart.
