@@ -53,9 +53,12 @@
 // For the members of views, whose checks can only be dropped once they are part of the caller.
 #define CUGUARD_DETAIL_INLINE CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_TRIVIAL inline
 
-// For a template that runs on the host or the device, as its argument allows.
+// nvcc defines __NVCC__ for a .cpp file too, which only the host compiler reads.
 #if defined(__NVCC__) && defined(__CUDACC__)
-#define CUGUARD_DETAIL_ANY_SPACE _Pragma("nv_exec_check_disable")
+#define CUGUARD_DETAIL_NVCC_PRAGMA(text) _Pragma(text)
 #else
-#define CUGUARD_DETAIL_ANY_SPACE
+#define CUGUARD_DETAIL_NVCC_PRAGMA(text)
 #endif
+
+// For a template that runs on the host or the device, as its argument allows.
+#define CUGUARD_DETAIL_ANY_SPACE CUGUARD_DETAIL_NVCC_PRAGMA("nv_exec_check_disable")

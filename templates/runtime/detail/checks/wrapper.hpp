@@ -10,11 +10,6 @@
 #define CUGUARD_DETAIL_WRAPPER CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL
 
 // A deprecated function's wrapper is deprecated in turn, so that the warning is given where it is called.
-#if defined(__NVCC__) && defined(__CUDACC__)
-#define CUGUARD_DETAIL_NVCC_PRAGMA(text) _Pragma(text)
-#else
-#define CUGUARD_DETAIL_NVCC_PRAGMA(text)
-#endif
 #define CUGUARD_DETAIL_WRAPPERS_BEGIN                                                            \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"") \
       CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic push")                                           \
