@@ -143,7 +143,7 @@ foreach(case_file IN LISTS case_files)
                      "-DPROBE=$<TARGET_FILE:gpu_probe>" -P "${PROJECT_SOURCE_DIR}/support/run_case.cmake")
     set_tests_properties("${example}: ${title}" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
-    # While other processes fault on the same GPU, a wait may never return.
+    # Processes that fault together can hang the GPU until it is reset.
     string(JSON needs_gpu ERROR_VARIABLE by_default GET "${cases}" ${index} gpu)
     if(needs_gpu OR by_default)
       set_tests_properties("${example}: ${title}" PROPERTIES RESOURCE_LOCK gpu)

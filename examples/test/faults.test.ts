@@ -45,7 +45,8 @@ describe.for(readdirSync(faults))('%s', (example) => {
   }
 });
 
-test('plain CTest runs the same cases, and skips the same ones', { timeout: 900_000 }, () => {
+test('plain CTest runs the same cases, and skips the same ones', { timeout: 900_000 }, (context) => {
+  if (!whyNoGpu()) needGpu(context);
   const { stdout } = succeed('ctest', ['--test-dir', build, '--output-on-failure', '--parallel', '4']);
   const skipped = cases.filter(
     ({ example, run, gpu = true }) => (gpu && whyNoGpu()) || whyNotBuilt(example, run[0]),

@@ -13,7 +13,7 @@ describe.for(['off', 'marks'])('with CUGUARD_TRACE=%s', (trace) => {
   });
 
   test('eight threads capture and replay for 30 s, with no report and no race', (context) => {
-    needGpu(context);
+    needGpu(context, 'shared');
     expect(run(programOf('stress', 'replays'), ['long'], { env })).toMatchObject({ exit: 0, output: 'finished\n' });
   });
 });

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { findProgram, kernelTemplates } from '@cuguard/core';
-import { cuguard, needGpu, runLater, scratch, skipOrFail } from '@cuguard/tools/testing';
+import { cuguard, runLater, runOnGpu, scratch, skipOrFail, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { MISTAKES } from './template-mistakes.ts';
 
@@ -42,28 +42,28 @@ describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
   const program = () => (built ??= build(name, scratch()));
 
   test('matches the CPU at every size', async (context) => {
-    needGpu(context);
-    expect(await runLater(await program(), [])).toMatchObject(SILENT);
+    skipWithoutGpu(context);
+    expect(await runOnGpu('shared', [await program()])).toMatchObject(SILENT);
   });
 
   test('matches the CPU under the fence', async (context) => {
-    needGpu(context);
+    skipWithoutGpu(context);
     const env = { ...process.env, CUGUARD_FENCE: 'exact' };
-    expect(await runLater(await program(), [], { env })).toMatchObject(SILENT);
+    expect(await runOnGpu('shared', [await program()], { env })).toMatchObject(SILENT);
   });
 
   if (!TWO_DIMENSIONAL.includes(kernel)) {
     test('matches the CPU above 2^31 elements', async (context) => {
-      needGpu(context);
+      skipWithoutGpu(context);
       const file = await program();
-      expect(await inTurn(() => runLater(file, ['--large']))).toMatchObject(SILENT);
+      expect(await inTurn(() => runOnGpu('shared', [file, '--large']))).toMatchObject(SILENT);
     });
   }
 
   test.for(['memcheck', 'racecheck', 'synccheck'])('is clean under %s', async (tool, context) => {
-    needGpu(context);
+    skipWithoutGpu(context);
     skipOrFail(context, findProgram('compute-sanitizer') ? '' : 'compute-sanitizer is not on PATH');
-    const { exit, output } = await runLater('compute-sanitizer', ['--tool', tool, await program()]);
+    const { exit, output } = await runOnGpu('shared', ['compute-sanitizer', '--tool', tool, await program()]);
     expect(output).toMatch(/^=+ COMPUTE-SANITIZER\n=+ \w+ SUMMARY: 0 (errors|hazards.*\(0 errors, 0 warnings\))\n$/);
     expect(exit).toBe(0);
   });
@@ -81,10 +81,10 @@ describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
   test.for(MISTAKES[kernel])(
     'with %s made %s, is stopped at the right line',
     async ([text, wrong, blamed], context) => {
-      needGpu(context);
+      skipWithoutGpu(context);
       const line = code.split('\n').findIndex((each) => each.includes(blamed ?? text)) + 1;
       const cwd = scratch({ [`${name}.cuh`]: code.replace(text, wrong) });
-      const { exit, stdout, stderr } = await runLater(await build(name, cwd, '-diag-suppress=177'), []);
+      const { exit, stdout, stderr } = await runOnGpu('exclusive', [await build(name, cwd, '-diag-suppress=177')]);
       expect(stderr).toMatch(
         new RegExp(
           `^cuguard: out-of-bounds access in kernel ${name}_.*\n .*index .*\n  at +\\./${name}\\.cuh:${line},`,

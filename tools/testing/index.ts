@@ -8,6 +8,7 @@ import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
 import { findProgram, listFiles, packageRoot } from '@cuguard/core';
 import { afterAll, expect } from 'vitest';
 import { toolkitHeaders } from '../src/toolkit-headers.ts';
+import { lockOn } from './lock.ts';
 
 const scratchRoot = realpathSync(mkdtempSync(path.join(tmpdir(), 'cuguard-test-')));
 afterAll(() => rmSync(scratchRoot, { recursive: true, force: true }));
@@ -117,9 +118,22 @@ export function needProgram(context, name) {
   if (!findProgram(name)) context.skip(`${name} is not on PATH`);
 }
 
-export function needGpu(context) {
+// Processes that fault together can hang the GPU until it is reset, so tests take turns, across checkouts too.
+const gpuLock = lockOn(path.join(tmpdir(), `cuguard-gpu-${process.getuid()}.lock`));
+
+/** Comes before a long build, so that no other test waits for it. It gives no turn on the GPU. */
+export function skipWithoutGpu(context) {
   skipOrFail(context, whyNoGpu());
 }
+
+/** Gives the test the GPU until it ends. Only a test in which no kernel faults may ask for it 'shared'. */
+export function needGpu(context, mode = 'exclusive') {
+  skipWithoutGpu(context);
+  gpuLock.hold(context, mode);
+}
+
+/** For tests that run side by side: gives one command the GPU, in the same modes. */
+export const runOnGpu = (mode, command, options) => runLater(...gpuLock.around(mode, command), options);
 
 /** The folder with the headers of the nvcc on PATH. */
 export const cudaInclude = (nvcc = 'nvcc') => toolkitHeaders(nvcc);

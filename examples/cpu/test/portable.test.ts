@@ -1,5 +1,5 @@
 // One program, on the CPU backend and on a GPU, against the same expected text.
-import { needGpu } from '@cuguard/tools/testing';
+import { needGpu, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, test } from 'vitest';
 import { check, scenarios } from './portable.ts';
 import { buildForCpu, buildForGpu, once } from './support.ts';
@@ -16,7 +16,9 @@ describe('on a GPU', () => {
   const program = once(() => buildForGpu('portable/main.cu'));
 
   test.for(scenarios)('%s', async (scenario, context) => {
+    skipWithoutGpu(context);
+    const built = await program();
     needGpu(context);
-    await check(program(), scenario);
+    await check(built, scenario);
   });
 });

@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { kernelTemplates } from '@cuguard/core';
-import { needGpu, scratch } from '@cuguard/tools/testing';
+import { needGpu, scratch, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { MISTAKES } from '../../test/template-mistakes.ts';
 import { SILENT, TOLERANCE, buildForCpu, buildForGpu, differenceOf, once, runWith } from './support.ts';
@@ -42,9 +42,11 @@ describe('beside a GPU, from the same seeds', () => {
   const programs = onBoth(once(() => together(healthy, support)));
 
   test.for(healthy)('%s gives the same results', async ([, name], context) => {
-    needGpu(context);
+    skipWithoutGpu(context);
+    const built = await programs();
+    needGpu(context, 'shared');
     const folders = [scratch(), scratch()];
-    for (const [index, program] of (await programs()).entries())
+    for (const [index, program] of built.entries())
       expect(await runWith({ RESULTS: folders[index] }, program, name)).toMatchObject(SILENT);
 
     const files = readdirSync(folders[0]);
@@ -81,10 +83,10 @@ describe('beside a GPU, with a mistake planted', () => {
 
   // Where many threads go wrong, a GPU reports any one of them. The index must agree where the thread does.
   test.for(planted.map(([, name]) => name))('%s is stopped at the same line', async (name, context) => {
+    skipWithoutGpu(context);
+    const built = await programs();
     needGpu(context);
-    const reports = await Promise.all(
-      (await programs()).map(async (program) => (await runWith({}, program, name)).stderr),
-    );
+    const reports = await Promise.all(built.map(async (program) => (await runWith({}, program, name)).stderr));
     const [cpu, gpu] = reports.map(
       (report) => /in kernel (?<kernel>\w+).*\n(?<details>.*)\n +at +(?<place>\S+), (?<thread>.*)/.exec(report).groups,
     );

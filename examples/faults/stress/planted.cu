@@ -1,7 +1,9 @@
 // For each seed, plants one fault among up to 1,000 launches, and judges the report that every thread then gets.
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cuguard/graph.hpp>
 #include <map>
 #include <mutex>
@@ -130,14 +132,18 @@ static void flood() {
 }
 
 // CUDA is never used in this process, so each seed can have a fork of it.
+// They must run one at a time: processes that fault together can hang the GPU until it is reset.
 static void try_seeds(unsigned count, bool is_healthy) {
-  constexpr unsigned at_once = 6;
   unsigned right = 0;
-  for (unsigned seed = 0; seed < count + at_once; ++seed) {
-    int status = 1;
-    if (seed >= at_once && wait(&status) > 0) right += status == 0;
-    if (status != 1 && WIFSIGNALED(status)) std::fprintf(stderr, "a seed died of signal %d\n", WTERMSIG(status));
-    if (seed < count && fork() == 0) try_seed(seed, is_healthy);
+  for (unsigned seed = 0; seed < count; ++seed) {
+    if (fork() == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);  // so that it is not left on the GPU if the test times out
+      try_seed(seed, is_healthy);
+    }
+    int status = 0;
+    EXPECT(wait(&status) > 0);
+    right += status == 0;
+    if (WIFSIGNALED(status)) std::fprintf(stderr, "seed %u died of signal %d\n", seed, WTERMSIG(status));
   }
   std::printf("%u of %u right\n", right, count);
 }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles } from '@cuguard/core';
-import { cuguard, generated, needGpu, run, scratch, succeed } from '@cuguard/tools/testing';
+import { cuguard, generated, needGpu, run, scratch, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { BUILD_TOOLS, machine } from './machine.ts';
 import { COMPILERS, newProject, plantBadIndex } from './new-support.ts';
@@ -86,8 +86,9 @@ describe.for(['default', 'cpu'])('a library built with the preset %s', (preset) 
 
   if (preset === 'default') {
     test("works on its user's stream and memory", (context) => {
-      needGpu(context);
+      skipWithoutGpu(context);
       const program = user('nvcc', 'main.cu', QUEUES, '-I', generated('--libraries', 'runtime'));
+      needGpu(context);
       expect(program()).toMatchObject({ exit: 0, output: '' });
     });
 
@@ -101,9 +102,10 @@ describe.for(['default', 'cpu'])('a library built with the preset %s', (preset) 
   }
 
   test('throws its own error for a bad index, and that fails its tests', (context) => {
-    needDevice(context);
+    if (preset !== 'cpu') skipWithoutGpu(context);
     const line = plantBadIndex(`${cwd}/src/saxpy.cu`);
     install();
+    needDevice(context);
     expect(catcher().stdout).toMatch(
       new RegExp(
         `^out_of_bounds cudaErrorLaunchFailure 1, 3 of 3 at ${line}\ncuguard: .* saxpy_kernel\n.*\n.*saxpy.cu:${line},`,

@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { cuguard, needGpu, run, scratch } from '@cuguard/tools/testing';
+import { cuguard, needGpu, run, scratch, skipWithoutGpu } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { newProject, plantBadIndex } from './new-support.ts';
 
@@ -52,7 +52,7 @@ describe.for([
   });
 
   test('gets a binding for a new kernel, and rejects with a typed error for a bad index', (context) => {
-    needDevice(context);
+    if (!ending) skipWithoutGpu(context);
     const line = plantBadIndex(`${cwd}/src/kernels.cu`);
     appendFileSync(`${cwd}/src/kernels.cu`, '__global__ void added(cuguard::span<int>) {}\n');
     expect(cuguard(['add', 'gather', 'pick'], { cwd }).stdout).toMatch(/npm run build\S*\n {2}ctest --test-dir build/);
@@ -63,6 +63,7 @@ describe.for([
       /pick_kernel\(launch.*added\(launch/s,
     );
 
+    needDevice(context);
     writeFileSync(`${cwd}/catches.js`, CATCHES);
     expect(JSON.parse(run(process.execPath, [...flags, 'catches.js'], { cwd }).stdout)).toMatchObject({
       classes: [true, true, true],

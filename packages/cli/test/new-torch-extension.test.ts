@@ -69,7 +69,7 @@ describe('with PyTorch on a GPU', () => {
   let created;
 
   function needProject(context) {
-    needGpu(context);
+    if (!created) needGpu(context, 'shared');
     skipOrFail(context, created || run('python3', ['-c', 'import torch']).exit === 0 ? '' : 'PyTorch is not installed');
     expectSuccess((created ??= cuguard(['new', cwd, '--template', 'torch-extension', '--run'])));
   }
@@ -89,6 +89,7 @@ describe('with PyTorch on a GPU', () => {
     needProject(context);
     const line = plantBadIndex(`${cwd}/src/saxpy.cu`);
     expectSuccess(python('setup.py', 'build_ext', '--inplace'));
+    needGpu(context);
     const report = `cuguard: out-of-bounds access in kernel saxpy_kernel\n  index 1000000, size 1000000\n  at        ${cwd}/src/saxpy.cu:${line},`;
     expect(python('example.py')).toMatchObject({
       exit: 1,

@@ -1,6 +1,15 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { contentsOf, cuguard, needGpu, onlyPrograms, run, scratch, succeed } from '@cuguard/tools/testing';
+import {
+  contentsOf,
+  cuguard,
+  needGpu,
+  onlyPrograms,
+  run,
+  scratch,
+  skipWithoutGpu,
+  succeed,
+} from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { BUILD_TOOLS, machine } from './machine.ts';
 import { COMPILERS, newApp, presetsRun } from './new-support.ts';
@@ -192,10 +201,11 @@ describe('a project in an awkward path, built by --run with no Node on PATH and 
   });
 
   test('fails its test on the GPU once its kernel computes something else', (context) => {
-    needGpu(context);
+    skipWithoutGpu(context);
     const kernel = path.join(cwd, 'src/saxpy.cu');
     writeFileSync(kernel, readFileSync(kernel, 'utf8').replace('y[i] +=', 'y[i] -='));
     build('saxpy_test');
+    needGpu(context);
     expect(ctest('default', {}, '-R', 'saxpy')).toMatchObject({
       exit: 8,
       stdout: expect.stringContaining('size 1, element 0: the GPU gave'),

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { cuguard, needGpu, run, scratch, succeed } from '@cuguard/tools/testing';
+import { cuguard, needGpu, run, scratch, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 
@@ -128,13 +128,14 @@ describe.for([
   let kernels;
   const check = (title, body) =>
     test(title, (context) => {
-      if (backend === 'gpu') needGpu(context);
+      if (backend === 'gpu') skipWithoutGpu(context);
       if (!kernels) {
         const folders = ['-Iinclude', `-I${require('node-api-headers').include_dir}`];
         const files = ['all.cu', 'include/acme/node/addon.cpp', '-o', addon, '-Xlinker', '-znodelete'];
         succeed(compiler, ['-std=c++17', '-shared', ...flags, ...folders, ...files], { cwd });
         kernels = bindings.bindKernels(require(addon));
       }
+      if (backend === 'gpu') needGpu(context);
       return body();
     });
 
