@@ -106,6 +106,29 @@ test('threads that fail in a loop neither break the file, nor fill the disk, nor
   expect(statSync(files[0]).size).toBeLessThan(1.01 * 2 ** 20);
 });
 
+test('a full file keeps the last raised and the last returned failure, and explain counts the rest', () => {
+  const { reports, files } = reportsOf(failures, ['full']);
+  const written = reports[0].failures;
+  expect(written.slice(-2)).toMatchObject([
+    { delivery: 'raised', status: { name: 'cudaErrorInvalidSymbol' } },
+    { delivery: 'returned', status: { name: 'cudaErrorInvalidTexture' } },
+  ]);
+  const dropped = written.reduce((sum, { dropped_before = 0 }) => sum + dropped_before, 0);
+  expect(written.length + dropped).toBe(20_003);
+  expect(statSync(files[0]).size).toBeLessThan(2.01 * 2 ** 20);
+  const { stdout } = cuguard(['explain', files[0]]);
+  expect(stdout).toMatch(/decisive\]\ncuguard: cudaErrorInvalidSymbol/);
+  expect(stdout).toContain(`dropped ${dropped} further failures`);
+});
+
+test("a guard's report is written when the program's own check aborts", () => {
+  const { exit, reports } = reportsOf(programOf('unhandled-faults', 'on_cpu'), ['aborts']);
+  expect(exit).toBe('SIGABRT');
+  expect(reports).toMatchObject([
+    { failures: [{ fatal: true, delivery: 'logged', facts: { index: '9', size: '4' } }] },
+  ]);
+});
+
 test('a C program writes one too', () => {
   const { exit, stderr, reports } = reportsOf(programOf('c99', 'checks'), ['fatal']);
   expect(exit).toBe('SIGABRT');

@@ -84,14 +84,14 @@ describe.for(kernelTemplates())('%s', { concurrent: true }, (kernel) => {
       skipWithoutGpu(context);
       const line = code.split('\n').findIndex((each) => each.includes(blamed ?? text)) + 1;
       const cwd = scratch({ [`${name}.cuh`]: code.replace(text, wrong) });
-      const { exit, stdout, stderr } = await runOnGpu('exclusive', [await build(name, cwd, '-diag-suppress=177')]);
+      const { exit, stderr } = await runOnGpu('exclusive', [await build(name, cwd, '-diag-suppress=177')]);
       expect(stderr).toMatch(
         new RegExp(
           `^cuguard: out-of-bounds access in kernel ${name}_.*\n .*index .*\n  at +\\./${name}\\.cuh:${line},`,
           'm',
         ),
       );
-      expect(stdout).not.toContain('cuguard:'); // the device did not have to print it
+      expect(stderr).toContain(`./${name}.cuh:${line}: `); // the driver's line for the failed assertion
       expect(exit).toBe(1);
     },
   );

@@ -6,10 +6,7 @@
 
 /// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
 /// nothing.
-#define CUGUARD_CHECK(...)                                                                                     \
-  ::cuguard::detail::check<::cuguard::detail::is_wait(#__VA_ARGS__)>(                                          \
-      ::cuguard::detail::call_bracket<::cuguard::detail::is_device_wait(#__VA_ARGS__)>().ended((__VA_ARGS__)), \
-      #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+#define CUGUARD_CHECK(...) ::cuguard::detail::check_users_call((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 /// Like CUGUARD_CHECK, but lets one status or cuguard::any_of(several) pass, and returns the call's status.
 /// An allowed status is not left pending. A status that means the context is lost always fails.
@@ -17,5 +14,4 @@
   ::cuguard::detail::check_allowing((allowed), (__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 /// Evaluates a CUDA call once, and gives a cuguard::result, whatever the policy.
-#define CUGUARD_TRY(...) \
-  ::cuguard::detail::attempt<::cuguard::detail::is_wait(#__VA_ARGS__)>((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
+#define CUGUARD_TRY(...) ::cuguard::detail::attempt((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)

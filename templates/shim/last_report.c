@@ -15,7 +15,7 @@ static void add_report(void* file, const char* message, const char* facts) {
   char last = '\0';
   if (fseek(file, -5, SEEK_END) != 0 || fread(&last, 1, 1, file) != 1 || fseek(file, -4, SEEK_END) != 0) return;
   if (last != '[') fputc(',', file);
-  cuguard_detail_put_failure(file, &failure);
+  cuguard_detail_put_failure(file, &failure, 0);
   fflush(file);
 }
 

@@ -34,7 +34,7 @@ const STOPS = {
   ),
   narrow_mask: barrier('lane 16 is not in its own mask 0xffff', '{mask}', 0, 16),
   odd_width: fault("a shuffle's width must be a power of two up to 32, not 9", '{width}', 0, 0),
-  shared_index: ['out-of-bounds access', 'index 64, size 64', '{shared_index}', 0, 63],
+  shared_index: ['out-of-bounds access', 'index 64, size 64', '{shared_index}', 0, 63, 'cudaErrorAssert (710)'],
   asserts: fault('assertion failed: threadIdx.x + wrong < 64', '{assert}', 0, 63, 'cudaErrorAssert (710)'),
   traps: fault('it called __trap', '{trap}', 0, 3),
   wild_store: fault('illegal address 0x10', NOWHERE, 0, 5, 'cudaErrorIllegalAddress (700)'),
@@ -82,7 +82,10 @@ test('a divergent barrier has a kind and facts, and can be explained', async () 
 });
 
 test('a fault that nothing checks is reported at exit', async () => {
-  expect((await run('never_checked', WRONG)).output).toMatch(/divergent barrier.*\{unchecked\}.*noticed {3}at exit/s);
+  expect(await run('never_checked', WRONG)).toMatchObject({
+    exit: 1,
+    output: expect.stringMatching(/divergent barrier.*\{unchecked\}.*noticed {3}at exit/s),
+  });
   expect(await run('never_checked')).toMatchObject(HEALTHY);
 });
 

@@ -10,8 +10,11 @@ const REAL = /-?\d\.\d+e[-+]\d+/g;
 
 export async function check(program, scenario, env = {}) {
   const { stdout, stderr } = await runWith(env, await program, scenario);
-  // Only a GPU has a driver to quote, and each backend has an inline namespace of its own.
-  const found = withMarkers(stdout + stderr).replace(/^ {2}driver .*\n|(?<=cuguard::)v\w+::/gm, '');
+  // Only a GPU has a driver to quote, and each backend has an inline namespace and a spelling of functions of its own.
+  const found = withMarkers(stdout + stderr).replace(
+    /^ {2}driver .*\n|(?<=cuguard::)v\w+::|(?<=^\{\w+\}): .*(?=: block: )/gm,
+    '',
+  );
   const wanted = readFileSync(path.join(EXPECTED, `${scenario}.txt`), 'utf8');
   const reals = wanted.match(REAL) ?? [];
   let next = 0;

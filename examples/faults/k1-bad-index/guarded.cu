@@ -183,7 +183,7 @@ static void on_host(int shift) {
 
 static void fields() {
   const cuguard::error failure = error_from([] { shifted(1); });
-  EXPECT(failure.kind() == cuguard::error_kind::out_of_bounds && failure.status() == cudaErrorLaunchFailure);
+  EXPECT(failure.kind() == cuguard::error_kind::out_of_bounds && failure.status() == cudaErrorAssert);
   for (const char* name : {"kernel", "function", "index", "size", "block", "thread"}) {
     std::printf("%s %s\n", name, failure.fact(name).c_str());
   }

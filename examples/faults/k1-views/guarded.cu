@@ -77,8 +77,13 @@ __global__ void carved_shared(span<int> result, int offset, int count) {
 }
 
 __global__ void read_vector(span<int> result, span<const int> values, int offset, int index) {
-  const span<const int4> wide = cuguard::view_as<int4>(values.subspan(offset));  // @view_as
-  result[0] = wide[index].w;                                                     // @read_vector
+  const span<const int4> wide = cuguard::view_as_truncated<int4>(values.subspan(offset));  // @view_as
+  result[0] = wide[index].w;                                                               // @read_vector
+}
+
+__global__ void sum_vectors(span<int> result, span<const int> values) {
+  result[0] = 0;
+  for (const int4 four : cuguard::view_as<int4>(values)) result[0] += four.x + four.y + four.z + four.w;  // @remainder
 }
 
 __global__ void demanding(span<int> result, int count, float scale) {
@@ -132,6 +137,11 @@ static void plane(int shift) {
 static void vector(int offset, int index) {
   const device_buffer<int> values = counting(15);
   EXPECT(result_of(read_vector, values, offset, index) == 11);
+}
+
+static void whole_vectors(int count) {
+  const device_buffer<int> values = counting(count);
+  EXPECT(result_of(sum_vectors, values) == count * (count - 1) / 2);
 }
 
 template <class T>
@@ -232,6 +242,8 @@ int main(int argc, char** argv) {
                       {"dynamic-shared", [] { in_dynamic(1); }},
                       {"carved", [] { carved(1); }},
                       {"carved-odd", [] { carved_odd(1); }},
+                      {"remainder", [] { whole_vectors(10); }},
+                      {"no-remainder", [] { whole_vectors(12); }},
                       {"misaligned", [] { vector(3, 1); }},
                       {"partial-vector", [] { vector(4, 2); }},
                       {"atomic", [] { atomics<float>(1); }},

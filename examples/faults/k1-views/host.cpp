@@ -102,10 +102,13 @@ static void arrays_and_packets() {
   alignas(16) short numbers[3][24];
   std::iota(&numbers[0][0], &numbers[0][0] + 24, short{0});
   const span2d matrix(numbers);
-  const auto wide = cuguard::view_as<packet>(matrix.subspan(0, 8, 3, 15));
+  const auto wide = cuguard::view_as_truncated<packet>(matrix.subspan(0, 8, 3, 15));
   EXPECT(alignof(packet) == 16 && wide.rows() == 3 && wide.columns() == 1 && wide(0, 0)[7] == 15);
   EXPECT(cuguard::packet<float3>::size() == 1 && !cuguard::is_aligned_for<packet>(matrix.subspan(0, 1, 1, 8)));
-  EXPECT(throws([&] { cuguard::view_as<packet>(span2d(numbers[0], 2, 9)); }));
+  EXPECT(throws([&] { cuguard::view_as_truncated<packet>(span2d(numbers[0], 2, 9)); }));
+  EXPECT(throws([&] { cuguard::view_as<packet>(matrix.subspan(0, 8, 3, 15)); }));
+  EXPECT(throws([&] { cuguard::view_as<packet>(matrix.row(0).subspan(0, 23)); }));
+  EXPECT(cuguard::view_as<packet>(matrix).columns() == 3 && cuguard::view_as<packet>(matrix.row(0)).size() == 3);
 }
 
 static void atomics() {

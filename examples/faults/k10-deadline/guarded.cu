@@ -30,6 +30,48 @@ static void late() {
   EXPECT(out[0] == 5);
 }
 
+__global__ void hold(const volatile int* release) { spin_for(5'000'000, release); }
+
+static bool is_allocated(const void* memory) {
+  cudaPointerAttributes found{};
+  CUGUARD_CHECK(cudaPointerGetAttributes(&found, memory));
+  return found.type != cudaMemoryTypeUnregistered;
+}
+
+// Had a destructor waited, the kernel would have ended by the time that the timeout is caught.
+static void unwinding(bool waits_for_event) {
+  cuguard::pinned_buffer<int> release(1);
+  const cuguard::stream stream(cudaStreamNonBlocking);
+  const void *device_memory = nullptr, *pinned_memory = nullptr;
+  release[0] = 0;
+  const cuguard::error failure = error_from([&] {
+    const cuguard::device_buffer<int> device(1 << 20);
+    const cuguard::pinned_buffer<int> pinned(1 << 20);
+    device_memory = device.data(), pinned_memory = pinned.data();
+    cuguard::event done;
+    cuguard::launch(hold, {grid(1), block(1), stream}, release.data());
+    done.record(stream);
+    for (int poll = 0; poll < 1500; ++poll)
+      error_from([&] { waits_for_event ? done.synchronize(0s) : stream.synchronize(0s); });
+    waits_for_event ? done.synchronize(50ms) : stream.synchronize(50ms);
+  });
+  EXPECT(failure.kind() == cuguard::error_kind::timeout && !stream.ready());
+  EXPECT(is_allocated(device_memory) && is_allocated(pinned_memory));
+  release[0] = 1;
+  stream.synchronize();
+  EXPECT(!is_allocated(device_memory) && !is_allocated(pinned_memory));
+}
+
+// Neither the destructor nor the check at exit waits for work that the program has given up on.
+static void gives_up() {
+  static const auto start = std::chrono::steady_clock::now();
+  CUGUARD_CHECK(cudaFree(nullptr));
+  std::atexit([] { EXPECT(std::chrono::steady_clock::now() - start < 5s); });
+  const cuguard::device_buffer<int> device(1);
+  cuguard::launch(hold, {grid(1), block(1)}, nullptr);
+  EXPECT(error_from([] { cuguard::synchronize(nullptr, 50ms); }).kind() == cuguard::error_kind::timeout);
+}
+
 static void in_time() {
   cuguard::stream stream;
   cuguard::launch(dawdle, {grid(1), block(1), stream}, nullptr, 20);
@@ -73,5 +115,12 @@ static void bad_jobs() {
 }
 
 int main(int argc, char** argv) {
-  return run_guarded(argc, argv, {{"late", late}, {"in-time", in_time}, {"slices", slices}, {"bad-jobs", bad_jobs}});
+  return run_guarded(argc, argv,
+                     {{"late", late},
+                      {"unwinding", [] { unwinding(false); }},
+                      {"unwinding-event", [] { unwinding(true); }},
+                      {"gives-up", gives_up},
+                      {"in-time", in_time},
+                      {"slices", slices},
+                      {"bad-jobs", bad_jobs}});
 }

@@ -26,8 +26,7 @@ static void retry() {
   EXPECT(error_from([&] { first_two(values, 2); }).fatal());  // this process has lost the GPU too
   const auto failed = cuguard::fresh_process().run(first_two, values, 2);
   EXPECT(!failed && failed.error().fatal() && failed.error().fact("index") == "3");
-  EXPECT(failed.error().status() == cudaErrorLaunchFailure &&
-         std::strstr(failed.error().location().file, "guarded.cu"));
+  EXPECT(failed.error().status() == cudaErrorAssert && std::strstr(failed.error().location().file, "guarded.cu"));
   std::puts(failed.error().what());
   EXPECT(cuguard::fresh_process(30s).run(first_two, values, 1).value() == std::vector<int>{6, 7});
 }

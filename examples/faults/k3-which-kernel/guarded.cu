@@ -118,7 +118,7 @@ static void after_waits() {
     queue(own, 3, 0);
     wait(own);
   };
-  clear_with([](auto&) { CUGUARD_CHECK(cudaDeviceSynchronize()); });
+  clear_with([](auto&) { cuguard::checked::cudaDeviceSynchronize(); });
   clear_with([](auto& own) { own.synchronize(); });
   clear_with([](auto& own) { own.synchronize(std::chrono::seconds(20)); });
   clear_with([](auto& own) { cuguard::checked::cudaStreamSynchronize(own); });

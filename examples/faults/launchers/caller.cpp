@@ -50,6 +50,8 @@ static void negative() {
   const cuguard::error failure = error_from([] { kernels::image::apply({cuguard::over(1)}, nullptr, {}, -1); });
   EXPECT(failure.kind() == cuguard::error_kind::bad_argument && failure.fact("kernel") == "image::apply");
   EXPECT(failure.fact("parameter") == "count" && failure.fact("value") == "-1");
+  // The view chooses between these overloads, so the integer can be checked.
+  EXPECT(error_from([] { kernels::fill({cuguard::over(1)}, cuguard::span<float>(), 300); }).fact("value") == "300");
 }
 
 int main(int argc, char** argv) {

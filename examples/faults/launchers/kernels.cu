@@ -20,6 +20,9 @@ __global__ void stage(float* out, int at) {
 __global__ void store(float* out, int) { *out = 1; }
 __global__ void store(float* out, long) { *out = 2; }
 
+__global__ void fill(span<float> out, unsigned char value) { out[0] = value; }
+__global__ void fill(span<double> out, long value) { out[0] = value; }
+
 extern "C" __global__ void __launch_bounds__(THREADS) c_linkage(float* __restrict__ out, int count = THREADS);
 __global__ void c_linkage(float* __restrict__ out, int count) { *out = count; }
 

@@ -43,11 +43,32 @@ static void without_blocking(int root) {
   broadcast(raw, root);
 }
 
+// Destroying the failed communicator would leave a group open, in which the later exchange would move nothing.
+static void after_failure() {
+  cuguard::pinned_buffer<int> in(1), out(1);
+  in[0] = 42;
+  out[0] = 0;
+  const cuguard::stream stream;
+  const auto healthy = join(1, true);
+  {
+    const auto failing = join(1, false);
+    for (ncclResult_t state = ncclInProgress; state == ncclInProgress;) checked::ncclCommGetAsyncError(failing, &state);
+    error_from([&] { checked::ncclBroadcast(in.data(), out.data(), 1, ncclInt, 5, failing, stream); });
+  }
+  checked::ncclGroupStart();
+  checked::ncclSend(in.data(), 1, ncclInt, 0, healthy, stream);
+  checked::ncclRecv(out.data(), 1, ncclInt, 0, healthy, stream);
+  checked::ncclGroupEnd();
+  stream.synchronize();
+  EXPECT(out[0] == 42 && ncclGroupEnd() == ncclInvalidUsage);
+}
+
 int main(int argc, char** argv) {
   return run_guarded(argc, argv,
                      {{"healthy", [] { from_root(0); }},
                       {"wrapper", [] { from_root(5); }},
                       {"macro", with_macro},
+                      {"after-failure", after_failure},
                       {"in-progress", [] { without_blocking(0); }},
                       {"asynchronous", [] { without_blocking(5); }}});
 }

@@ -13,6 +13,9 @@ static void body(mistake made) {
   nvmlMemory_t memory{};
   checked::nvmlDeviceGetMemoryInfo(device, &memory);
   EXPECT(memory.total > 0);
+  unsigned clocks = 0;
+  EXPECT(checked::nvmlDeviceGetSupportedMemoryClocks(device, &clocks, nullptr) == NVML_ERROR_INSUFFICIENT_SIZE &&
+         clocks > 0);
   checked::nvmlShutdown();
 }
 

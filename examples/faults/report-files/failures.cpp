@@ -22,6 +22,16 @@ static void flood() {
   several();
 }
 
+static void fill_file() {
+  for (int round = 0; round < 10'000; ++round) {
+    error_from([] { CUGUARD_CHECK(cudaErrorInvalidPitchValue); });
+    (void)CUGUARD_TRY(cudaErrorInvalidPitchValue);
+  }
+  error_from([] { CUGUARD_CHECK(cudaErrorInvalidSymbol); });
+  (void)CUGUARD_TRY(cudaErrorInvalidPitchValue);
+  (void)CUGUARD_TRY(cudaErrorInvalidTexture);
+}
+
 static void uncaught_in_threads() {
   std::atomic<int> ready{0};
   std::vector<std::thread> threads;
@@ -40,6 +50,7 @@ int main(int argc, char** argv) {
   return run_guarded(argc, argv,
                      {{"several", several},
                       {"flood", flood},
+                      {"full", fill_file},
                       {"uncaught", uncaught_in_threads},
                       {"odd-name", odd_name},
                       {"healthy", [] { CUGUARD_CHECK(cudaSuccess); }}});

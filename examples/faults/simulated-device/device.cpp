@@ -12,6 +12,10 @@ void faulting(int*) {}
 cudaError_t fault = cudaErrorIllegalAddress;
 bool has_watchdog = false;
 int peer_memory[2];
+bool has_one_address = true;
+int allocated_as_pinned[1];
+thread_local std::uintptr_t last_token = 0;
+void guarded(cuguard::span<int>) {}
 
 namespace {
 struct work {
@@ -46,7 +50,22 @@ cudaError_t drain(queue& from) {
   return state();
 }
 
-int current_device(int* device) { return *device = 0; }
+// Each device has one context. This is a stack of the current ones.
+char contexts[2];
+thread_local std::vector<int> current{0};
+int device_of(const void* context) {
+  return context ? static_cast<int>(static_cast<const char*>(context) - contexts) : current.back();
+}
+
+int current_device(int* device) { return *device = current.back(), 0; }
+int current_context(void** context) { return *context = contexts + current.back(), 0; }
+int context_id(void* context, unsigned long long* id) { return *id = 1 + device_of(context), state(); }
+int push_context(void* context) { return current.push_back(device_of(context)), 0; }
+int pop_context(void**) { return current.pop_back(), 0; }
+int stream_context(cudaStream_t handle, void** context) {
+  return *context = contexts + (handle == stream(stream_of_device_1)), state();
+}
+int stream_flags(cudaStream_t, unsigned* flags) { return *flags = cudaStreamDefault, state(); }
 int is_capturing(cudaStream_t, cudaStreamCaptureStatus* status) {
   return *status = cudaStreamCaptureStatusNone, state();
 }
@@ -54,10 +73,20 @@ int stream_id(cudaStream_t handle, unsigned long long* id) { return *id = 1 + nu
 int set_words(unsigned* mark, unsigned value, std::size_t, cudaStream_t to) { return add(to, {mark, value, false}); }
 
 cudaError_t find_function(const char* name, void** function) {
-  if (!std::strcmp(name, "cuCtxGetDevice")) *function = reinterpret_cast<void*>(current_device);
-  if (!std::strcmp(name, "cuStreamIsCapturing")) *function = reinterpret_cast<void*>(is_capturing);
-  if (!std::strcmp(name, "cuStreamGetId")) *function = reinterpret_cast<void*>(stream_id);
-  if (!std::strcmp(name, "cuMemsetD32Async")) *function = reinterpret_cast<void*>(set_words);
+  const auto offer = [&](const char* its_name, auto* own) {
+    if (!std::strcmp(name, its_name)) *function = reinterpret_cast<void*>(own);
+  };
+  offer("cuGetProcAddress", find_function);
+  offer("cuCtxGetDevice", current_device);
+  offer("cuCtxGetCurrent", current_context);
+  offer("cuCtxGetId", context_id);
+  offer("cuCtxPushCurrent", push_context);
+  offer("cuCtxPopCurrent", pop_context);
+  offer("cuStreamGetCtx", stream_context);
+  offer("cuStreamGetFlags", stream_flags);
+  offer("cuStreamIsCapturing", is_capturing);
+  offer("cuStreamGetId", stream_id);
+  offer("cuMemsetD32Async", set_words);
   return cudaSuccess;
 }
 }  // namespace
@@ -77,11 +106,15 @@ cudaError_t __wrap_cudaGetDevice(int* device) { return *device = 0, cudaSuccess;
 cudaError_t __wrap_cudaStreamSynchronize(cudaStream_t handle) { return drain(queues[number_of(handle)]); }
 
 cudaError_t __wrap_cudaDeviceSynchronize() {
-  for (queue& each : queues) drain(each);
+  for (queue& each : queues) {
+    if (&each != queues + stream_of_device_1) drain(each);
+  }
   return state();
 }
 
-cudaError_t __wrap_cudaLaunchKernel(const void* kernel, dim3, dim3, void**, std::size_t, cudaStream_t to) {
+cudaError_t __wrap_cudaLaunchKernel(const void* kernel, dim3, dim3, void** arguments, std::size_t, cudaStream_t to) {
+  if (kernel == reinterpret_cast<const void*>(guarded))
+    last_token = cuguard::detail::view_access::token(*static_cast<cuguard::span<int>*>(arguments[0]));
   return add(to, {nullptr, 0, kernel == reinterpret_cast<const void*>(faulting)});
 }
 
@@ -91,9 +124,19 @@ cudaError_t __wrap_cudaFuncGetName(const char** name, const void* kernel) {
 }
 
 cudaError_t __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute) {
-  *value = attribute == cudaDevAttrKernelExecTimeout && has_watchdog;
+  *value = attribute == cudaDevAttrKernelExecTimeout
+               ? has_watchdog
+               : attribute == cudaDevAttrCanUseHostPointerForRegisteredMem && has_one_address;
   return cudaSuccess;
 }
+
+cudaError_t __wrap_cudaGetDeviceCount(int* count) { return *count = 2, cudaSuccess; }
+cudaError_t __wrap_cudaMalloc(void** memory) { return *memory = peer_memory, cudaSuccess; }
+cudaError_t __wrap_cudaFree() { return cudaSuccess; }
+cudaError_t __wrap_cudaMallocHost(void** memory) { return *memory = allocated_as_pinned, cudaSuccess; }
+cudaError_t __wrap_cudaFreeHost() { return cudaSuccess; }
+cudaError_t __wrap_cudaHostRegister() { return cudaSuccess; }
+cudaError_t __wrap_cudaHostUnregister() { return cudaSuccess; }
 
 cudaError_t __wrap_cudaPointerGetAttributes(cudaPointerAttributes* found, void* pointer) {
   const bool is_peers = pointer == peer_memory || pointer == peer_memory + 1;

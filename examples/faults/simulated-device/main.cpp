@@ -1,6 +1,7 @@
 // The launch record against a simulated device, under ThreadSanitizer.
 #include <sys/resource.h>
 
+#include <cuguard/api/runtime.hpp>
 #include <cuguard/cuguard.cuh>
 #include <thread>
 
@@ -56,7 +57,7 @@ static void overflow() {
 // Launches that were overwritten, and then waited for, are no loss.
 static void overflow_made_good() {
   queue(2, 5000);
-  CUGUARD_CHECK(cudaDeviceSynchronize());
+  cuguard::checked::cudaDeviceSynchronize();
   queue(3, 5000);
   wait(3);
   plant();
@@ -102,6 +103,37 @@ static void small_file_limit() {
   EXPECT(error_from([] { wait(); }).fact("suspect.0.kernel") == "simulated::faulting");
 }
 
+// A wait for the current device says nothing of a scope whose stream is on the other.
+static void scope_on_other_device() {
+  {
+    cuguard::launch_scope scope(stream(simulated::stream_of_device_1));
+  }
+  {
+    cuguard::launch_scope scope(stream(2));
+  }
+  cuguard::checked::cudaDeviceSynchronize();
+  plant();
+  const cuguard::error failure = error_from([] { wait(); });
+  EXPECT(failure.fact("suspects") == "2" && failure.fact("suspect.0.device") == "1" &&
+         failure.fact("suspect.1.device") == "0");
+}
+
+// Two GPUs cannot elect one writer for a record in the host's memory, so they must be given different ones.
+static void records_of_two_devices() {
+  const auto records_for = [](int on) {
+    cuguard::launch(simulated::guarded, {grid(1), block(1), stream(on)}, {});
+    return simulated::last_token & cuguard::detail::address_bits;
+  };
+  const std::uintptr_t first = records_for(1), second = records_for(simulated::stream_of_device_1);
+  EXPECT(first != 0 && second != 0 && first != second && records_for(2) == first);
+}
+
+static void pinned_fence(bool has_one_address) {
+  simulated::has_one_address = has_one_address;
+  const cuguard::pinned_buffer<int> pinned(1), another(1);
+  EXPECT((pinned.data() == simulated::allocated_as_pinned) == !has_one_address);
+}
+
 static void healthy() {
   simulated::has_watchdog = true;
   queue(1, 4200);
@@ -119,5 +151,9 @@ int main(int argc, char** argv) {
                       {"many-sites", many_sites},
                       {"threads", threads},
                       {"file-limit", small_file_limit},
+                      {"other-device", scope_on_other_device},
+                      {"two-records", records_of_two_devices},
+                      {"one-address", [] { pinned_fence(true); }},
+                      {"two-addresses", [] { pinned_fence(false); }},
                       {"healthy", healthy}});
 }

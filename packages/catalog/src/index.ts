@@ -4,7 +4,7 @@ export { findHeaders, hasLibrary, readLibrary } from './headers.ts';
 export { LIBRARIES, LIBRARY_NAMES } from './libraries.ts';
 export { mergeReleases, splitReleases } from './merge.ts';
 export { type ApiFunction, type Versions } from './model.ts';
-export { type Creator, type Owner, findOwners, isDestroyer } from './owners.ts';
+export { type Creator, type Owner, findOwners, isCreator, isDestroyer } from './owners.ts';
 export { SNAPSHOT_FOLDER, formatSnapshot, readSnapshot } from './snapshot.ts';
 export {
   DRIVER_FILES,

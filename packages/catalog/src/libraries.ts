@@ -28,6 +28,13 @@ export interface LibraryDescription {
   skip?: RegExp;
   /** A status that these functions return as an answer. */
   routine?: { functions: RegExp; status: string };
+  /**
+   * The status for a buffer that is too small. It is an answer when the caller passes no room, to ask for the size.
+   * `arrays` gives the member that points to the buffer, for each structure that has one.
+   */
+  sizeQueries?: { status: string; arrays: Record<string, string> };
+  /** Set if templates/runtime/detail/owners/ has a header of its name, which stores and releases its handles. */
+  hasOwnerHeader?: boolean;
   /** Functions that give a handle which the caller must destroy, and those that destroy one. */
   creators?: RegExp;
   destroyers?: RegExp;
@@ -127,6 +134,7 @@ export const LIBRARIES: readonly LibraryDescription[] = [
     statusType: 'cusolverStatus_t',
     version: 'CUSOLVER_VERSION',
     majorStep: 1000,
+    routine: { functions: /^cusolverRfBatchZeroPivot$/, status: 'CUSOLVER_STATUS_ZERO_PIVOT' },
   },
   {
     name: 'cusparse',
@@ -137,6 +145,7 @@ export const LIBRARIES: readonly LibraryDescription[] = [
     nameFunction: 'cusparseGetErrorName',
     version: 'CUSPARSE_VERSION',
     majorStep: 1000,
+    routine: { functions: /_zeroPivot$/, status: 'CUSPARSE_STATUS_ZERO_PIVOT' },
   },
   {
     name: 'nvrtc',
@@ -157,6 +166,20 @@ export const LIBRARIES: readonly LibraryDescription[] = [
     hasOptionalAliases: true,
     ...TOOLKIT_VERSION,
     routine: { functions: /^nvml(System)?EventSetWait$/, status: 'NVML_ERROR_TIMEOUT' },
+    sizeQueries: {
+      status: 'NVML_ERROR_INSUFFICIENT_SIZE',
+      arrays: {
+        nvmlActiveVgpuInstanceInfo_t: 'vgpuInstances',
+        nvmlEccSramUniqueUncorrectedErrorCounts_t: 'entries',
+        nvmlProcessDetailList_t: 'procArray',
+        nvmlProcessesUtilizationInfo_t: 'procUtilArray',
+        nvmlVgpuCreatablePlacementInfo_t: 'placementIds',
+        nvmlVgpuInstancesUtilizationInfo_t: 'vgpuUtilArray',
+        nvmlVgpuPlacementList_t: 'placementIds',
+        nvmlVgpuProcessesUtilizationInfo_t: 'vgpuProcUtilArray',
+        nvmlVgpuTypeIdInfo_t: 'vgpuTypeIds',
+      },
+    },
     creators: /Create|SampleAlloc/,
     destroyers: /Destroy|Free/,
   },
@@ -193,6 +216,7 @@ export const LIBRARIES: readonly LibraryDescription[] = [
     routine: { functions: /./, status: 'ncclInProgress' },
     creators: /^ncclCommInitRank/, // the others may write the handle after they have returned
     destroyers: /^ncclComm(Destroy|Abort)$/,
+    hasOwnerHeader: true,
     explain: { subject: 'ncclComm_t' },
   },
 ];

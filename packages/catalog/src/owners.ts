@@ -24,6 +24,10 @@ function namedType({ type }: Parameter, stars: 0 | 1): string | undefined {
 // cuSPARSE destroys a descriptor, and its read-only twin, through the read-only type.
 const familyOf = (type: string) => type.replace(/Const(?=[A-Z])/, '');
 
+export function isCreator({ name }: ApiFunction, library: LibraryDescription): boolean {
+  return (library.creators ?? DEFAULT_CREATORS).test(name);
+}
+
 export function isDestroyer({ name }: ApiFunction, library: LibraryDescription): boolean {
   return (library.destroyers ?? DEFAULT_DESTROYERS).test(name);
 }
@@ -34,9 +38,7 @@ function hull(all: Versions[]): Versions {
 }
 
 export function findOwners(library: LibraryDescription, functions: ApiFunction[]): Owner[] {
-  const creators = functions.filter(
-    (each) => !each.templateParameters && (library.creators ?? DEFAULT_CREATORS).test(each.name),
-  );
+  const creators = functions.filter((each) => !each.templateParameters && isCreator(each, library));
   // Where several functions destroy one type, such as ncclCommAbort and ncclCommDestroy, the ordinary one goes first.
   const destroyers = functions
     .filter((each) => each.parameters.length === 1 && isDestroyer(each, library))

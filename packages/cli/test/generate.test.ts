@@ -64,7 +64,7 @@ test('--libraries chooses the headers in api/, and takes away those no longer ch
   expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.hpp');
 });
 
-test('--prefix leaves our name only in words, and in the memory, variables and backend that copies share', () => {
+test('--prefix leaves our name only in words, and in the memory, variables and switches that copies share', () => {
   const cwd = scratch();
   expect(generate(cwd, '--prefix', 'acme_gpu').exit).toBe(0);
   expect(readdirSync(path.join(cwd, 'include'))).toEqual(['acme_gpu']);
@@ -73,7 +73,12 @@ test('--prefix leaves our name only in words, and in the memory, variables and b
     text.match(
       /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER|EXECUTABLE)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
     ),
-  ).toBeNull();
+  ).toEqual(
+    ['GUARDS', 'ON_FAILURE'].flatMap((name) => [
+      `#if defined(CUGUARD_${name}) && !defined(ACME_GPU_${name})`,
+      `#define ACME_GPU_${name} CUGUARD_${name}`,
+    ]),
+  );
   expect(text).toContain('#define ACME_GPU_CHECK(');
   expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g)).toEqual(['getenv("CUGUARD_REPORT"', 'getenv("CUGUARD_TRACE"']);
   expect(text).not.toMatch(/ACME_GPU_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b/);

@@ -108,7 +108,7 @@ describe.for(['default', 'cpu'])('a library built with the preset %s', (preset) 
     needDevice(context);
     expect(catcher().stdout).toMatch(
       new RegExp(
-        `^out_of_bounds cudaErrorLaunchFailure 1, 3 of 3 at ${line}\ncuguard: .* saxpy_kernel\n.*\n.*saxpy.cu:${line},`,
+        `^out_of_bounds cudaErrorAssert 1, 3 of 3 at ${line}\ncuguard: .* saxpy_kernel\n.*\n.*saxpy.cu:${line},`,
       ),
     );
     expect(run('ctest', ['--preset', preset], { cwd }).stdout).toContain('2 tests failed out of 4');

@@ -70,7 +70,7 @@ describe.for([
       name: 'OutOfBoundsError',
       kind: 'out_of_bounds',
       fatal: true,
-      status: { library: 'runtime', code: 719, name: 'cudaErrorLaunchFailure' },
+      status: { library: 'runtime', code: 710, name: 'cudaErrorAssert' },
       location: { file: `${cwd}/catches.js`, line: 2 },
       facts: { kernel: 'saxpy', parameter: 'x', index: '3', size: '3', file: `${cwd}/src/kernels.cu`, line: `${line}` },
       message: expect.stringMatching(

@@ -22,6 +22,19 @@ describe('without PyTorch', () => {
     expect(cuguard(['generate', '--check'], { cwd }).exit).toBe(0);
   });
 
+  test('synchronize waits for every device that was used, and leaves the current one as it was', () => {
+    const input = `#include "src/used_devices.hpp"
+      static int current = 1;
+      extern "C" cudaError_t __wrap_cudaGetDevice(int* device) { return *device = current, cudaSuccess; }
+      extern "C" cudaError_t __wrap_cudaSetDevice(int device) { return current = device, cudaSuccess; }
+      extern "C" cudaError_t __wrap_cudaDeviceSynchronize() { return printf("%d ", current), cudaSuccess; }
+      int main() { used_devices::add(3), used_devices::add(0), used_devices::synchronize(), printf("on %d", current); }`;
+    const folder = scratch({ 'main.cpp': input });
+    const wraps = ['GetDevice', 'SetDevice', 'DeviceSynchronize'].map((name) => `-Xlinker=--wrap=cuda${name}`);
+    succeed('nvcc', ['-std=c++17', '-I', cwd, '-I', `${cwd}/include`, ...wraps, 'main.cpp'], { cwd: folder });
+    expect(succeed(`${folder}/a.out`, []).stdout).toBe('0 1 3 on 1');
+  });
+
   test('setup.py names every source, and depends on the headers', () => {
     const PYTHONPATH = scratch({
       'setuptools.py': 'import json\ndef setup(ext_modules, cmdclass): print(json.dumps(ext_modules))',
@@ -101,7 +114,8 @@ describe('with PyTorch on a GPU', () => {
       '-c',
       `${launch}try: ops.synchronize()\nexcept ops.CudaError as e: print(e.kind, e.fatal, e.status.name, e.facts["line"])`,
     );
-    expect(caught.stdout).toBe(`out_of_bounds True cudaErrorLaunchFailure ${line}\n`);
+    expect(caught.stdout).toBe(`out_of_bounds True cudaErrorAssert ${line}\n`);
     expect(python('-c', `${launch}y.cpu()`)).toMatchObject({ exit: 1, stderr: expect.stringContaining(report) });
+    expect(python('-c', launch)).toMatchObject({ exit: 1, stderr: expect.stringContaining(report) });
   });
 });

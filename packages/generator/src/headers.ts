@@ -24,6 +24,18 @@ export function withPrefix(text: string, prefix: string): string {
   );
 }
 
+const SETTINGS_HEADER = 'detail/settings.h';
+
+/** Lets -DCUGUARD_GUARDS and -DCUGUARD_ON_FAILURE apply to a renamed copy, unless that has been given its own. */
+function plainSwitchesFor(prefix: string): string {
+  if (prefix === DEFAULT_PREFIX) return '';
+  const aliases = ['GUARDS', 'ON_FAILURE'].map((name) => {
+    const [own, plain] = [`${prefix.toUpperCase()}_${name}`, `CUGUARD_${name}`];
+    return `#if defined(${plain}) && !defined(${own})\n#define ${own} ${plain}\n#endif\n`;
+  });
+  return `\n// These switches are also obeyed under their names without the prefix.\n${aliases.join('')}`;
+}
+
 /** Every generated file, with its path below the prefix's folder. The same inputs always give the same bytes. */
 export function renderHeaders(
   { libraries }: Catalog,
@@ -31,8 +43,11 @@ export function renderHeaders(
   forKernels: OutputFile[] = [],
 ): OutputFile[] {
   const version = packageVersion();
-  const isNeeded = (file: OutputFile) =>
-    !file.path.startsWith('detail/explain/') || libraries.some(({ name }) => name === path.parse(file.path).name);
+  const isNeeded = (file: OutputFile) => {
+    const [stem = ''] = path.basename(file.path).split(/[_.]/);
+    const isForOneLibrary = /^detail\/(explain|owners)\//.test(file.path) && LIBRARY_NAMES.includes(stem);
+    return !isForOneLibrary || libraries.some(({ name }) => name === stem);
+  };
   const ours = [
     ...renderFolder(templatePath('runtime')).filter(isNeeded),
     ...renderFolder(templatePath('generated/common'), {
@@ -42,7 +57,10 @@ export function renderHeaders(
       libraries: libraries.slice(1).filter(({ statusesOf }) => !statusesOf),
     }),
     ...libraries.flatMap(renderLibrary),
-  ].map((file) => ({ ...file, content: withPrefix(file.content, prefix) }));
+  ].map((file) => ({
+    ...file,
+    content: withPrefix(file.content, prefix) + (file.path === SETTINGS_HEADER ? plainSwitchesFor(prefix) : ''),
+  }));
   const schema = { path: 'cuguard.schema.json', content: JSON.stringify(settingsJsonSchema(LIBRARY_NAMES), null, 2) };
   return [...ours, schema, ...forKernels].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
 }

@@ -61,6 +61,8 @@ test.for(toolkits())("with CUDA $release, each guard holds its caller's file and
     'span3d<T>(x, i, j, j)',
     'view_as<float4>(x)',
     'view_as<packet<T>>(m)',
+    'view_as_truncated<float4>(x)',
+    'view_as_truncated<packet<T>>(m)',
     'dynamic_shared<T>(i, j)',
   ];
   const lines = [
@@ -126,5 +128,14 @@ test('a packet is one access, load_now stays above a guard, and a requirement ou
   const { kernels } = ptxOf(kernelsOf('span<float> x, const int* at, float* out', bodies));
   expect(kernels[0]).toMatch(/ld\.global\.v4/);
   expect(kernels[1].split('bra')[0]).toMatch(/ld\.global\.[fb]32/);
-  expect(ptxOf(kernelsOf('int n', ['require(n > 0, "{}", n);']), ['-DCUGUARD_GUARDS=off']).all).toContain('trap;');
+  expect(ptxOf(kernelsOf('int n', ['require(n > 0, "{}", n);']), ['-DCUGUARD_GUARDS=off']).all).toContain(
+    '__assertfail',
+  );
+});
+
+// Under MPS, a trap ends the work of every process on the server, and a failed assertion only that of its own.
+test.for(['stop', 'skip'])('a guard in mode %s stops its kernel with an assertion, even under NDEBUG', (mode) => {
+  const { all } = ptxOf(kernelsOf('span<float> x, int n', ['x[n] = 1;']), [`-DCUGUARD_GUARDS=${mode}`, '-DNDEBUG']);
+  expect(all).toContain('__assertfail');
+  expect(all).not.toMatch(/\btrap;/);
 });

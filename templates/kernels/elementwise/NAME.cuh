@@ -13,9 +13,9 @@ struct NAME_add {
 template <class T, std::size_t Width, class Op>
 __global__ void NAME_kernel(cuguard::span<const T> a, cuguard::span<const T> b, cuguard::span<T> out, Op op) {
   using packet = cuguard::packet<T, Width>;
-  const auto wide_a = cuguard::view_as<packet>(a);
-  const auto wide_b = cuguard::view_as<packet>(b);
-  const auto wide_out = cuguard::view_as<packet>(out);
+  const auto wide_a = cuguard::view_as_truncated<packet>(a);
+  const auto wide_b = cuguard::view_as_truncated<packet>(b);
+  const auto wide_out = cuguard::view_as_truncated<packet>(out);
 
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (wide_out.contains(i)) {  // the last block has threads to spare

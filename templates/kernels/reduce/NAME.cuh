@@ -17,7 +17,7 @@ struct NAME_add {
 template <class T, std::size_t Width, class Op>
 __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<T> results, T identity, Op op) {
   using packet = cuguard::packet<T, Width>;
-  const auto packets = cuguard::view_as<packet>(values);
+  const auto packets = cuguard::view_as_truncated<packet>(values);
   T own = identity;
   for (const std::size_t i : cuguard::grid_stride(packets.size())) {
     const packet next = packets[i];

@@ -2,10 +2,11 @@
 import path from 'node:path';
 import { findToolkit } from '@cuguard/catalog';
 import { ToolError, captureOutput, packageRoot } from '@cuguard/core';
-import { type Series, ratioTable, timeInTurn } from './statistics.ts';
+import { type Series, median, ratioTable, timeInTurn } from './statistics.ts';
 
 export const SOURCES = path.join(packageRoot, 'tools/bench');
 const COMPILE_ROUNDS = 11;
+const CHECK_BUDGET_NS = 1;
 
 /** nvcc hands a .cpp file straight to the host compiler. */
 export function compile(work: string, source: string, ...flags: string[]): string {
@@ -41,7 +42,10 @@ export function checkCost(work: string): string {
   // At two nanoseconds a turn, where a loop happens to start matters more than what is in it.
   // Identical-code folding would merge the copies of each loop.
   const program = compile(work, 'check.cpp', '-Xcompiler=-falign-loops=64,-falign-functions=64,-fno-ipa-icf');
-  return `A passing check of an empty call\n${tableOf(outputOf(program), 1.02)}`;
+  const rows = outputOf(program);
+  const byHand = median(seriesOf(rows, undefined)[0]?.samples ?? []);
+  const target = Number((1 + CHECK_BUDGET_NS / byHand).toFixed(2));
+  return `A passing check of an empty call, which may add ${CHECK_BUDGET_NS} ns\n${tableOf(rows, target)}`;
 }
 
 function compileTable(

@@ -90,7 +90,8 @@ export const RUNTIME_ADVICE: ReadonlyMap<string, string> = new Map(
       'This setting cannot change once the device is in use. Set it before any other CUDA call.',
     cudaErrorContextIsDestroyed:
       'The context that this belongs to is gone. Release streams, events and memory before cudaDeviceReset.',
-    cudaErrorAssert: 'An assert failed in a kernel. The device has printed its file and line on standard error.',
+    cudaErrorAssert:
+      'An assert failed in a kernel, or a guard did. The driver has printed its file and line on standard error.',
     cudaErrorTooManyPeers: 'This GPU can have no more peers. Turn off peer access that is not needed.',
     cudaErrorHostMemoryAlreadyRegistered: 'Some of this host memory is pinned already. Register each range once.',
     cudaErrorHostMemoryNotRegistered:
@@ -105,8 +106,7 @@ export const RUNTIME_ADVICE: ReadonlyMap<string, string> = new Map(
       'A kernel applied an operation to a kind of memory that lacks it, such as an atomic to a local variable.',
     cudaErrorInvalidPc:
       'A kernel jumped to a bad address. Check function pointers, and virtual calls on objects made by the host.',
-    cudaErrorLaunchFailure:
-      'A kernel trapped or faulted. If a guard stopped it, the device has printed the line on standard output.',
+    cudaErrorLaunchFailure: 'A kernel trapped or faulted. cuguard run finds its line.',
     cudaErrorCooperativeLaunchTooLarge:
       'The blocks of a cooperative launch must all fit on the GPU at once. Size the grid with the occupancy functions.',
     cudaErrorTensorMemoryLeak: 'A kernel ended with tensor memory still allocated. Free it on every path.',

@@ -3,7 +3,7 @@ import { type Creator, type Library, type Owner, findOwners } from '@cuguard/cat
 import type { Parameter } from '@cuguard/cuda-source';
 import { declare, freeName, list, withNames } from '../cpp.ts';
 import { deprecation, onlyIn } from './conditions.ts';
-import { callerParameter, routineStatusOf } from './wrappers.ts';
+import { callerParameter } from './wrappers.ts';
 
 const KEYWORD = /^(const|volatile|struct|enum|union|unsigned|signed|void|bool|char|short|int|long|float|double)$/;
 
@@ -16,17 +16,13 @@ function inGlobalScope(parameter: Parameter): Parameter {
 }
 
 function renderResource(library: Library, { handle, destroyer, byAddress }: Owner): string {
-  const call = `::${destroyer}(${byAddress ? '&' : ''}held)`;
-  const routine = routineStatusOf(library, destroyer);
-  const body = routine
-    ? [`const auto status = ${call};`, `return status == ${routine} ? ${library.statusType}{} : status;`]
-    : [`return ${call};`];
+  if (library.hasOwnerHeader) return '';
   return [
     `struct ${handle}_resource {`,
     `  using handle = ::${handle};`,
     `  static constexpr const char* release_call = "${destroyer}";`,
     `  CUGUARD_DETAIL_LOCAL static ${library.statusType} release(handle held) noexcept {`,
-    ...body.map((line) => `    ${line}`),
+    `    return ::${destroyer}(${byAddress ? '&' : ''}held);`,
     '  }',
     '};',
   ].join('\n');
@@ -45,7 +41,9 @@ function renderCreator(library: Library, { handle }: Owner, creator: Creator): s
         [...declared, callerParameter(caller)],
         ') {',
       ),
-    `  ::${handle} ${result.name}{};`,
+    library.hasOwnerHeader
+      ? `  ::${handle}& ${result.name} = detail::${handle}_resource::new_storage();`
+      : `  ::${handle} ${result.name}{};`,
     list(`  checked::${creator.name}(`, [...passed, caller], ');'),
     `  return owned::${handle}(${result.name}, ${caller});`,
     '}',

@@ -1,7 +1,8 @@
 // The functions of cuguard::checked.
-import { type ApiFunction, type Library, isDestroyer } from '@cuguard/catalog';
+import { type ApiFunction, type Library, isCreator, isDestroyer } from '@cuguard/catalog';
 import type { Parameter } from '@cuguard/cuda-source';
 import { declare, freeName, isPack, list, templateHead, typeOf, withNames } from '../cpp.ts';
+import { answerOf } from './answers.ts';
 import { deprecation, onlyIn } from './conditions.ts';
 
 // Other strings may be long or unterminated, so only their address is shown.
@@ -9,20 +10,13 @@ const HOLDS_A_NAME = /name|path|symbol|serial|uuid|busid/i;
 
 // These tell the launch record what has finished. The wait is made before the call, which is its member's argument.
 const WAITS = new Map([
-  ['cudaDeviceSynchronize', () => 'detail::device_wait()'],
+  ['cudaDeviceSynchronize', () => 'detail::context_wait()'],
   ['cudaStreamSynchronize', (stream: string) => `detail::stream_wait(${stream})`],
   ['cudaStreamQuery', (stream: string) => `detail::stream_wait(${stream})`],
 ]);
 
-// These also report the accesses that guards have skipped, as they do under CUGUARD_CHECK.
-const REPORTS_SKIPS = /^cuda(?:(?:Device|Stream|Event)Synchronize|Memcpy)$/;
-
 export function callerParameter(name: string): string {
   return `source_location ${name} = source_location::current()`;
-}
-
-export function routineStatusOf({ routine }: Library, name: string): string | undefined {
-  return routine?.functions.test(name) ? routine.status : undefined;
 }
 
 function shown({ type, name }: Parameter, library: Library): string {
@@ -55,23 +49,27 @@ export function renderWrapper(library: Library, api: ApiFunction): string {
     subject && !isDestroyer(api, library)
       ? parameters.find((each) => typeOf(each).replace('const ', '') === subject)
       : undefined;
-  const routine = routineStatusOf(library, api.name);
+  const answer = answerOf(library, api.name, parameters);
+  const asks = freeName('asks', parameters);
+  const isNoAnswer = answer?.onlyIf ? `!(${asks} && ${status} == ${answer.status})` : `${status} != ${answer?.status}`;
   const symbol = api.symbol ?? api.name;
   const wait = WAITS.get(api.name)?.(passed[0] ?? '');
   const code = [
     templateHead(api.templateParameters) +
       deprecation(library, api) +
-      list(`CUGUARD_DETAIL_WRAPPER ${routine ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
+      list(`CUGUARD_DETAIL_WRAPPER ${answer ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
+    ...(answer?.onlyIf ? [`  const bool ${asks} = ${answer.onlyIf};`] : []),
     list(`  const auto ${status} = ${wait ? `${wait}.ended(` : ''}::${symbol}(`, passed, wait ? '));' : ');'),
-    `  if (${routine ? `${status} && ${status} != ${routine}` : status}) {`,
+    `  if (${answer ? `${status} && ${isNoAnswer}` : status}) {`,
     list(
       `    detail::raise_failed_wrapper(${status}, "${api.name}", ${caller}, {`,
       values,
       about ? `}, ${about.name});` : '});',
     ),
     '  }',
-    ...(REPORTS_SKIPS.test(api.name) ? [`  detail::require_nothing_skipped("${api.name}", ${caller});`] : []),
-    ...(routine ? [`  return ${status};`] : []),
+    // Any call may have waited for a kernel. One that makes a handle is left out, since throwing would leak that.
+    ...(isCreator(api, library) ? [] : [`  detail::require_nothing_skipped("${api.name}", ${caller});`]),
+    ...(answer ? [`  return ${status};`] : []),
     '}',
   ];
   return onlyIn(library, api, code.join('\n'));

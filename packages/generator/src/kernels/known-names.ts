@@ -47,4 +47,4 @@ export const KEYWORD =
 
 /** Integer types that hold numbers, as opposed to characters and flags. */
 export const NUMBER_TYPE =
-  /^(((un)?signed|short|int|long) )+@$|^(::std::)?(s?size_t|ptrdiff_t|u?int(8|16|32|64)_t|uint|ushort|ulong) @$/;
+  /^(((un)?signed|char|short|int|long) )+@$|^(::std::)?(s?size_t|ptrdiff_t|u?int(8|16|32|64)_t|uint|ushort|ulong) @$/;

@@ -42,14 +42,33 @@ export function renderDeclarations(launchers: Launcher[]): string {
   return [...new Set([...records, ...kernels])].join('\n');
 }
 
+/** "float" for a pointer to floats or a view of them. Undefined unless the elements are of a built-in type. */
+function elementOf({ type }: Parameter): string | undefined {
+  const [, viewed, pointed] = /^::\w+::span\w*<(?:const )?(\w+)> @$|^(?:const )?(\w+)\* @$/.exec(type) ?? [];
+  return [viewed, pointed].find((each) => each && /^(char|short|int|unsigned|long|float|double)$/.test(each));
+}
+
+/** Whether the number of arguments, or the elements of one, rule out that a call could mean either launcher. */
+function areToldApart(one: Parameter[], other: Parameter[]): boolean {
+  const needsMore = (longer: Parameter[], shorter: Parameter[]) =>
+    !shorter.some(isPack) &&
+    longer.filter((each) => each.defaultValue === undefined && !isPack(each)).length > shorter.length;
+  const differ = (each: Parameter, index: number) => {
+    const [own, its] = [each, other[index]].map((side) => side && side.defaultValue === undefined && elementOf(side));
+    return own && its && own !== its;
+  };
+  return needsMore(one, other) || needsMore(other, one) || one.some(differ);
+}
+
 /** An integer is range-checked, unless its type has to choose between this launcher and one of its `namesakes`. */
 export function renderLauncher(launcher: Launcher, prefix: string, namesakes: Launcher[], stem: string): string {
   const { name, parameters, templateParameters, linkage } = launcher;
   const [detail, macro] = [`::${prefix}::detail`, `${prefix.toUpperCase()}_DETAIL`];
   const file = freeName('file', [...parameters, ...(templateParameters ?? [])]);
   const config = freeName('config', [...parameters, ...(templateParameters ?? [])]);
+  const rivals = namesakes.filter((other) => !areToldApart(parameters, other.parameters));
   const declared = parameters.map((each, index) => {
-    const chooses = namesakes.some(
+    const chooses = rivals.some(
       (other) => (other.parameters[index] ?? other.parameters.find(isPack) ?? each).type !== each.type,
     );
     const fitted = NUMBER_TYPE.test(each.type) ? 'fitted' : /^::[\w:]+ @$/.test(each.type) ? 'fitted_if_integer' : '';

@@ -33,12 +33,13 @@ function describeRepeats({ first, lastTime, times, isDecisive }: Repeats, hasOth
 }
 
 export function describeProcess(process: Process): string {
-  const { source, total, shown, rank_from: variable } = process;
+  const { source, total, dropped, shown, rank_from: variable } = process;
   const hidden = total - shown.reduce((sum, { times }) => sum + times, 0);
   const origin = `From ${excerpt(source, 1000)}${variable ? `; the rank is that of ${excerpt(variable, 60)}` : ''}.`;
   return paragraphs(
     `${about(process, `recorded ${total === 0 ? 'no failure' : count(total, 'failure')}`)}\n${origin}`,
     ...shown.map((repeats) => describeRepeats(repeats, shown.length > 1)),
     hidden > 0 && `Not shown: ${count(hidden, 'other failure')}, which the file has in full.`,
+    dropped > 0 && `The file was full, so it dropped ${count(dropped, 'further failure')} and kept the latest.`,
   );
 }

@@ -14,6 +14,8 @@ export interface Repeats {
 export interface Process extends Omit<Report, 'failures'> {
   source: string;
   total: number;
+  /** How many more it had, for which its file had no room. */
+  dropped: number;
   shown: Repeats[];
   /** The failure that most likely ended it. Undefined if it recorded none. */
   decisive: Failure | undefined;
@@ -38,5 +40,6 @@ export function digest(source: string, { failures, ...identity }: Report): Proce
   const shown = [...groups.values()].filter(
     ({ isDecisive }, index) => groups.size <= MOST_SHOWN || index < 3 || isDecisive || index === groups.size - 1,
   );
-  return { ...identity, source, total: failures.length, shown, decisive, onlyReturned: !lastUnreturned };
+  const dropped = failures.reduce((sum, { dropped_before = 0 }) => sum + dropped_before, 0);
+  return { ...identity, source, total: failures.length, dropped, shown, decisive, onlyReturned: !lastUnreturned };
 }

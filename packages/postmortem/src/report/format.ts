@@ -11,6 +11,7 @@ export const failureSchema = z.object(
     time_us: whole,
     fatal: z.boolean('must be true or false'),
     delivery: text,
+    dropped_before: z.optional(whole),
     status: z.nullish(z.object({ name: z.nullish(text) }, 'must be an object')),
     message: text,
     facts: z.catch(z.optional(z.record(text, text)), undefined),

@@ -21,7 +21,8 @@ function describeAlike([first, ...alike]: DumpedProcess[]): string {
   const { guard, problem, stops } = first;
   if (!guard)
     return problem ? section('cuguard: the GPU was stopped', [...lines, problem]) : describeStops(stops, lines);
-  const others = stops.filter(({ kind }) => kind !== 'trap'); // which is how a guard ends its kernel
+  // A guard ends its kernel with a failed assertion. A program that was built with cuguard 0.1 ends it with a trap.
+  const others = stops.filter(({ kind }) => kind !== 'assertion' && kind !== 'trap');
   return paragraphs(section(guard.message, lines), others.length > 0 && describeStops(others));
 }
 

@@ -31,9 +31,9 @@ at::Tensor row_sums_of(const at::Tensor& matrix) {
   return sums;
 }
 
-void wait_for_device() {
+void wait_for_devices() {
   const py::gil_scoped_release unlocked;
-  CUGUARD_CHECK(cudaDeviceSynchronize());
+  used_devices::synchronize();
 }
 
 // A report holds file names, which need not be UTF-8.
@@ -74,5 +74,5 @@ void define(py::module_& module, const char* name, Result (*function)(Parameters
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
   define(module, "saxpy", saxpy_of);
   define(module, "row_sums", row_sums_of);
-  define(module, "synchronize", wait_for_device);
+  define(module, "synchronize", wait_for_devices);
 }

@@ -8,11 +8,15 @@
 #include <cuguard/cuguard.cuh>
 #include <type_traits>
 
+#include "used_devices.hpp"
+
 // While it lives, a tensor's device is the current one. It makes views of tensors on that device, and raises TypeError
 // or ValueError for one that a kernel could not use as it is. `name` is the tensor's, for those messages.
 class on_device_of {
  public:
-  on_device_of(const at::Tensor& tensor, const char* name) : device_(cuda_device(tensor, name)), guard_(device_) {}
+  on_device_of(const at::Tensor& tensor, const char* name) : device_(cuda_device(tensor, name)), guard_(device_) {
+    used_devices::add(device_.index());
+  }
 
   // PyTorch's current stream, so that kernels are ordered with its own work and join its graph captures.
   cudaStream_t stream() const { return c10::cuda::getCurrentCUDAStream(device_.index()).stream(); }

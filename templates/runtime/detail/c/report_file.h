@@ -70,9 +70,11 @@ CUGUARD_DETAIL_BOTH void cuguard_detail_put_process(FILE* file, const char* host
   fputs(",\"failures\":[", file);
 }
 
-CUGUARD_DETAIL_BOTH void cuguard_detail_put_failure(FILE* file, const cuguard_detail_failure* failure) {
+// Each failure has a line of its own. `dropped` counts the failures whose place it takes.
+CUGUARD_DETAIL_BOTH void cuguard_detail_put_failure(FILE* file, const cuguard_detail_failure* failure, long dropped) {
   fprintf(file, "\n{\"time_us\":%lld,\"kind\":\"%s\",\"fatal\":%s,\"delivery\":\"%s\",", cuguard_detail_microseconds(),
           failure->kind, failure->fatal ? "true" : "false", failure->delivery);
+  if (dropped > 0) fprintf(file, "\"dropped_before\":%ld,", dropped);
   fprintf(file, "\"status\":{\"library\":\"%s\",\"code\":%d,", failure->library, failure->code);
   cuguard_detail_put(file, "\"name\":", failure->name, 0);
   cuguard_detail_put(file, "},\"file\":", failure->file, 0);
@@ -102,6 +104,60 @@ CUGUARD_DETAIL_BOTH FILE* cuguard_detail_open_report(const char* folder, const c
   return file ? file : fopen(path, "wxe");
 }
 
+// The size at which a file is full for failures of this sort. The graver ones have more room.
+CUGUARD_DETAIL_BOTH long cuguard_detail_room_for(bool fatal, const char* delivery) {
+  return fatal ? 4 << 20 : strcmp(delivery, "returned") != 0 ? 2 << 20 : 1 << 20;
+}
+
+// Where the newline before the line that ends at `end` is. 0 if that is the first line.
+CUGUARD_DETAIL_BOTH long cuguard_detail_find_line(FILE* file, long end) {
+  long found = 0;
+  for (long start = end - 1024; start >= 0 && !found && fseek(file, start, SEEK_SET) == 0; start -= 1024) {
+    for (long at = start; at < start + 1024; ++at) {
+      if (fgetc(file) == '\n') found = at;
+    }
+  }
+  return found;
+}
+
+// A program that fails in a loop must neither fill the disk nor crowd out the failure that ends it. So a failure that
+// was written to a full file stays only until one that is at least as grave follows it. This moves `end`, the end of
+// the list, back over such failures, and returns how many they stood for.
+CUGUARD_DETAIL_BOTH long cuguard_detail_make_room(FILE* file, long* end, long room) {
+  long dropped = 0;
+  while (*end > 1 << 20) {
+    const long line = cuguard_detail_find_line(file, *end);
+    char fatal[6] = "", delivery[16] = "";
+    long earlier = 0;
+    if (fseek(file, line, SEEK_SET) != 0 || fscanf(file,
+                                                   " {\"time_us\":%*[0-9],\"kind\":\"%*[a-z_]\",\"fatal\":%5[a-z],"
+                                                   "\"delivery\":\"%15[a-z]\",\"dropped_before\":%ld",
+                                                   fatal, delivery, &earlier) < 2) {
+      break;
+    }
+    const long its_room = cuguard_detail_room_for(strcmp(fatal, "true") == 0, delivery);
+    if (line < its_room || its_room > room) break;
+    dropped += earlier + 1;
+    *end = line - 1;  // its comma goes too
+  }
+  return dropped;
+}
+
+CUGUARD_DETAIL_BOTH bool cuguard_detail_add_failure(FILE* file, const cuguard_detail_failure* failure,
+                                                    const char* host) {
+  const long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+  long end = size - 4, dropped = 0;  // before the closing brackets
+  if (size == 0) {
+    cuguard_detail_put_process(file, host);
+  } else {
+    dropped = cuguard_detail_make_room(file, &end, cuguard_detail_room_for(failure->fatal, failure->delivery));
+    if (fseek(file, end, SEEK_SET) != 0) return false;
+    fputc(',', file);
+  }
+  cuguard_detail_put_failure(file, failure, dropped);
+  return fflush(file) == 0 && cuguard_detail_resize(cuguard_detail_descriptor(file), ftell(file)) == 0;
+}
+
 CUGUARD_DETAIL_BOTH void cuguard_detail_write_report(const cuguard_detail_failure* failure) {
   static bool has_complained = false;
   const char* const folder = getenv("CUGUARD_REPORT");
@@ -111,13 +167,9 @@ CUGUARD_DETAIL_BOTH void cuguard_detail_write_report(const cuguard_detail_failur
 
   cuguard_detail_lock(stderr);
   FILE* const file = cuguard_detail_open_report(folder, host);
-  const long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-  // A program that fails in a loop must neither fill the disk nor crowd out the failure that ends it.
-  const long limit = failure->fatal ? 4 << 20 : strcmp(failure->delivery, "returned") != 0 ? 2 << 20 : 1 << 20;
-  if (size == 0) cuguard_detail_put_process(file, host);
-  if (size > 0 && size < limit && fseek(file, -4, SEEK_END) == 0) fputc(',', file);
-  if (size >= 0 && size < limit) cuguard_detail_put_failure(file, failure);
-  if ((!file || fclose(file) != 0) && !__atomic_exchange_n(&has_complained, true, __ATOMIC_RELAXED)) {
+  const bool is_added = file && cuguard_detail_add_failure(file, failure, host);
+  const bool is_closed = file && fclose(file) == 0;
+  if (!(is_added && is_closed) && !__atomic_exchange_n(&has_complained, true, __ATOMIC_RELAXED)) {
     fprintf(stderr, "cuguard: cannot write a report in %s, which CUGUARD_REPORT names: %s\n", folder, strerror(errno));
   }
   cuguard_detail_unlock(stderr);

@@ -12,18 +12,35 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// `suffix` is "a" for code that runs on its own architecture alone, "f" for code that stays within its family, or
+// empty.
+CUGUARD_DETAIL_COLD bool image_runs(long built_for, const char* suffix, bool is_ptx, int architecture) noexcept {
+  if (built_for == architecture) return true;
+  if (built_for > architecture || *suffix == 'a') return false;
+  const bool same_major = built_for / 10 == architecture / 10;
+  if (*suffix == 'f') return same_major && built_for != 101 && architecture != 101;  // 10.1 is a family of its own
+  return is_ptx || same_major;
+}
+
 // Lists the images of one fat binary. True if one of them can run on a GPU of that `architecture`, such as 90.
 CUGUARD_DETAIL_COLD bool list_images(std::FILE* file, long start, long end, int architecture, bool ptx_runs,
                                      text& names) noexcept {
+  constexpr long one_architecture = 1 << 20, one_family = 1 << 21;  // among an image's flags
   bool runs = false;
+  text seen;
   for (long at = start; at < end && os::number_at(file, at + 4, 4) >= 64;) {
     const long kind = os::number_at(file, at, 2), built_for = os::number_at(file, at + 28, 4);
+    const long flags = os::number_at(file, at + 40, 4);
+    const char* const suffix = flags & one_architecture ? "a" : flags & one_family ? "f" : "";
     const bool is_ptx = kind == 1;
     if (is_ptx || kind == 2) {
-      text name;
-      name.add(is_ptx ? "compute_%ld (PTX)" : "sm_%ld", built_for);
-      if (!std::strstr(names.c_str(), name.c_str())) names.add("%s%s", names.empty() ? "" : ", ", name.c_str());
-      runs |= built_for <= architecture && (is_ptx ? ptx_runs : built_for / 10 == architecture / 10);
+      text name, key;
+      name.add(is_ptx ? "compute_%ld%s (PTX)" : "sm_%ld%s", built_for, suffix);
+      if (!std::strstr(seen.c_str(), key.add("<%s>", name.c_str()).c_str())) {
+        seen.add("%s", key.c_str());
+        names.add("%s%s", names.empty() ? "" : ", ", name.c_str());
+      }
+      runs |= (ptx_runs || !is_ptx) && image_runs(built_for, suffix, is_ptx, architecture);
     }
     at += os::number_at(file, at + 4, 4) + os::number_at(file, at + 8, 7);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <type_traits>
 
 #include "diagnosis.hpp"
@@ -45,75 +46,57 @@ CUGUARD_DETAIL_COLD result return_failed_call(Status code, const char* call, sou
   return result_of(out);
 }
 
-// False if the skipped accesses have turned out to be for another wait. `waiter` is 0 to take any.
-CUGUARD_DETAIL_COLD bool ask_for_skips(report& out, const char* call, guard_token waiter) noexcept {
-  const record_reader* const reader = find_reader();
-  return reader && reader->describe_skips(out, call, waiter);
+// False if there is no skipped access for this check after all. `stream_id` is that of a wait for one stream, or else
+// 0. The check may be in a program that does not link cudart.
+CUGUARD_DETAIL_COLD bool ask_for_skips(report& out, const char* call, unsigned long long stream_id) noexcept {
+  out.entry = find_status("runtime", runtime_statuses, cudaErrorInvalidValue);
+  const record_reader* const reader = (this_process(), may_have_skips()) ? find_reader() : nullptr;
+  return reader && reader->describe_skips(out, call, stream_id);
 }
 
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void raise_any_skips(const char* call, source_location where,
-                                                                 guard_token waiter) {
-  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), where);
-  if (ask_for_skips(out, call, waiter)) out.raise();
+                                                                 unsigned long long stream_id) {
+  // A check in a destructor must not throw for something else while the stack unwinds. The skip waits for a later one.
+  if (std::uncaught_exceptions() > 0) return;
+  report out(error_kind::out_of_bounds, {}, where);
+  if (ask_for_skips(out, call, stream_id)) out.raise();
 }
 
 CUGUARD_DETAIL_COLD result return_any_skips(const char* call, source_location where) {
-  report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), where);
+  report out(error_kind::out_of_bounds, {}, where);
   return ask_for_skips(out, call, 0) ? result_of(out) : result();
 }
 
-// For after a wait has succeeded.
+// For after a call that has succeeded, and that may have waited for a kernel.
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void require_nothing_skipped(const char* call, source_location where,
-                                                                          guard_token waiter = 0) {
-  if (has_skips()) raise_any_skips(call, where, waiter);
+                                                                          unsigned long long stream_id = 0) {
+  if (may_have_skips()) raise_any_skips(call, where, stream_id);
 }
 
-// Every library's status for success is 0.
-template <bool IsWait = false, class Status>
+// Tests a status, and nothing else. Every library's status for success is 0.
+template <class Status>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                                         [[maybe_unused]] source_location where) {
   if constexpr (require_status<Status>()) {
     if (code != Status{}) raise_failed_call(code, call, where);
-    if constexpr (IsWait) require_nothing_skipped(call, where);
   }
 }
 
-// A check sees only the text of its call. That is enough to know one wait, after which no launch is a suspect.
-constexpr bool is_device_wait(const char* call, const char* wait = "cudaDeviceSynchronize()") noexcept {
-  return *call == *wait && (*call == '\0' || is_device_wait(call + 1, wait + 1));
+// The rest are for the user's own calls. A status does not tell which call gave it, so each may be that of a wait.
+template <class Status>
+CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_users_call(Status code, const char* call,
+                                                                   source_location where) {
+  check(code, call, where);
+  require_nothing_skipped(call, where);
 }
 
-constexpr bool calls(const char* call, const char* function) noexcept {
-  while (*call == ':') ++call;
-  while (*function != '\0' && *call == *function) ++call, ++function;
-  return *function == '\0' && (*call == '(' || *call == ' ');
-}
-
-// The calls after which a program takes results to be ready.
-constexpr bool is_wait(const char* call) noexcept {
-  return calls(call, "cudaDeviceSynchronize") || calls(call, "cudaStreamSynchronize") ||
-         calls(call, "cudaEventSynchronize") || calls(call, "cudaMemcpy");
-}
-
-struct any_call {
-  template <class Status>
-  CUGUARD_DETAIL_TRIVIAL static Status ended(Status code) noexcept {
-    return code;
-  }
-};
-
-template <bool IsDeviceWait>
-using call_bracket = std::conditional_t<IsDeviceWait, device_wait, any_call>;
-
-template <bool IsWait = false, class Status>
-[[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
-                                                  [[maybe_unused]] source_location where) {
+template <class Status>
+[[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, const char* call,
+                                                  source_location where) {
   if constexpr (require_status<Status>()) {
     if (code != Status{}) return return_failed_call(code, call, where);
-    if constexpr (IsWait) {
-      if (has_skips()) return return_any_skips(call, where);
-    }
   }
+  if (may_have_skips()) return return_any_skips(call, where);
   return {};
 }
 
@@ -123,7 +106,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL Status check_allowing(const status_
                                                                    source_location where) {
   static_assert(std::is_same_v<Allowed, Status>, "an allowed status must be of the type that the call returns");
   if constexpr (require_status<Status>() && std::is_same_v<Allowed, Status>) {
-    if (code == Status{}) return code;
+    if (code == Status{}) return require_nothing_skipped(call, where), code;
     for (const Status member : allowed.members) {
       if (member == code && !library<Status>::take(code).fatal) return code;
     }

@@ -14,8 +14,10 @@ namespace detail {
 // Whether this executable or shared library has already told its user that the context is lost.
 CUGUARD_DETAIL_LOCAL bool loss_was_reported = false;
 
-// Says where the status was seen: returned by `call`, or found pending before it.
+// Says where the status was seen: returned by `call`, or found pending before it. A null `call` means at exit.
 CUGUARD_DETAIL_COLD void describe_sighting(report& out, const char* call, bool pending) noexcept {
+  if (!call)
+    return out.line("noticed   at exit, as %s (%d); no check ran after this work", out.entry.name, out.entry.code);
   out.place("noticed", out.where);
   if (pending) {
     out.rest().add(", %s (%d) was already pending before %.1000s", out.entry.name, out.entry.code, call);
@@ -28,7 +30,7 @@ CUGUARD_DETAIL_COLD void describe_sighting(report& out, const char* call, bool p
 CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bool pending,
                                                const status_entry& fault) noexcept {
   __atomic_store_n(&loss_was_reported, true, __ATOMIC_RELAXED);
-  std::fflush(stdout);  // a guard may have printed there, and an uncaught exception would discard it
+  std::fflush(stdout);  // an uncaught exception would discard what the program has printed
   const record_reader* const launches = find_reader();
   const bool is_from_guard = launches && launches->describe_stop(out);
   if (!is_from_guard) {
@@ -106,10 +108,9 @@ CUGUARD_DETAIL_COLD bool describe_no_start(report& out, const char* call, int co
 }
 
 // Adds the numbers of a failed allocation. `total_bytes` is 0 if the device's are not known.
-CUGUARD_DETAIL_COLD void describe_memory(report& out, const char* call, std::size_t free_bytes,
-                                         std::size_t total_bytes) noexcept {
+CUGUARD_DETAIL_COLD void describe_memory(report& out, std::size_t free_bytes, std::size_t total_bytes) noexcept {
   out.kind = error_kind::out_of_memory;
-  if (std::strstr(call, "Host")) total_bytes = 0;  // it may be the host's memory that ran out
+  if (out.asked_for_host_memory) total_bytes = 0;
   if (out.bytes_asked || total_bytes) out.line("memory    ");
   if (out.bytes_asked) {
     out.rest().add("%llu bytes asked%s", out.bytes_asked, total_bytes ? ", " : "");
@@ -172,7 +173,7 @@ CUGUARD_DETAIL_COLD void describe_failed_call(report& out, const char* call, con
   if (core_status(out.entry) == cudaErrorMemoryAllocation) {
     std::size_t free_bytes = 0, total_bytes = 0;
     library<Status>::measure_memory(free_bytes, total_bytes);
-    describe_memory(out, call, free_bytes, total_bytes);
+    describe_memory(out, free_bytes, total_bytes);
   }
   const bool complete = library<Status>::explain(out, details ? details->subject : nullptr);
   if (!complete && out.entry.advice) out.line("%s", out.entry.advice);

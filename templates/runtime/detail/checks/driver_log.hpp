@@ -5,25 +5,31 @@
 #include <cstring>
 
 #include "../os/launches.hpp"
-#include "status.hpp"
+#include "own_calls.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Adds the reason for this thread's last failure, if that was a launch which returned `code`. Adds nothing before CUDA
-// 12.9. An entry is "[time][thread][CUDA][E] words", and a reason comes just before the entry for the call's return.
-CUGUARD_DETAIL_COLD void add_logged_reason([[maybe_unused]] int code, [[maybe_unused]] text& reason) noexcept {
-#if CUDART_VERSION >= 12090
+constexpr unsigned first_driver_with_log = 12090;
+
+// Adds the reason for this thread's last failure, if that was a launch which returned `code`. Adds nothing if the
+// driver has no log. An entry is "[time][thread][CUDA][E] words", and a reason comes just before the entry for the
+// call's return.
+CUGUARD_DETAIL_COLD void add_logged_reason(int code, text& reason) noexcept {
+  const own_calls unnoticed;
+  int (*dump)(unsigned*, char*, std::size_t*, unsigned);
+  int (*find_end)(unsigned*, unsigned);
+  if (!find_in_driver("cuLogsDumpToMemory", &dump, first_driver_with_log) ||
+      !find_in_driver("cuLogsCurrent", &find_end, first_driver_with_log)) {
+    return;
+  }
   // Each entry is used once, so that a refusal which the driver never saw does not get an older one's reason.
-  static thread_local cudaLogIterator read_so_far = 0;
+  static thread_local unsigned read_so_far = 0;
   static thread_local bool has_read = false;
   std::size_t size = 32767;
   char* const log = static_cast<char*>(std::calloc(size + 1, 1));
   if (!log) return;
-  cudaError_t result = cudaLogsDumpToMemory(has_read ? &read_so_far : nullptr, log, &size, 0);
-  if (result == cudaSuccess) result = cudaLogsCurrent(&read_so_far, 0);
-  has_read = result == cudaSuccess;
-  settle(result);
+  has_read = dump(has_read ? &read_so_far : nullptr, log, &size, 0) == 0 && find_end(&read_so_far, 0) == 0;
 
   text thread, ending;
   thread.add("][%lu][", os::thread_handle());
@@ -39,7 +45,6 @@ CUGUARD_DETAIL_COLD void add_logged_reason([[maybe_unused]] int code, [[maybe_un
   const bool is_ours = std::strstr(last, ending.c_str()) == last && std::strstr(last, " from cuLaunch");
   if (is_ours && std::strncmp(before, "Returning ", 10) != 0) reason.add("%s", before);
   std::free(log);
-#endif
 }
 
 }  // namespace detail

@@ -29,13 +29,17 @@ class own_calls {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-// Sets a function pointer to the driver's function as CUDA 12.0 declares it.
-CUGUARD_DETAIL_COLD bool find_in_driver(const char* name, void* pointer) noexcept {
+// Sets a function pointer to the driver's function as that version of CUDA declares it. False if the driver lacks it.
+CUGUARD_DETAIL_COLD bool find_in_driver(const char* name, void* pointer, unsigned version = 12000) noexcept {
   void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  (void)cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream, nullptr);
+#if CUDART_VERSION >= 13000 || !CUGUARD_DETAIL_HAS_GPU
+  (void)cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableLegacyStream, nullptr);
 #else
-  (void)cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream, nullptr);
+  // The runtime takes a version only from 12.5 on, and a library may be loaded beside any 12.x runtime.
+  void* find = nullptr;
+  (void)cudaGetDriverEntryPoint("cuGetProcAddress", &find, cudaEnableLegacyStream, nullptr);
+  using finder = int (*)(const char*, void**, unsigned, unsigned long long, void*);
+  if (find) reinterpret_cast<finder>(find)(name, &function, version, cudaEnableLegacyStream, nullptr);
 #endif
   std::memcpy(pointer, &function, sizeof function);
   return function != nullptr;
@@ -60,12 +64,11 @@ CUGUARD_DETAIL_COLD std::uintptr_t device_address(const void* host) noexcept {
 }
 
 // Makes host memory writable by every device, unless it is already, and gives its address there. 0 on failure.
-// `count` goes up each time that it was not already.
-CUGUARD_DETAIL_COLD std::uintptr_t pin(void* memory, std::size_t bytes, unsigned* count = nullptr) noexcept {
+// It stays so until the current context ends.
+CUGUARD_DETAIL_COLD std::uintptr_t pin(void* memory, std::size_t bytes) noexcept {
   const own_calls unnoticed;
   if (const std::uintptr_t address = device_address(memory)) return address;
-  const cudaError_t code = cudaHostRegister(memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
-  if (count && code == cudaSuccess) __atomic_add_fetch(count, 1u, __ATOMIC_RELAXED);
+  (void)cudaHostRegister(memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
   return device_address(memory);  // also right if another thread got there first
 }
 

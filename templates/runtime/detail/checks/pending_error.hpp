@@ -20,10 +20,10 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void require_nothing_pending(const 
 
 // A wait says that results are ready, which is untrue if a launch before it was refused. CUDA's own waits miss that.
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_wait(cudaError_t code, const char* call, source_location where,
-                                                             guard_token waiter = 0) {
+                                                             unsigned long long stream_id = 0) {
   check(code, call, where);
   require_nothing_pending(call, where);
-  require_nothing_skipped(call, where, waiter);
+  require_nothing_skipped(call, where, stream_id);
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include "../base/text.hpp"
 #include "../c/report_file.h"
 #include "error.hpp"
+#include "exit_code.hpp"
 #include "last_words.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -78,6 +79,7 @@ class report {
 
   CUGUARD_DETAIL_RAISE void raise() const {
     file_as("raised");
+    if (entry.fatal) note_delivered_loss();
 #if defined(CUGUARD_DETAIL_THROWS)
     if (kind == error_kind::out_of_memory) throw out_of_memory_error(to_error());
     if (!entry.fatal) throw to_error();
@@ -97,6 +99,7 @@ class report {
 
   CUGUARD_DETAIL_COLD void log() const noexcept {
     file_as("logged");
+    if (entry.fatal) note_logged_loss();
     std::fprintf(stderr, "%s\n", message());
   }
 
@@ -111,6 +114,7 @@ class report {
   status_entry entry;
   const source_location where;
   unsigned long long bytes_asked = 0;  // by a failed allocation, if that is known
+  bool asked_for_host_memory = false;
 
  private:
   text message_;

@@ -45,6 +45,7 @@ class result {
 
 CUGUARD_DETAIL_COLD result detail::result_of(const report& failure) {
   failure.file_as("returned");
+  if (failure.entry.fatal) note_delivered_loss();
   result made;
   made.error_ = new error(failure.to_error());
   return made;

@@ -35,6 +35,7 @@ template <class Status>
 CUGUARD_DETAIL_RAISE void raise_failed_wrapper(Status code, const char* function, source_location where,
                                                std::initializer_list<argument> arguments, void* subject = nullptr) {
   report out(error_kind::failed_call, library<Status>::take(code), where);
+  out.asked_for_host_memory = std::strstr(function, "Host");  // the name is the library's, as in cudaMallocHost
   const call_details details{describe_arguments, arguments.begin(), arguments.end(), subject};
   describe_failed_call<Status>(out, function, &details);
   out.raise();

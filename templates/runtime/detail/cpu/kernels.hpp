@@ -10,23 +10,30 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A view that knows no launch, as one that a kernel made, takes that which is running.
-CUGUARD_DETAIL_LOCAL guard_token running_token(guard_token of_view) noexcept {
-  return of_view % launch_site_count != 0 ? of_view : cuda_on_cpu::own_launcher.token;
+// The token of the launch that is running. A view's own also names its parameter, but only if that launch was given it.
+CUGUARD_DETAIL_COLD guard_token running_token(guard_token of_view) noexcept {
+  const guard_token running = cuda_on_cpu::own_launcher.token;
+  if (running == 0 || (of_view ^ running) & address_bits) return running;
+  const launch_site* const sites = reinterpret_cast<guard_memory*>(running & address_bits)->sites;
+  const launch_site &given = sites[of_view % launch_site_count], &own = sites[running % launch_site_count];
+  return given.kernel == own.kernel && given.where.file == own.where.file && given.where.line == own.where.line
+             ? of_view
+             : running;
 }
 
 CUGUARD_DETAIL_COLD void record_stop(guard_token token, const violation& found, const char* message,
                                      const call_site& at) noexcept {
-  if (token != 0) {
-    fault_record& record = reinterpret_cast<fault_records*>(token & address_bits)->stopped;
-    record.found = found;
-    return write_fault(record, token, message, at);
-  }
+  fault_record unseen;
+  fault_record& record = token ? reinterpret_cast<fault_records*>(token & address_bits)->stopped : unseen;
+  record.found = found;
+  write_fault(record, token, message, at);
+  if (token != 0 && found.type.kind() > violation_kind::bad_requirement) return;
+  // What a GPU's driver prints for a guard's failed assertion.
   text words;
-  add_message(words, nullptr, found, message);
-  std::printf("cuguard: %s in device function %s\n  %s\n  at        %s:%d, block (%u,%u,%u), thread (%u,%u,%u)\n",
-              headline_of(found.type), at.function, words.c_str(), at.file, at.line, blockIdx.x, blockIdx.y, blockIdx.z,
-              threadIdx.x, threadIdx.y, threadIdx.z);
+  add_message(words, nullptr, found, record.message);
+  std::fprintf(stderr, "%s:%d: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `cuguard: %s: %s` failed.\n",
+               at.file, at.line, at.function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z,
+               headline_of(found.type), words.c_str());
 }
 
 // For what the backend itself finds wrong.
@@ -53,11 +60,12 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail_guard(bool skips, guard_to
   token = running_token(token);
   if (!skips || token == 0) {
     record_stop(token, found, message, at);
-    cuda_on_cpu::leave_grid(cudaErrorLaunchFailure);
+    cuda_on_cpu::leave_grid(cudaErrorAssert);
   }
   if (fault_record* const record = claim_skip(token)) {
     record->found = found;
     write_fault(*record, token, message, at);
+    raise_skip_signal(token);
   }
 }
 
@@ -84,8 +92,10 @@ const void* address_of(Kernel* kernel) noexcept {
   return cuda_on_cpu::enter_kernel(kernel);
 }
 
-CUGUARD_DETAIL_LOCAL void before_launch(const void* kernel, source_location where) noexcept {
-  if (!cuda_on_cpu::is_in_kernel) cuda_on_cpu::own_launcher = {record_fault, launch_token(kernel, nullptr, where)};
+CUGUARD_DETAIL_LOCAL void before_launch(const context_info& context, const void* kernel,
+                                        source_location where) noexcept {
+  if (!cuda_on_cpu::is_in_kernel)
+    cuda_on_cpu::own_launcher = {record_fault, launch_token(context, kernel, nullptr, where)};
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <nccl.h>
 
 #include "../checks/report.hpp"
+#include "../owners/nccl_notes.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -23,6 +24,9 @@ CUGUARD_DETAIL_COLD bool explain_nccl(report& out, void* communicator) noexcept 
     out.line("the communicator's asynchronous status is %s (%d)", name, static_cast<int>(state));
     out.fact("asynchronous_status", "%s", name);
   }
+  // A bad argument alone leaves a communicator as it was.
+  if (communicator && (out.entry.code != ncclInvalidArgument || (state != ncclSuccess && state != ncclInProgress)))
+    note_failed_communicator(static_cast<ncclComm_t>(communicator));
   return false;
 }
 

@@ -3,10 +3,8 @@
 
 #ifdef __CUDACC__
 
-#include <cstdio>
-
-#include "../guards/fault_writer.cuh"
 #include "../guards/file_token.hpp"
+#include "stop_message.cuh"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -28,30 +26,22 @@ __device__ inline void wait_until_written(const volatile unsigned& state) {
   }
 }
 
-// For a fault that the host will not get. Its message becomes a format first, because whatever stayed in a register
-// across a printf would count towards the registers of every guarded kernel.
-__device__ inline void print_fault(const fault_record& fault) {
-  static char format[2 * sizeof fault.message + 8 * value_capacity];
-  char* to = format;
-  const violation& found = fault.found;
-  unsigned next = 0;
-#pragma unroll 1
-  for (const char* from = fault.message; *from != '\0' || next < found.type.count();) {
-    const unsigned length = placeholder_length(from);
-    if (next < found.type.count() && (length != 0 || *from == '\0')) {
-      to = copy_text(to, 16, found.type.conversion(next++) + (length != 0 ? 2 : 0));
-      from += length;
-    } else if ((*to++ = *from++) == '%') {
-      *to++ = '%';
-    }
-  }
-  printf("cuguard: %s in device function %s\n  %s", found.type.headline(), fault.function, found.type.axis_prefix());
-  printf(format, found.values[0], found.values[1], found.values[2], found.values[3]);  // a double goes as its bits
-  printf("\n  at        %s:%d, block (%u,%u,%u), thread (%u,%u,%u)\n", fault.file, fault.line, blockIdx.x, blockIdx.y,
-         blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);
+// Stops the kernel with a failed assertion, which NDEBUG does not remove. Under MPS that ends this process's work
+// alone, where a trap would end that of every process on the server.
+__device__ inline void fail_assertion(const fault_record& fault) {
+  static char message[stop_message_capacity];
+  write_stop_message(message, fault.found, fault.message);
+#ifdef __CUDA_ARCH__
+  __assert_fail(message, fault.file, static_cast<unsigned>(fault.line), fault.function);
+#endif
 }
 
-// False for all but one thread. A trap from any other could cut its report short, so they wait for its trap.
+// A view that knows no launch may have been made for another context. The file's token is always this context's.
+static __device__ __forceinline__ guard_token token_to_use(guard_token of_view) {
+  return of_view % launch_site_count == 0 && file_token != 0 ? file_token | of_view >> 48 << 48 : of_view;
+}
+
+// False for all but one thread. If another stopped the kernel, it could cut that thread's report short, so they wait.
 __device__ inline bool is_elected() {
   static unsigned election = vacant;
   if (atomicCAS(&election, vacant, being_written) == vacant) return true;
@@ -82,15 +72,18 @@ __device__ inline fault_record& elected_fault() {
 
 [[maybe_unused]] static __device__ __noinline__ void finish_stop(guard_token token, const char* message,
                                                                  const char* file, int line, const char* function) {
-  if (token == 0) token = file_token;
-  auto* const records = reinterpret_cast<fault_records*>(token & address_bits);
-  // A kernel from another file, or on another device, may have taken the record.
-  const bool has_record = records && claim<unsigned>(records->stopped.state, being_written) == vacant;
-  if (has_record) records->stopped.found = elected_fault().found;
-  write_fault(has_record ? records->stopped : elected_fault(), token, message, {file, line, function});
-  if (records) wait_until_written(records->stopped.state);
-  if (!has_record) print_fault(elected_fault());
-  __trap();
+  token = token_to_use(token);
+  write_fault(elected_fault(), token, message, {file, line, function});
+  if (auto* const records = reinterpret_cast<fault_records*>(token & address_bits)) {
+    // A kernel from another file may have taken the record.
+    if (claim<unsigned>(records->stopped.state, being_written) == vacant) {
+      const fault_record& fault = elected_fault();
+      records->stopped.found = fault.found;
+      write_fault(records->stopped, token, fault.message, {fault.file, fault.line, fault.function});
+    }
+    wait_until_written(records->stopped.state);
+  }
+  fail_assertion(elected_fault());
 }
 
 [[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
@@ -103,7 +96,7 @@ __device__ inline fault_record& elected_fault() {
 // Gives a record for a token's first failure since the host last looked, and otherwise null. With no token the host
 // would never know, so the kernel has to stop after all.
 [[maybe_unused]] static __device__ __noinline__ fault_record* start_skip(guard_token token) {
-  if (token == 0) token = file_token;
+  token = token_to_use(token);
   if (token != 0) return claim_skip(token);
   if (!is_elected()) end_thread();
   return &elected_fault();
@@ -113,9 +106,8 @@ __device__ inline fault_record& elected_fault() {
                                                                  const char* message, const char* file, int line,
                                                                  const char* function) {
   write_fault(record, token, message, {file, line, function});
-  if (&record != &elected_fault()) return;
-  print_fault(record);
-  __trap();
+  if (&record == &elected_fault()) fail_assertion(record);
+  raise_skip_signal(token_to_use(token));
 }
 
 __device__ __forceinline__ void note_skip(guard_token token, const violation& found, const char* message,

@@ -3,7 +3,7 @@
 
 #include "../guards/guard_tokens.hpp"
 #include "../guards/host_violation.hpp"
-#include "guard_trap.cuh"
+#include "guard_failure.cuh"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -59,7 +59,7 @@ CUGUARD_DETAIL_TRIVIAL inline const void* address_of(Kernel* kernel) noexcept {
   return reinterpret_cast<const void*>(kernel);
 }
 
-CUGUARD_DETAIL_TRIVIAL inline void before_launch(const void*, source_location) noexcept {}
+CUGUARD_DETAIL_TRIVIAL inline void before_launch(const context_info&, const void*, source_location) noexcept {}
 
 }  // namespace detail
 CUGUARD_DETAIL_END

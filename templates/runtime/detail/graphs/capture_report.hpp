@@ -12,7 +12,7 @@ CUGUARD_DETAIL_COLD bool is_invalid(const open_capture& capture) noexcept {
   if (!capture.stream) return capture.ended_invalid;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   const bool can_ask = capture.stream != cudaStreamPerThread || capture.thread == thread_id();
-  return can_ask && own_recorder.is_capturing(capture.stream, &status) == 0 &&
+  return can_ask && own_driver.is_capturing(capture.stream, &status) == 0 &&
          status == cudaStreamCaptureStatusInvalidated;
 }
 

@@ -44,6 +44,7 @@ class graph_exec {
       replay.graph_size = static_cast<unsigned>(launches().nodes.size());
     }
     detail::launch_in_progress progress;
+    detail::locate_launch(progress, replay.kind, stream.handle);
     detail::start_launch(progress, replay);
     const cudaError_t code = cudaGraphLaunch(owner_.get(), stream.handle);
     const cudaError_t fault = detail::end_launch(progress, code);

@@ -25,7 +25,7 @@ __device__ inline void copy_tail(char* to, unsigned capacity, const char* from) 
   copy_text(to, capacity, length < capacity ? from : from + length - (capacity - 1));
 }
 
-// Sets a word of the host's that holds 0, and gives what it held.
+// Sets a word of the host's that holds 0, and gives what it held. This excludes the threads of one GPU only.
 template <class Word>
 __device__ Word claim(Word& word, Word value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
@@ -64,6 +64,12 @@ __device__ inline fault_record* claim_skip(guard_token token) {
     if (holder == token) break;
   }
   return nullptr;
+}
+
+// Has the host's next check look for skipped accesses. The record must be written first.
+__device__ inline void raise_skip_signal(guard_token token) {
+  *static_cast<volatile unsigned*>(reinterpret_cast<fault_records*>(token & address_bits)->skip_signal) = 1;
+  __threadfence_system();
 }
 
 // What a skipped access gets in place of its element. Nothing writes the one for a const type, so that reads as zero.

@@ -1,5 +1,5 @@
 // A view that a kernel makes for itself, as of shared memory, gets no token from the host. It uses a variable of its
-// source file, which the first launch from that file sets on each device.
+// source file, which the first launch from that file sets in each context.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ struct source_file {
   const char* path;
   source_file* earlier;              // in `source_files`
   source_file* namesake;             // an earlier one with the same stem
-  unsigned connected[device_limit];  // what `pinnings` was when it was set, plus 1
+  unsigned long long connected[64];  // the ids of contexts in which it is set, each at its remainder
 };
 
 // Those of this executable or shared library. A generated launcher is called from anywhere, and finds its own here.
@@ -62,10 +62,11 @@ static source_file own_file{&file_token, __BASE_FILE__, nullptr, nullptr, {}};
 using file_finder = source_file* (*)() noexcept;
 
 // The copy has a stream of its own, since the launch's may be in a capture. It may still share a hardware queue with a
-// kernel that is waiting for this launch, so the wait for it has a limit. Until it lands, such views print instead.
-CUGUARD_DETAIL_COLD void set_file_token(source_file& file, int device) noexcept {
-  const guard_token base = pin_guard_memory();
-  const unsigned pinning = __atomic_load_n(&pinnings, __ATOMIC_RELAXED);
+// kernel that is waiting for this launch, so the wait for it has a limit. Until it lands, such views report through
+// their failed assertion alone.
+CUGUARD_DETAIL_COLD void set_file_token(source_file& file, const context_info& context) noexcept {
+  const guard_token base = context.token;
+  const context_switch inside(context);
   const own_calls unnoticed;
   cudaStream_t stream = nullptr;
   if (base && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess) {
@@ -74,14 +75,13 @@ CUGUARD_DETAIL_COLD void set_file_token(source_file& file, int device) noexcept 
     while (cudaStreamQuery(stream) == cudaErrorNotReady && os::seconds_now() < limit) os::yield();
     (void)cudaStreamDestroy(stream);
   }
-  __atomic_store_n(&file.connected[device], pinning + 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&file.connected[context.id % 64], context.id, __ATOMIC_RELAXED);
 }
 
-CUGUARD_DETAIL_TRIVIAL inline void connect(source_file* file, int device) noexcept {
-  if (device < 0 || device >= device_limit) return;
-  for (; file; file = file->namesake) {
-    if (__atomic_load_n(&file->connected[device], __ATOMIC_RELAXED) != __atomic_load_n(&pinnings, __ATOMIC_RELAXED) + 1)
-      set_file_token(*file, device);
+CUGUARD_DETAIL_TRIVIAL inline void connect(source_file* file, const context_info& context) noexcept {
+  for (; file && context.id; file = file->namesake) {
+    if (__atomic_load_n(&file->connected[context.id % 64], __ATOMIC_RELAXED) != context.id)
+      set_file_token(*file, context);
   }
 }
 

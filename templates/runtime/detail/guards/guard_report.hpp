@@ -1,7 +1,6 @@
 // Reads what a guard recorded, and puts it into words.
 #pragma once
 
-#include "../os/checks.hpp"
 #include "guard_memory.hpp"
 #include "token_check.hpp"
 #include "violation_report.hpp"
@@ -9,11 +8,19 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// The guard memory of this executable or shared library, once it has any.
-CUGUARD_DETAIL_LOCAL guard_memory* own_guard_memory = nullptr;
+// The list of this executable's or shared library's guard memories. It only grows.
+CUGUARD_DETAIL_LOCAL guard_memory* own_guard_memories = nullptr;
 
-CUGUARD_DETAIL_COLD bool holds_fault(const void* memory) noexcept {
-  return __atomic_load_n(&static_cast<const guard_memory*>(memory)->faults.stopped.state, __ATOMIC_ACQUIRE) == written;
+CUGUARD_DETAIL_TRIVIAL inline guard_memory* first_own_guard_memory() noexcept {
+  return __atomic_load_n(&own_guard_memories, __ATOMIC_ACQUIRE);
+}
+
+CUGUARD_DETAIL_COLD bool holds_fault(const guard_memory* memory) noexcept {
+  return __atomic_load_n(&memory->faults.stopped.state, __ATOMIC_ACQUIRE) == written;
+}
+
+CUGUARD_DETAIL_COLD bool holds_unreported_fault(const guard_memory* memory) noexcept {
+  return holds_fault(memory) && !__atomic_load_n(&memory->reported, __ATOMIC_RELAXED);
 }
 
 CUGUARD_DETAIL_COLD void add_position(report& out, const char* name, uint3 at) noexcept {
@@ -26,8 +33,7 @@ CUGUARD_DETAIL_COLD void describe_launch_site(report& out, const launch_site& si
   out.place("launched", site.where);
   add_shape(out, "grid", fault.grid_shape);
   add_shape(out, "block", fault.block_shape);
-  if (device != unknown_device) out.rest().add(", device %d", device);
-  out.rest().add(" (confirmed)");
+  out.rest().add(", device %d (confirmed)", device);
   out.fact("launch_file", "%s", site.where.file);
   out.fact("launch_line", "%d", site.where.line);
 }
@@ -37,13 +43,12 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
   if (has_stopped) __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
   const launch_site& site = memory.sites[fault.site % launch_site_count];
   const bool has_site = memory.name_kernel && site.state == written;
-  const bool has_record = find_record() != nullptr;
-  text kernel;
-  const int device = has_record ? find_launch(has_site ? &site : nullptr, fault, has_stopped, kernel) : unknown_device;
-  const bool site_is_known = has_site && device != not_that_launch;
-
-  if (site_is_known && site.kernel) memory.name_kernel(site.kernel, kernel);
-  if (site_is_known && !site.kernel) add_name_before_chevrons(site.label, kernel);
+  text kernel, site_kernel;
+  if (has_site)
+    site.kernel ? memory.name_kernel(site.kernel, site_kernel) : add_name_before_chevrons(site.label, site_kernel);
+  const site_verdict verdict = judge_site(has_site ? &site : nullptr, site_kernel, fault, has_stopped, kernel);
+  const bool site_is_known = verdict == site_verdict::confirmed;
+  if (site_is_known) kernel.add("%s", site_kernel.c_str());
   if (kernel.empty()) {
     out.line("%s in device function %s", headline_of(fault.found.type), fault.function);
   } else {
@@ -65,17 +70,24 @@ CUGUARD_DETAIL_COLD void describe_guard_fault(report& out, guard_memory& memory,
   }
   add_position(out, "block", fault.block);
   add_position(out, "thread", fault.thread);
-  if (site_is_known) describe_launch_site(out, site, fault, device);
-  if (has_record && has_stopped) describe_launches(out, site_is_known ? &site : nullptr);
+  if (site_is_known) describe_launch_site(out, site, fault, memory.context.device);
+  if (verdict == site_verdict::unproven) {
+    out.place("passed", site.where);
+    out.rest().add(", to %s%s, which may have stored the view for a later launch",
+                   site_kernel.empty() ? "a kernel" : "kernel ", site_kernel.c_str());
+  }
+  if (has_stopped) describe_launches(out, site_is_known ? &site : nullptr);
 }
 
-// False if no guard in the process has stopped a kernel.
+// False if no guard in the process has stopped a kernel. Of several, one that has not been reported comes first.
 CUGUARD_DETAIL_COLD bool describe_stop(report& out) noexcept {
-  guard_memory* memory = __atomic_load_n(&own_guard_memory, __ATOMIC_ACQUIRE);
-  if (!memory || !holds_fault(memory))
-    memory = static_cast<guard_memory*>(os::find_named_memory(guard_memory_name, holds_fault));
-  if (memory) describe_guard_fault(out, *memory, memory->faults.stopped);
-  return memory != nullptr;
+  guard_memory* found = nullptr;
+  const auto& record = *static_cast<launch_record*>(find_record());
+  for (guard_memory* memory = __atomic_load_n(&record.guards, __ATOMIC_ACQUIRE); memory; memory = memory->next) {
+    if (found ? holds_unreported_fault(memory) : holds_fault(memory)) found = memory;
+  }
+  if (found) describe_guard_fault(out, *found, found->faults.stopped);
+  return found != nullptr;
 }
 
 }  // namespace detail

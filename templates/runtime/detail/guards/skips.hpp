@@ -1,4 +1,4 @@
-// Reports the accesses that guards have skipped, once a wait has succeeded.
+// Reports the accesses that guards have skipped, once a check has passed.
 #pragma once
 
 #include "guard_report.hpp"
@@ -6,44 +6,99 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Who launched a kernel, or who is waiting. 0 matches everyone.
-CUGUARD_DETAIL_TRIVIAL inline guard_token origin_bits(unsigned long long stream_id, int thread) noexcept {
-  return stream_id ? (stream_id % 255 + 1) << 56 | guard_token{static_cast<unsigned>(thread) % 256} << 48 : 0;
+// Enters a launch's stream and this thread in the record, and gives the top bits of the token for a view that skips.
+CUGUARD_DETAIL_LOCAL guard_token enter_origin(launch_record& record, unsigned long long stream_id) noexcept {
+  const unsigned long long origin = stream_id << 24 | static_cast<unsigned>(thread_id());
+  const guard_token index = origin * 0x9e3779b97f4a7c15ull >> 48 | 1;
+  __atomic_store_n(&record.origins[index], origin, __ATOMIC_RELAXED);
+  return index << 48;
 }
 
-// A thread must not lose its failure to another thread's wait for another stream.
-CUGUARD_DETAIL_TRIVIAL inline bool is_due(guard_token claim, guard_token waiter) noexcept {
-  const guard_token difference = (claim ^ waiter) >> 48;
-  return claim != 0 && (claim >> 48 == 0 || waiter == 0 || difference >> 8 == 0 || (difference & 255) == 0);
+// Who is looking for skipped accesses.
+struct skip_taker {
+  CUGUARD_DETAIL_TRIVIAL static skip_taker at_end() noexcept { return {0, true}; }
+
+  unsigned long long stream_id;  // that of a wait for one stream; 0 for a call that may have waited for anything
+  bool is_last;                  // the process or the library is ending
+};
+
+// A check cannot tell what its call waited for, so it reports any thread's skip. The thread that launched must still
+// get that too, or its own wait would pass. The record is therefore kept for it, under a claim that has only the
+// origin's bits. At most half of the records are kept like that.
+CUGUARD_DETAIL_TRIVIAL inline bool is_kept_for_launcher(guard_token claim) noexcept {
+  return (claim & address_bits) == 0;
 }
 
-// Frees the records that are due. The first makes the report, and the others each add a line. False if there was none.
-CUGUARD_DETAIL_COLD bool describe_skips(report& out, guard_memory& memory, guard_token waiter,
-                                        bool has_first) noexcept {
-  for (unsigned i = 0; i < skip_capacity; ++i) {
-    fault_record& fault = memory.faults.skipped[i];
-    unsigned state = written;
-    if (!is_due(__atomic_load_n(&memory.faults.claims[i], __ATOMIC_ACQUIRE), waiter) ||
-        !__atomic_compare_exchange_n(&fault.state, &state, vacant, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
-      continue;
-    }
-    if (has_first) {
-      out.place("also", {fault.file, fault.line});
-      add_message(out.rest().add(", "), nullptr, fault.found, fault.message);
-    } else {
-      describe_guard_fault(out, memory, fault);
-    }
-    has_first = true;
-    __atomic_store_n(&memory.faults.claims[i], 0, __ATOMIC_RELEASE);
+CUGUARD_DETAIL_TRIVIAL inline void free_skip(fault_record& fault, unsigned long long& claim) noexcept {
+  __atomic_store_n(&fault.state, vacant, __ATOMIC_RELEASE);
+  __atomic_store_n(&claim, 0, __ATOMIC_RELEASE);
+}
+
+// Reports a record if it is due to `taker`. The first makes the report, and each further one adds a line.
+CUGUARD_DETAIL_COLD bool take_skip(report& out, launch_record& record, guard_memory& memory, unsigned index,
+                                   skip_taker taker, bool is_first) noexcept {
+  unsigned long long& claim = memory.faults.claims[index];
+  const guard_token token = __atomic_load_n(&claim, __ATOMIC_ACQUIRE);
+  if (token == 0) return false;
+  const unsigned long long origin = __atomic_load_n(&record.origins[token >> 48], __ATOMIC_RELAXED);
+  const auto launcher = static_cast<int>(origin & 0xffffff);
+  const bool is_own = !taker.is_last && (origin == 0 || launcher == thread_id() || origin >> 24 == taker.stream_id);
+  fault_record& fault = memory.faults.skipped[index];
+  if (!is_own && is_kept_for_launcher(token)) {
+    if (!os::is_thread_alive(launcher)) free_skip(fault, claim);
+    return false;
   }
-  return has_first;
+  if (!is_own && taker.stream_id != 0) return false;
+  if (__atomic_load_n(&fault.state, __ATOMIC_ACQUIRE) != written) return false;
+  if (is_first) {
+    describe_guard_fault(out, memory, fault);
+  } else {
+    out.place("also", {fault.file, fault.line});
+    add_message(out.rest().add(", "), nullptr, fault.found, fault.message);
+  }
+  if (!is_own && !taker.is_last && index < skip_capacity / 2 && os::is_thread_alive(launcher)) {
+    __atomic_store_n(&claim, token >> 48 << 48, __ATOMIC_RELEASE);
+  } else {
+    free_skip(fault, claim);
+  }
+  return true;
 }
 
-CUGUARD_DETAIL_COLD bool describe_all_skips(report& out, const char* call, guard_token waiter) noexcept {
+CUGUARD_DETAIL_COLD bool has_claims(const launch_record& record) noexcept {
+  for (guard_memory* memory = __atomic_load_n(&record.guards, __ATOMIC_ACQUIRE); memory; memory = memory->next) {
+    for (const unsigned long long& claim : memory->faults.claims) {
+      if (__atomic_load_n(&claim, __ATOMIC_SEQ_CST)) return true;
+    }
+  }
+  return false;
+}
+
+// A kernel may raise the signal at any moment, so the records are read again after it is cleared. Meanwhile `holders`
+// keeps other threads from seeing it clear.
+CUGUARD_DETAIL_COLD void lower_skip_signal(const launch_record& record) noexcept {
+  if (has_claims(record)) return;
+  auto& signal = this_process().skips.parts;
+  __atomic_add_fetch(&signal.holders, 1, __ATOMIC_SEQ_CST);
+  __atomic_store_n(&signal.is_raised, 0u, __ATOMIC_SEQ_CST);
+  if (has_claims(record)) __atomic_store_n(&signal.is_raised, 1u, __ATOMIC_SEQ_CST);
+  __atomic_sub_fetch(&signal.holders, 1, __ATOMIC_SEQ_CST);
+}
+
+// False if no skip is due to `taker`.
+CUGUARD_DETAIL_COLD bool take_skips(report& out, launch_record& record, skip_taker taker) noexcept {
+  // Threads take turns, so that one does not pass over a record that another is about to keep for it.
+  record.skip_lock.lock();
   bool has_any = false;
-  for (guard_memory* memory = __atomic_load_n(&find_record()->guards, __ATOMIC_ACQUIRE); memory; memory = memory->next)
-    has_any = describe_skips(out, *memory, waiter, has_any);
-  if (!has_any) return false;
+  for (guard_memory* memory = __atomic_load_n(&record.guards, __ATOMIC_ACQUIRE); memory; memory = memory->next) {
+    for (unsigned i = 0; i < skip_capacity; ++i) has_any |= take_skip(out, record, *memory, i, taker, !has_any);
+  }
+  record.skip_lock.unlock();
+  lower_skip_signal(record);
+  return has_any;
+}
+
+CUGUARD_DETAIL_COLD bool describe_all_skips(report& out, const char* call, unsigned long long stream_id) noexcept {
+  if (!take_skips(out, *static_cast<launch_record*>(find_record()), {stream_id, false})) return false;
   out.fact("call", "%.1000s", call);
   out.place("noticed", out.where);
   out.rest().add(", after %.1000s, by cuguard as %s (%d)", call, out.entry.name, out.entry.code);

@@ -31,7 +31,8 @@ class chevron_launch {
   CUGUARD_DETAIL_MAY_FAIL chevron_launch(cudaStream_t stream, const char* chevrons, source_location where)
       : chevrons_(chevrons), where_(where) {
     require_nothing_pending(chevrons, where);
-    outer_token_ = std::exchange(chevron_token, launch_token(nullptr, chevrons, where));
+    locate_launch(launch_, launch_kind::chevrons, stream);
+    outer_token_ = std::exchange(chevron_token, launch_token(launch_.context, nullptr, chevrons, where));
     start_launch(launch_, {launch_kind::chevrons, stream, where, chevrons}, File());
   }
   chevron_launch(const chevron_launch&) = delete;

@@ -14,7 +14,6 @@ namespace detail {
 struct known_function {
   const void* kernel;
   unsigned long long stream_id;
-  int device;
   cudaFunction_t function;
 };
 
@@ -23,7 +22,7 @@ CUGUARD_DETAIL_LOCAL thread_local known_function known_functions[256] = {};
 // Another library's kernel could be unloaded, and its address given to a new one.
 CUGUARD_DETAIL_COLD void remember_function(known_function& known, const launch_entry& launched) noexcept {
   if (!os::is_own_code(launched.kernel)) return;
-  known = {launched.kernel, launched.stream_id, launched.device, nullptr};
+  known = {launched.kernel, launched.stream_id, nullptr};
   const cudaError_t code = cudaGetFuncBySymbol(&known.function, launched.kernel);
   if (code == cudaSuccess) return;
   known = {};
@@ -38,8 +37,8 @@ CUGUARD_DETAIL_TRIVIAL inline cudaError_t launch_plainly(const void* kernel, con
   const unsigned long long stream_id = launch.slot ? launch.stream.id : 0;
   known_function& known =
       known_functions[(reinterpret_cast<std::uintptr_t>(kernel) + stream_id) * 0x9e3779b97f4a7c15ull >> 56];
-  const auto direct = stream_id ? __atomic_load_n(&own_recorder.launch, __ATOMIC_RELAXED) : nullptr;
-  if (direct && known.kernel == kernel && known.stream_id == stream_id && known.device == launch.slot->entry.device &&
+  const auto direct = stream_id ? __atomic_load_n(&own_driver.launch, __ATOMIC_RELAXED) : nullptr;
+  if (direct && known.kernel == kernel && known.stream_id == stream_id &&
       direct(known.function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, request.stream, arguments,
              nullptr) == 0) {
     return cudaSuccess;

@@ -22,16 +22,26 @@ CUGUARD_DETAIL_COLD void add_bare_name(const char* signature, text& name) noexce
   name.add("%.*s", length < 500 ? length : 500, signature);
 }
 
-// Works in a lost context too. Adds nothing if the toolkit or the driver is older than CUDA 12.3.
-CUGUARD_DETAIL_COLD void add_kernel_name([[maybe_unused]] const void* kernel, [[maybe_unused]] text& name) noexcept {
-#if CUDART_VERSION >= 12030
+#if !CUGUARD_DETAIL_HAS_GPU
+constexpr auto ask_kernel_name = cudaFuncGetName;
+#elif CUDART_VERSION >= 12030
+// The reference is weak, because a library may be loaded beside a runtime from before CUDA 12.3, which lacks this. The
+// driver's own function is no substitute: it needs a handle that a lost context no longer gives out.
+cudaError_t ask_kernel_name(const char**, const void*) __asm__("cudaFuncGetName") __attribute__((weak));
+#else
+constexpr cudaError_t (*ask_kernel_name)(const char**, const void*) = nullptr;
+#endif
+
+// Works in a lost context too. Adds nothing if the toolkit, the runtime or the driver is older than CUDA 12.3.
+CUGUARD_DETAIL_COLD void add_kernel_name(const void* kernel, text& name) noexcept {
+  auto ask = ask_kernel_name;
+  if (!ask) return;
   const char* symbol = nullptr;
-  const cudaError_t result = cudaFuncGetName(&symbol, kernel);
+  const cudaError_t result = ask(&symbol, kernel);
   if (result != cudaSuccess) return settle(result);
   text signature;
   os::demangle(symbol, signature);
   add_bare_name(signature.c_str(), name);
-#endif
 }
 
 }  // namespace detail

@@ -10,16 +10,15 @@ namespace detail {
 
 CUGUARD_DETAIL_TRIVIAL inline launch_description describe_call(const launch_call& call) noexcept {
   const launch_request& request = call.request;
-  return {launch_kind::kernel,  request.stream,        request.where,  call.name,          call.kernel,
-          narrow(request.grid), narrow(request.block), call.arguments, call.argument_count};
+  return {launch_kind::kernel,  request.stream,        request.where,  call.name,           call.kernel,
+          narrow(request.grid), narrow(request.block), call.arguments, call.argument_count, call.has_known_reach};
 }
 
-CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outcome vetted,
+CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outcome vetted, launch_in_progress& launch,
                                            source_file* file = nullptr) noexcept {
   const launch_request& request = call.request;
-  if (vetted.how != vetted.done || (request.has_count && request.count.bits == 0)) return vetted;
-  before_launch(call.kernel, request.where);
-  launch_in_progress launch;
+  if (vetted.how != vetted.done || is_empty(request)) return vetted;
+  before_launch(launch.context, call.kernel, request.where);
   start_launch(launch, describe_call(call), file ? file : request.file);
   const cudaError_t code = request.has_options ? launch_with_options(call.kernel, request, call.addresses)
                                                : launch_plainly(call.kernel, request, call.addresses, launch);
@@ -45,8 +44,8 @@ template <class... Arguments>
 CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch_named(const void* kernel, const char* name, source_file* file,
                                                                const launch_config& config,
                                                                named<Arguments>... arguments) {
-  const prepared_call<sizeof...(Arguments)> call(kernel, name, config, arguments...);
-  const launch_outcome outcome = submit(call, call.outcome, file);
+  prepared_call<sizeof...(Arguments)> call(kernel, name, config, arguments...);
+  const launch_outcome outcome = submit(call, call.outcome, call.progress, file);
   if (outcome.how != outcome.done) raise_failed_launch(call, outcome);
 }
 
@@ -64,9 +63,9 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void launch(void (*kernel)(Paramete
 template <class... Parameters>
 [[nodiscard]] CUGUARD_DETAIL_LOCAL result try_launch(void (*kernel)(Parameters...), const launch_config& config,
                                                      detail::fitted_if_integer<Parameters>... arguments) {
-  const detail::prepared_call<sizeof...(Parameters)> call(detail::address_of(kernel), nullptr, config,
-                                                          detail::named<decltype(arguments)>{nullptr, arguments}...);
-  const detail::launch_outcome outcome = detail::submit(call, call.outcome);
+  detail::prepared_call<sizeof...(Parameters)> call(detail::address_of(kernel), nullptr, config,
+                                                    detail::named<decltype(arguments)>{nullptr, arguments}...);
+  const detail::launch_outcome outcome = detail::submit(call, call.outcome, call.progress);
   return outcome.how == outcome.done ? result() : detail::return_failed_launch(call, outcome);
 }
 

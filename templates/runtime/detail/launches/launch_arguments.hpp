@@ -5,6 +5,7 @@
 
 #include "../views/span.hpp"
 #include "launch_report.hpp"
+#include "parameter_traits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -21,10 +22,14 @@ struct fitted {
   Integer value;
 };
 
+template <class Type, bool = std::is_integral_v<Type>>
+constexpr bool is_integer_parameter = false;
+template <class Type>
+constexpr bool is_integer_parameter<Type, true> = sizeof(Type) <= 8 && !std::is_same_v<std::remove_cv_t<Type>, bool>;
+
 // This also keeps a parameter out of deduction, so that its argument is converted at the call, as under chevrons.
 template <class Type>
-using fitted_if_integer = typename std::conditional<std::is_integral_v<Type> && (sizeof(Type) > 1 && sizeof(Type) <= 8),
-                                                    fitted<Type>, Type>::type;
+using fitted_if_integer = typename std::conditional<is_integer_parameter<Type>, fitted<Type>, Type>::type;
 
 template <class>
 constexpr bool is_fitted = false;
@@ -62,10 +67,13 @@ struct named {
 
   // Each named view gets a launch site of its own, so that a guard's report can say which one it was.
   CUGUARD_DETAIL_LOCAL void give_token([[maybe_unused]] const launch_call& call,
-                                       [[maybe_unused]] bool is_queued) const noexcept {
+                                       [[maybe_unused]] const launch_in_progress& launch,
+                                       [[maybe_unused]] bool can_store_views) const noexcept {
     if constexpr (is_view<Argument>) {
-      guard_token token = launch_token(call.kernel, name, call.request.where);
-      if (Argument::mode == guard_mode::skip && token && is_queued) token |= origin_of_launch(call.request.stream);
+      guard_token token = launch_token(launch.context, call.kernel, name, call.request.where, can_store_views);
+      // A launch in a capture has no origin, since any thread may replay its graph on any stream.
+      if (Argument::mode == guard_mode::skip && token && launch.stream.id)
+        token |= enter_origin(*launch.record, launch.stream.id);
       view_access::set_token(given, token);
     }
   }
@@ -73,6 +81,10 @@ struct named {
 
 template <class Argument>
 named(const char*, Argument&) -> named<Argument>;
+
+CUGUARD_DETAIL_TRIVIAL inline bool is_empty(const launch_request& request) noexcept {
+  return request.has_count && request.count.bits == 0;
+}
 
 // CUDA judges the rest. It could not notice a number that was narrowed to 32 bits, or that a block with more than one
 // row repeats the work of over().
@@ -87,10 +99,9 @@ CUGUARD_DETAIL_LOCAL launch_outcome vet(const launch_call& call) noexcept {
   const bool one_row = request.block.axis[1].bits == 1 && request.block.axis[2].bits == 1;
   const bool has_cluster_size =
       request.cluster.axis[0].bits && request.cluster.axis[1].bits && request.cluster.axis[2].bits;
-  const bool is_empty = request.has_count && request.count.bits == 0;
   const bool is_well_formed =
       all >> 32 == 0 && has_cluster_size && (!request.has_count || (one_row && !request.count.negative()));
-  if (!is_empty && !is_well_formed) return {launch_outcome::malformed, cudaErrorInvalidValue};
+  if (!is_empty(request) && !is_well_formed) return {launch_outcome::malformed, cudaErrorInvalidValue};
   return {launch_outcome::done, cudaSuccess};
 }
 
@@ -100,14 +111,27 @@ struct prepared_call : launch_call {
   template <class... Arguments>
   CUGUARD_DETAIL_LOCAL prepared_call(const void* function, const char* known_name, const launch_config& config,
                                      named<Arguments>... given) noexcept
-      : launch_call{function, known_name, request_of(config), own_addresses, own_arguments, 0, nullptr, 0, false} {
+      : launch_call{function,
+                    known_name,
+                    request_of(config),
+                    own_addresses,
+                    own_arguments,
+                    0,
+                    nullptr,
+                    0,
+                    false,
+                    !((!is_fitted<Arguments> && may_hide_addresses<Arguments>) || ...)} {
     (given.add_to(*this, own_arguments), ...);
     outcome = vet(*this);
-    if (outcome.how == outcome.done) (given.give_token(*this, IsQueued), ...);
+    if (outcome.how != outcome.done || is_empty(request)) return;
+    locate_launch(progress, launch_kind::kernel, IsQueued ? request.stream : nullptr);
+    [[maybe_unused]] constexpr bool can_store_views = (may_store_views<Arguments> || ...);
+    (given.give_token(*this, progress, can_store_views), ...);
   }
   prepared_call(const prepared_call&) = delete;
 
   launch_outcome outcome;  // so far
+  launch_in_progress progress;
   void* own_addresses[Count + 1];
   argument own_arguments[Count + 1];
 };

@@ -23,6 +23,7 @@ struct launch_call {
   const argument* misfit;
   unsigned misfit_bits;
   bool misfit_is_signed;
+  bool has_known_reach;  // no argument can hold an address that the record does not see
 };
 
 struct launch_outcome {

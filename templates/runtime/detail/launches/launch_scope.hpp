@@ -6,6 +6,7 @@
 
 #include "../checks/pending_error.hpp"
 #include "../owners/stream_ref.hpp"
+#include "foreign_refusals.hpp"
 #include "launch_report.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -20,7 +21,9 @@ class launch_scope {
                                                               source_location where = source_location::current())
       : stream_(stream.handle), where_(where) {
     detail::require_nothing_pending("this launch_scope", where);
+    detail::locate_launch(launch_, detail::launch_kind::scope, stream_);
     detail::start_launch(launch_, {detail::launch_kind::scope, stream_, where}, File());
+    if (launch_.record) detail::watch_for_refusals(foreign_, *launch_.record);
   }
 
   /// For work on the default stream.
@@ -46,10 +49,11 @@ class launch_scope {
  private:
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void end(bool in_destructor) {
     if (std::exchange(ended_, true)) return;
+    detail::stop_watching(foreign_);
     const cudaError_t code = cudaGetLastError();
     const cudaError_t fault = detail::end_launch(launch_, code);
     if (code != cudaSuccess) return fail(code, "the check at the end of this launch_scope", in_destructor);
-    if (fault == cudaSuccess) return;
+    if (fault == cudaSuccess) return foreign_.code != 0 ? fail_for_library(in_destructor) : void();
     // A check inside may have met the fault already, and be the reason that the scope ends.
     const bool is_known =
         std::uncaught_exceptions() > 0 && __atomic_load_n(&detail::loss_was_reported, __ATOMIC_RELAXED);
@@ -62,6 +66,20 @@ class launch_scope {
       out.line("a launch or an unchecked call failed inside a launch_scope");
       detail::describe_unseen_refusal(out);
     }
+    deliver(out, in_destructor);
+  }
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void fail_for_library(bool in_destructor) const {
+    detail::report out(error_kind::refused_launch, detail::look_up(static_cast<cudaError_t>(foreign_.code)), where_);
+    if (!detail::describe_outside_cause(out, "a launch inside this launch_scope", false)) {
+      out.line("a launch in %s was refused inside a launch_scope", foreign_.library);
+      out.place("at", where_);
+      detail::describe_status(out, "the driver's log", detail::text().add("%s", foreign_.reason), out.entry.advice);
+    }
+    deliver(out, in_destructor);
+  }
+
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD static void deliver(const detail::report& out, bool in_destructor) {
     // Throwing while another exception unwinds the stack would terminate the program, and lose both.
     if (!in_destructor || std::uncaught_exceptions() == 0) out.raise();
     out.log();
@@ -70,6 +88,7 @@ class launch_scope {
   cudaStream_t stream_;
   source_location where_;
   detail::launch_in_progress launch_;
+  detail::foreign_refusal foreign_;
   bool ended_ = false;
 };
 

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include <cstdint>
@@ -15,26 +14,15 @@
 #include <cstring>
 
 #include "../base/text.hpp"
+#include "checks.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail::os {
 
-// Maps zeroed memory for the life of the process, under a name that find_named_memory can search for. Null on failure.
-CUGUARD_DETAIL_COLD void* map_named_memory(const char* name, std::size_t bytes) noexcept {
-  // This counts as a file, so `ulimit -f` could end the process. Under such a limit the memory goes without its name.
-  ::rlimit limit;
-  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) {
-    void* const unnamed = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return unnamed == MAP_FAILED ? nullptr : unnamed;
-  }
-  const int descriptor = ::memfd_create(name, MFD_CLOEXEC);
-  std::FILE* file = descriptor < 0 ? nullptr : ::fdopen(descriptor, "w+");
-  if (!file) return nullptr;
-  const bool sized = std::fseek(file, static_cast<long>(bytes) - 1, SEEK_SET) == 0 && std::fputc(0, file) == 0 &&
-                     std::fflush(file) == 0;
-  void* memory = sized ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
-  std::fclose(file);
-  return memory == MAP_FAILED ? nullptr : memory;
+// A second address for the first page of named memory. It is `memory` itself if the system cannot give one.
+CUGUARD_DETAIL_COLD void* map_again(void* memory) noexcept {
+  void* const alias = ::mremap(memory, 0, 4096, MREMAP_MAYMOVE);
+  return alias == MAP_FAILED ? memory : alias;
 }
 
 // A forked child shares named memory with its parent, and has to be told to leave it alone.
@@ -54,6 +42,11 @@ CUGUARD_DETAIL_COLD bool is_own_code(const void* function) noexcept {
 
 // What the driver's log calls this thread.
 CUGUARD_DETAIL_TRIVIAL inline unsigned long thread_handle() noexcept { return ::pthread_self(); }
+
+// `thread` is the number that top and gdb show.
+CUGUARD_DETAIL_COLD bool is_thread_alive(int thread) noexcept {
+  return cuguard_detail_system_call(__NR_tgkill, cuguard_detail_process_id(), thread, 0) == 0;
+}
 
 CUGUARD_DETAIL_TRIVIAL inline void yield() noexcept { ::sched_yield(); }
 
@@ -109,4 +102,16 @@ CUGUARD_DETAIL_COLD void demangle(const char* symbol, text& readable) noexcept {
 }
 
 }  // namespace detail::os
+
+namespace detail {
+
+CUGUARD_DETAIL_LOCAL thread_local int known_thread_id = 0;
+
+// The number that top and gdb show.
+CUGUARD_DETAIL_TRIVIAL inline int thread_id() noexcept {
+  if (known_thread_id == 0) known_thread_id = static_cast<int>(CUGUARD_DETAIL_THREAD_ID());
+  return known_thread_id;
+}
+
+}  // namespace detail
 CUGUARD_DETAIL_END

@@ -29,6 +29,21 @@ CUGUARD_DETAIL_COLD void add_file_of(const void* address, text& path) noexcept {
   std::fclose(maps);
 }
 
+int read_call_stack(void** addresses, int capacity) __asm__("backtrace");
+
+// For a callback from the driver: adds the file of the code that called the driver. Adds nothing if that is not known.
+CUGUARD_DETAIL_COLD void add_caller_of_driver(text& path) noexcept {
+  void* addresses[32];
+  bool has_seen_driver = false;
+  for (int i = 0, count = read_call_stack(addresses, 32); i < count && path.empty(); ++i) {
+    text file;
+    add_file_of(addresses[i], file);
+    const bool is_driver = std::strstr(file.c_str(), "/libcuda.so");
+    if (has_seen_driver && !is_driver) path.add("%s", file.c_str());
+    has_seen_driver |= is_driver;
+  }
+}
+
 // A little-endian number of up to 7 bytes, or 0 past the end of the file.
 CUGUARD_DETAIL_COLD long number_at(std::FILE* file, long offset, int bytes) noexcept {
   long number = 0;

@@ -15,6 +15,8 @@ CUGUARD_DETAIL_BOTH_BEGIN
 int cuguard_detail_process_id(void) __asm__("getpid");
 int cuguard_detail_host_name(char* name, size_t capacity) __asm__("gethostname");
 int cuguard_detail_make_folder(const char* path, unsigned mode) __asm__("mkdir");
+int cuguard_detail_descriptor(FILE* file) __asm__("fileno");
+int cuguard_detail_resize(int descriptor, long bytes) __asm__("ftruncate");
 long cuguard_detail_system_call(long number, ...) __asm__("syscall");
 unsigned long cuguard_detail_start_value(unsigned long which) __asm__("getauxval");
 

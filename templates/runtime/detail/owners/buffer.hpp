@@ -8,10 +8,10 @@
 
 #include "../checks/check.hpp"
 #include "../views/span.hpp"
+#include "copies.hpp"
 #include "fence.hpp"
 #include "owner.hpp"
 #include "stream_ref.hpp"
-#include "waits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -24,9 +24,10 @@ CUGUARD_DETAIL_RAISE void raise_bad_count(integer count, std::size_t element_byt
 }
 
 CUGUARD_DETAIL_RAISE void raise_failed_allocation(cudaError_t code, const char* function, std::size_t bytes,
-                                                  source_location where) {
+                                                  bool is_on_host, source_location where) {
   report out(error_kind::failed_call, library<cudaError_t>::take(code), where);
   out.bytes_asked = bytes;
+  out.asked_for_host_memory = is_on_host;
   describe_failed_call<cudaError_t>(out, text().add("%s of %zu bytes", function, bytes).c_str());
   out.raise();
 }
@@ -46,7 +47,7 @@ template <class Range>
 constexpr bool has_rows<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
 
 template <class To, class From>
-CUGUARD_DETAIL_MAY_FAIL void queue_copy(To& to, const From& from, cudaStream_t stream, source_location where) {
+CUGUARD_DETAIL_MAY_FAIL copy_sides sides_of_copy(To& to, const From& from, source_location where) {
   using destination = decltype(detail::raw_pointer(std::data(to)));
   using source = decltype(detail::raw_pointer(std::data(from)));
   static_assert(!has_rows<To> && !has_rows<From>,
@@ -57,10 +58,7 @@ CUGUARD_DETAIL_MAY_FAIL void queue_copy(To& to, const From& from, cudaStream_t s
                 "the two sides of a copy must have the same element type");
   const std::size_t count = std::size(from);
   if (std::size(to) != count) raise_size_mismatch(std::size(to), count, where);
-  if (count == 0) return;
-  check(cudaMemcpyAsync(detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)),
-                        count * sizeof(element), cudaMemcpyDefault, stream),
-        "cudaMemcpyAsync", where);
+  return {detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)), count * sizeof(element)};
 }
 
 // `Memory` is an owner's Resource that can also allocate.
@@ -86,11 +84,20 @@ class buffer : any_buffer {
     const fence_mode fence = read_fence_mode();
     memory.bytes = round_up(size_bytes(), fence == fence_mode::aligned ? 16 : 1);
     const bool is_fenced = fence != fence_mode::off;
-    const cudaError_t code = is_fenced ? Memory::allocate_fenced(memory) : Memory::allocate(memory);
+    const auto allocate = is_fenced ? Memory::allocate_fenced : Memory::allocate;
+    catch_up_on_releases();
+    cudaError_t code = allocate(memory);
+    if (code == cudaErrorMemoryAllocation && run_deferred_releases()) {
+      settle(code);
+      code = allocate(memory);
+    }
     if (code != cudaSuccess)
-      raise_failed_allocation(code, is_fenced ? Memory::fenced_call : Memory::allocate_call, size_bytes(), where);
+      raise_failed_allocation(code, is_fenced ? Memory::fenced_call : Memory::allocate_call, size_bytes(),
+                              Memory::is_on_host, where);
+    const context_info context = current_context();
+    memory.context = context;
     owner_ = {memory, where};
-    token_ = pin_guard_memory();
+    token_ = context.token;
   }
 
   buffer(buffer&& other) noexcept
@@ -132,28 +139,27 @@ class buffer : any_buffer {
   template <guard_mode Mode>
   operator span<const T, Mode>() const&& = delete;
 
-  /// Copies on the default stream, and waits. The other side is any contiguous range of as many T, on host or device.
+  /// Copies after the launches and queued copies that may use either side, on any stream, and waits. The other side is
+  /// any contiguous range of as many T, on host or device.
   template <class Range, class Default = default_stream, class = policy>
   void copy_from(const Range& source, source_location where = source_location::current()) {
-    queue_copy(*this, source, Default::get(), where);
-    wait_for(Default::get(), where);
+    copy_and_wait(sides_of_copy(*this, source, where), owner_.get().context, Default::get(), where);
   }
 
   template <class Range, class Default = default_stream, class = policy>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
-    queue_copy(destination, *this, Default::get(), where);
-    wait_for(Default::get(), where);
+    copy_and_wait(sides_of_copy(destination, *this, where), owner_.get().context, Default::get(), where);
   }
 
   /// Queues the copy on `stream`. Both sides must live until it has run.
   template <class Range, class = policy>
   void copy_from_async(const Range& source, stream_ref stream, source_location where = source_location::current()) {
-    queue_copy(*this, source, stream.handle, where);
+    copy_without_waiting(sides_of_copy(*this, source, where), stream.handle, where);
   }
 
   template <class Range, class = policy>
   void copy_to_async(Range&& destination, stream_ref stream, source_location where = source_location::current()) const {
-    queue_copy(destination, *this, stream.handle, where);
+    copy_without_waiting(sides_of_copy(destination, *this, where), stream.handle, where);
   }
 
  private:

@@ -7,6 +7,7 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 struct device_memory {
   using handle = allocation;
+  static constexpr bool is_on_host = false;
   static constexpr const char* allocate_call = "cudaMalloc";
   static constexpr const char* fenced_call = "cuMemCreate";
   static constexpr const char* release_call = "cudaFree";

@@ -26,6 +26,7 @@ class event {
     cudaEvent_t created = nullptr;
     detail::check(cudaEventCreateWithFlags(&created, flags), "cudaEventCreateWithFlags", where);
     owner_ = {created, where};
+    context_ = detail::current_context();
   }
 
   /// Makes the event happen when the work queued on `stream` so far has finished.
@@ -41,14 +42,19 @@ class event {
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     const detail::checkpoint since = recorded();
     detail::end_wait(since, cudaEventSynchronize(owner_.get()), "cudaEventSynchronize", where);
+    detail::catch_up_on_releases();
   }
 
   /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
   template <class Deadline, detail::if_deadline<Deadline> = 0>
   CUGUARD_DETAIL_MAY_FAIL void synchronize(const Deadline& deadline,
                                            source_location where = source_location::current()) const {
-    detail::wait_within(detail::seconds_until(deadline), recorded(), cudaEventQuery, owner_.get(), "cudaEventQuery",
-                        where);
+    const double seconds = detail::seconds_until(deadline);
+    const detail::checkpoint since = recorded();
+    const cudaError_t code = detail::poll_within(seconds, cudaEventQuery, owner_.get());
+    if (code != cudaErrorNotReady) return detail::end_wait(since, code, "cudaEventQuery", where);
+    detail::note_overdue(nullptr, owner_.get(), context_);
+    detail::raise_timeout("cudaEventQuery", since.stream_id, seconds, where);
   }
 
   /// Whether the event has happened. Does not wait.
@@ -82,6 +88,7 @@ class event {
   }
 
   detail::owner<detail::event_resource> owner_;
+  detail::context_ref context_{};
   detail::checkpoint recorded_;
   mutable bool is_lent_ = false;
 };

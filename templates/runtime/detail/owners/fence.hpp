@@ -3,17 +3,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 
-#include "../checks/own_calls.hpp"
 #include "../os/pages.hpp"
+#include "../record/driver_functions.hpp"
 #include "fence_mode.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A buffer's memory. The rest is set only under the fence.
+// A buffer's memory.
 struct allocation {
   void* data;
+  context_ref context;
+  // The rest is needed only under the fence.
   std::size_t bytes;   // from `data` to the fence
   std::size_t mapped;  // from the start of the first page to the fence; 0 if there is no fence
   std::size_t page;
@@ -73,12 +76,8 @@ CUGUARD_DETAIL_COLD cudaError_t start_fenced(allocation& memory) noexcept {
 
 // To free memory is to wait for the kernels that may be using it.
 CUGUARD_DETAIL_COLD cudaError_t wait_for_users(const allocation& memory) noexcept {
-  int current = memory.device;
-  cudaError_t code = cudaGetDevice(&current);
-  if (code == cudaSuccess && current != memory.device) code = cudaSetDevice(memory.device);
-  if (code == cudaSuccess) code = drain_device();
-  if (current != memory.device) (void)cudaSetDevice(current);
-  return code;
+  const context_switch inside(memory.context);
+  return drain_device();
 }
 
 // `memory.bytes` is given. The addresses on both sides stay reserved, so that nothing else can be mapped there.
@@ -124,6 +123,21 @@ CUGUARD_DETAIL_COLD cudaError_t free_fenced_on_device(const allocation& memory) 
     code = driver.find() ? driver.unmap(first_page(memory), memory.mapped) : cudaErrorNotSupported;
   if (code == cudaSuccess) code = driver.unreserve(first_page(memory) - memory.page, memory.mapped + 2 * memory.page);
   return code;
+}
+
+// A pinned buffer has one address for the host and for kernels. Some systems, such as WSL2, give kernels another
+// address for memory that was registered afterwards, as fenced memory is. Those get no fence.
+CUGUARD_DETAIL_COLD bool can_fence_on_host() noexcept {
+  const own_calls unnoticed;
+  int devices = 0, has_one_address = 1;
+  (void)cudaGetDeviceCount(&devices);
+  for (int device = 0; device < devices && has_one_address; ++device)
+    (void)cudaDeviceGetAttribute(&has_one_address, cudaDevAttrCanUseHostPointerForRegisteredMem, device);
+  static bool has_warned = false;
+  if (!has_one_address && !__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
+    std::fputs("cuguard: this system cannot fence pinned memory, so CUGUARD_FENCE applies only to device buffers\n",
+               stderr);
+  return has_one_address;
 }
 
 CUGUARD_DETAIL_COLD cudaError_t allocate_fenced_on_host(allocation& memory) noexcept {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdlib>
 #include <type_traits>
 #include <utility>
 
 #include "../checks/diagnosis.hpp"
+#include "overdue.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -36,6 +38,12 @@ CUGUARD_DETAIL_COLD void log_failed_release(Status code, [[maybe_unused]] cudaEr
   out.log();
 }
 
+// A Resource sets `ends_overdue_work` if releasing it is the way to stop such work, and so must not be put off.
+template <class Resource, class = void>
+constexpr bool ends_overdue_work = false;
+template <class Resource>
+constexpr bool ends_overdue_work<Resource, std::enable_if_t<Resource::ends_overdue_work>> = true;
+
 // Sole ownership of a handle. `Resource` gives the handle's type, a function that releases it, and that call's name.
 template <class Resource>
 class owner {
@@ -56,11 +64,8 @@ class owner {
 
   CUGUARD_DETAIL_LOCAL ~owner() {
     if (!owns()) return;
-    using status_type = decltype(Resource::release(handle_));
-    cudaError_t pending = cudaSuccess;  // a failing release would overwrite it
-    if constexpr (std::is_same_v<status_type, cudaError_t>) pending = cudaPeekAtLastError();
-    const status_type code = Resource::release(handle_);
-    if (code != status_type{}) log_failed_release(code, pending, Resource::release_call, created_);
+    if (!ends_overdue_work<Resource> && has_missed_a_deadline() && put_off_release()) return;
+    release(handle_, created_);
   }
 
   handle get() const noexcept { return handle_; }
@@ -82,6 +87,33 @@ class owner {
   }
 
  private:
+  struct deferred : deferred_release {
+    handle held;
+    source_location created;
+  };
+
+  CUGUARD_DETAIL_LOCAL static void release(handle held, source_location created) noexcept {
+    using status_type = decltype(Resource::release(held));
+    cudaError_t pending = cudaSuccess;  // a failing release would overwrite it
+    if constexpr (std::is_same_v<status_type, cudaError_t>) pending = cudaPeekAtLastError();
+    const status_type code = Resource::release(held);
+    if (code != status_type{}) log_failed_release(code, pending, Resource::release_call, created);
+  }
+
+  CUGUARD_DETAIL_COLD static void release_deferred(deferred_release* stored) noexcept {
+    release(static_cast<deferred*>(stored)->held, static_cast<deferred*>(stored)->created);
+  }
+
+  // False if nothing is overdue any more. Releases keep their order, so the earlier ones have then been run.
+  CUGUARD_DETAIL_COLD bool put_off_release() const noexcept {
+    const context_ref busy = overdue_context();
+    auto* const stored = busy.id ? static_cast<deferred*>(std::malloc(sizeof(deferred))) : nullptr;
+    if (!stored) return run_deferred_releases(), false;
+    *stored = {{nullptr, busy, release_deferred}, handle_, created_};
+    defer(stored);
+    return true;
+  }
+
   handle handle_{};
   source_location created_{nullptr, 0};
 };

@@ -7,6 +7,7 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 struct pinned_memory {
   using handle = allocation;
+  static constexpr bool is_on_host = true;
   static constexpr const char* allocate_call = "cudaMallocHost";
   static constexpr const char* fenced_call = "cudaHostRegister";
   static constexpr const char* release_call = "cudaFreeHost";
@@ -14,7 +15,7 @@ struct pinned_memory {
     return cudaMallocHost(&memory.data, memory.bytes);
   }
   CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory) noexcept {
-    return allocate_fenced_on_host(memory);
+    return can_fence_on_host() ? allocate_fenced_on_host(memory) : allocate(memory);
   }
   CUGUARD_DETAIL_LOCAL static cudaError_t release(const handle& memory) noexcept {
     return memory.mapped ? free_fenced_on_host(memory) : cudaFreeHost(memory.data);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../checks/arguments.hpp"
+#include "../os/aborts.hpp"
 #include "../os/launches.hpp"
 #include "record_head.hpp"
 
@@ -12,9 +13,12 @@ constexpr unsigned launch_capacity = 4096;     // several times what the driver 
 constexpr unsigned captured_capacity = 16384;  // launches that went into graphs
 constexpr unsigned argument_capacity = 12;
 constexpr unsigned lane_count = 8192;
+constexpr unsigned context_lane_count = 256;
 constexpr unsigned module_capacity = 256;
 
-enum class launch_kind : unsigned char { kernel, chevrons, scope, replay };
+// A buffer's queued copy is recorded only so that waiting copies can follow it. It has no number, and is never a
+// suspect.
+enum class launch_kind : unsigned char { kernel, chevrons, scope, replay, copy };
 
 // What tracing found an argument to point to. Higher values are that many devices on.
 enum reach : unsigned char { reachable, unknown_memory, on_device_0 };
@@ -23,6 +27,7 @@ struct launch_entry {
   unsigned long long number;     // counts from 1 in each ring; 0 if the entry is void
   unsigned long long stream_id;  // unlike a handle, never reused; 0 if it is not known
   cudaStream_t stream;           // null if it is not known
+  context_ref context;
   const void* kernel;
   const char* label;  // a launcher's name for its kernel, or the text of a chevron launch
   source_location where;
@@ -36,9 +41,11 @@ struct launch_entry {
   uint3 grid;           // 0 if the shape is not known
   uint3 block;
   launch_kind kind;
-  bool is_proved;   // it failed while nothing else can have been running
-  bool is_updated;  // `where` and the rest are those of a node's update
-  bool is_lent;     // its graph's handle was given out, so it may also run in replays that cuguard does not see
+  bool is_blocking;      // its stream is known to be ordered with the legacy default stream
+  bool has_known_reach;  // its arguments point to all the memory that it is given
+  bool is_proved;        // it failed while nothing else can have been running
+  bool is_updated;       // `where` and the rest are those of a node's update
+  bool is_lent;          // its graph's handle was given out, so it may also run in replays that cuguard does not see
   unsigned argument_count;
   unsigned char reaches[argument_capacity];
   argument arguments[argument_capacity];
@@ -63,13 +70,26 @@ struct alignas(64) ring_cursor {
 struct lane {
   unsigned long long waited;  // the stream's latest wait
   unsigned long long lost;    // its latest launch that was overwritten while unfinished
-  int lost_device;
+  unsigned long long lost_context;
+};
+
+// The same for contexts whose ids are a multiple of `context_lane_count` apart. Each word is a context_word.
+struct context_lane {
+  unsigned long long waited;          // the latest wait for the whole context
+  unsigned long long copied;          // the latest waiting copy on its legacy default stream
+  unsigned long long lost;            // the latest overwritten launch whose stream has no lane
+  unsigned long long lost_unordered;  // the latest overwritten launch that was not on the legacy default stream
 };
 constexpr unsigned long long time_mask = (1ull << 48) - 1;
 
 struct open_capture;
 
 struct launch_record : record_head {
+  guard_memory* guards;  // a list of every library's
+  // A wait advances the clock before it starts, and a launch reads it once it is queued. A launch is therefore covered
+  // by a wait that found the clock no earlier than it did.
+  unsigned long long clock;
+  os::signal_action earlier_abort_action;
   unsigned open_capture_count;
   ring_cursor launches;
   ring_cursor captured;
@@ -78,12 +98,16 @@ struct launch_record : record_head {
   unsigned module_count;
   unsigned module_serials[module_capacity];  // 0 once that library is unloaded
   const record_reader* module_readers[module_capacity];
+  os::mutex skip_lock;
   os::mutex capture_lock;
   open_capture* open_captures;
   os::mutex stream_locks[256];
-  unsigned backlogs[256];  // when tracing: launches and nodes queued on those streams since a replay last waited
-  unsigned long long lost_on_device[device_limit + 1];  // the time of the latest lost launch that has no lane
+  unsigned backlogs[256];   // when tracing: launches and nodes queued on those streams since a replay last waited
+  bool has_lost_untracked;  // an unfinished launch was overwritten, and no wait can be known to cover it
+  unsigned long long unsettled[launch_capacity / 64];  // a bit for each slot that a waiting copy has to look at
+  context_lane context_lanes[context_lane_count];
   lane lanes[lane_count];
+  unsigned long long origins[1 << 16];  // for views that skip: a stream's id, above 24 bits for the launching thread
   alignas(4096) unsigned marks[launch_capacity + captured_capacity];  // the only part that the device sees
   launch_slot slots[launch_capacity + captured_capacity];
 };
@@ -93,15 +117,32 @@ CUGUARD_DETAIL_TRIVIAL inline unsigned long long lane_word(unsigned long long st
   return stream_id / lane_count << 48 | time;
 }
 
-// Whether two words are of one stream, and the first is no earlier.
+CUGUARD_DETAIL_TRIVIAL inline unsigned long long context_word(unsigned long long context_id,
+                                                              unsigned long long time) noexcept {
+  return context_id / context_lane_count << 48 | time;
+}
+
+// Whether two words are of one stream or one context, and the first is no earlier.
 CUGUARD_DETAIL_TRIVIAL inline bool covers(unsigned long long wait, unsigned long long launch) noexcept {
   return (wait ^ launch) <= time_mask && wait >= launch;
 }
 
-CUGUARD_DETAIL_TRIVIAL inline bool device_has_passed(const launch_record& record, int device,
-                                                     unsigned long long time) noexcept {
-  return device >= 0 && device < device_limit &&
-         __atomic_load_n(&record.device_waits[device], __ATOMIC_RELAXED) >= time;
+// Whether a wait for that context covers what it had been given at `time`.
+CUGUARD_DETAIL_TRIVIAL inline bool context_has_passed(const launch_record& record, unsigned long long context_id,
+                                                      unsigned long long time) noexcept {
+  const unsigned long long& waited = record.context_lanes[context_id % context_lane_count].waited;
+  return context_id != 0 && covers(__atomic_load_n(&waited, __ATOMIC_RELAXED), context_word(context_id, time));
+}
+
+// `time` is what the clock was when the wait began, or `time_mask` for a context that has ended.
+CUGUARD_DETAIL_TRIVIAL inline void record_context_wait(launch_record& record, unsigned long long context_id,
+                                                       unsigned long long time) noexcept {
+  __atomic_store_n(&record.context_lanes[context_id % context_lane_count].waited, context_word(context_id, time),
+                   __ATOMIC_RELAXED);
+}
+
+CUGUARD_DETAIL_TRIVIAL inline unsigned long long advance_clock(launch_record& record) noexcept {
+  return __atomic_fetch_add(&record.clock, 1, __ATOMIC_SEQ_CST);
 }
 
 // In rising order of suspicion.
@@ -123,7 +164,7 @@ CUGUARD_DETAIL_LOCAL launch_state state_of(const launch_record& record, const la
     const unsigned long long waited =
         __atomic_load_n(&record.lanes[entry.stream_id % lane_count].waited, __ATOMIC_RELAXED);
     if (entry.stream_id && covers(waited, lane_word(entry.stream_id, queued_at))) return launch_state::finished;
-    if (device_has_passed(record, entry.device, queued_at)) return launch_state::finished;
+    if (context_has_passed(record, entry.context.id, queued_at)) return launch_state::finished;
   }
   return entry.is_proved ? launch_state::confirmed : state_by_marks(record, entry);
 }

@@ -9,26 +9,39 @@ namespace detail {
 // Remembers that an unfinished launch is about to be overwritten, until a wait covers it.
 CUGUARD_DETAIL_LOCAL void note_lost(launch_record& record, const launch_entry& entry,
                                     unsigned long long queued_at) noexcept {
+  context_lane& context = record.context_lanes[entry.context.id % context_lane_count];
+  const unsigned long long in_context = context_word(entry.context.id, queued_at);
+  if (entry.stream != cudaStreamLegacy &&
+      !covers(__atomic_load_n(&context.lost_unordered, __ATOMIC_RELAXED), in_context))
+    __atomic_store_n(&context.lost_unordered, in_context, __ATOMIC_RELAXED);
+  if (entry.kind == launch_kind::copy) return;
+
   lane& its = record.lanes[entry.stream_id % lane_count];
   const unsigned long long word = lane_word(entry.stream_id, queued_at);
   const unsigned long long earlier = __atomic_load_n(&its.lost, __ATOMIC_RELAXED);
   if (entry.stream_id && (earlier == 0 || (earlier ^ word) <= time_mask)) {
-    __atomic_store_n(&its.lost_device, entry.device, __ATOMIC_RELAXED);
+    __atomic_store_n(&its.lost_context, entry.context.id, __ATOMIC_RELAXED);
     if (word > earlier) __atomic_store_n(&its.lost, word, __ATOMIC_RELAXED);
-  } else {
-    const bool has_place = entry.device >= 0 && entry.device < device_limit;
-    unsigned long long& lost = record.lost_on_device[has_place ? entry.device : device_limit];
-    if (queued_at > __atomic_load_n(&lost, __ATOMIC_RELAXED)) __atomic_store_n(&lost, queued_at, __ATOMIC_RELAXED);
+    return;
+  }
+  const unsigned long long lost = __atomic_load_n(&context.lost, __ATOMIC_RELAXED);
+  const bool is_taken =
+      (lost ^ in_context) > time_mask && lost != 0 && !covers(__atomic_load_n(&context.waited, __ATOMIC_RELAXED), lost);
+  if (entry.context.id == 0 || is_taken) {
+    __atomic_store_n(&record.has_lost_untracked, true, __ATOMIC_RELAXED);
+  } else if (!covers(lost, in_context)) {
+    __atomic_store_n(&context.lost, in_context, __ATOMIC_RELAXED);
   }
 }
 
-// Gives a slot that is held and locked, and whose entry has its number. Null if every slot is held.
-CUGUARD_DETAIL_LOCAL launch_slot* take_slot(launch_record& record, bool is_captured) noexcept {
+// Gives a slot that is held and locked, and whose entry has its number. Null if every slot is held. A copy takes
+// a slot without being counted as a launch.
+CUGUARD_DETAIL_LOCAL launch_slot* take_slot(launch_record& record, bool is_captured, bool is_copy = false) noexcept {
   ring_cursor& ring = is_captured ? record.captured : record.launches;
   launch_slot* const slots = record.slots + (is_captured ? launch_capacity : 0);
   const unsigned last = (is_captured ? captured_capacity : launch_capacity) - 1;
-  const unsigned long long number = __atomic_add_fetch(&ring.count, 1, __ATOMIC_RELAXED);
-  const unsigned long long start = number + __atomic_load_n(&ring.skipped, __ATOMIC_RELAXED);
+  const unsigned long long number = __atomic_add_fetch(is_copy ? &ring.skipped : &ring.count, 1, __ATOMIC_RELAXED);
+  const unsigned long long start = number + __atomic_load_n(is_copy ? &ring.count : &ring.skipped, __ATOMIC_RELAXED);
 
   // A launch that marks show to be running is passed over, and so, the first time round, is one that is queued.
   for (unsigned step = 0; step <= 2 * last; ++step) {
@@ -50,6 +63,14 @@ CUGUARD_DETAIL_LOCAL launch_slot* take_slot(launch_record& record, bool is_captu
     return &slot;
   }
   return nullptr;
+}
+
+// Has waiting copies look at a slot of the ring of launches. The caller holds the slot's lock.
+CUGUARD_DETAIL_TRIVIAL inline void flag_unsettled(launch_record& record, const launch_slot& slot) noexcept {
+  const auto index = static_cast<unsigned>(&slot - record.slots);
+  const unsigned long long bit = 1ull << index % 64;
+  if (!(__atomic_load_n(&record.unsettled[index / 64], __ATOMIC_RELAXED) & bit))
+    __atomic_fetch_or(&record.unsettled[index / 64], bit, __ATOMIC_RELAXED);
 }
 
 // Lets a slot be reused, and its launch be covered by the waits that start from now on.

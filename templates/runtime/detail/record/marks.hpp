@@ -51,13 +51,13 @@ CUGUARD_DETAIL_COLD bool queue_mark(launch_record& record, const launch_entry& e
   const unsigned value = entry.mark_value + is_last;
   const std::size_t offset = (entry.mark - 1) * sizeof(unsigned);
   std::uintptr_t marks = __atomic_load_n(&own_recorder.marks, __ATOMIC_RELAXED);
-  const bool may_write = marks && entry.stream_id && own_recorder.write_word && !gpu_pace.is_behind;
-  if (may_write && own_recorder.write_word(entry.stream, marks + offset, value, 0) == 0) return true;
-  const int code = marks ? own_recorder.set_words(marks + offset, value, 1, entry.stream) : cudaErrorInvalidValue;
+  const bool may_write = marks && entry.stream_id && own_driver.write_word && !gpu_pace.is_behind;
+  if (may_write && own_driver.write_word(entry.stream, marks + offset, value, 0) == 0) return true;
+  const int code = marks ? own_driver.set_words(marks + offset, value, 1, entry.stream) : cudaErrorInvalidValue;
   if (code != cudaErrorInvalidValue) return code == 0;
   marks = pin(record.marks, sizeof record.marks);  // for the first time, or after cudaDeviceReset
   __atomic_store_n(&own_recorder.marks, marks, __ATOMIC_RELAXED);
-  return marks && own_recorder.set_words(marks + offset, value, 1, entry.stream) == 0;
+  return marks && own_driver.set_words(marks + offset, value, 1, entry.stream) == 0;
 }
 
 // Programs find a captured kernel's node by asking what the next node would follow. That still gives the kernel first.

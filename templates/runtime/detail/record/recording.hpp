@@ -20,6 +20,7 @@ struct launch_description {
   uint3 block = {};
   const argument* arguments = nullptr;
   unsigned argument_count = 0;
+  bool has_known_reach = false;
   unsigned graph = 0;
   unsigned graph_size = 0;
 };
@@ -32,23 +33,41 @@ CUGUARD_DETAIL_TRIVIAL inline void write_launch(launch_entry& entry, const launc
   entry.grid = launch.grid;
   entry.block = launch.block;
   entry.kind = launch.kind;
+  entry.has_known_reach = launch.has_known_reach && launch.argument_count <= argument_capacity;
   entry.argument_count = launch.argument_count;
   std::memset(entry.reaches, reachable, sizeof entry.reaches);
   for (unsigned i = 0; i < launch.argument_count && i < argument_capacity; ++i)
     entry.arguments[i] = launch.arguments[i];
 }
 
-// The driver's queries fail on a thread that has not used CUDA yet. A launch is about to change that; what is inside a
-// scope, or a chevron launch's arguments, may still choose a device, so that is left to them unless marks are wanted.
-CUGUARD_DETAIL_COLD bool identify_slowly(const launch_description& launch, stream_state& stream, int& device) noexcept {
-  const bool is_certain = launch.kind == launch_kind::kernel || launch.kind == launch_kind::replay;
-  if (own_recorder.current_device(&device) != 0 && !is_certain && own_recorder.trace == trace_mode::off) {
-    device = unknown_device;
+// The driver's queries fail on a thread that has not used CUDA yet, and after cudaDeviceReset. A launch is about to
+// change that. What is inside a scope may still choose a device, so that is left to it unless marks are wanted.
+CUGUARD_DETAIL_COLD bool locate_slowly(launch_in_progress& launch, launch_kind kind, cudaStream_t stream) noexcept {
+  launch.is_plain = false;
+  launch.stream = {};
+  int device = 0;
+  if (kind == launch_kind::scope && own_driver.current_device(&device) != 0 && own_recorder.trace == trace_mode::off)
     return true;
-  }
-  settle(cudaStreamIsCapturing(launch.stream ? launch.stream : cudaStreamPerThread, &stream.capture));
-  stream = {};
-  return own_recorder.current_device(&device) == 0 && (!launch.stream || identify(launch.stream, stream));
+  cudaStreamCaptureStatus ignored;
+  settle(cudaStreamIsCapturing(stream ? stream : cudaStreamPerThread, &ignored));
+  return find_target(*launch.record, stream, launch);
+}
+
+// Finds where a launch goes, which its views' tokens depend on. `stream` is null if it is not known. A launch whose
+// stream cannot be asked about is going to fail, and is left out of the record.
+CUGUARD_DETAIL_LOCAL void locate_launch(launch_in_progress& launch, launch_kind kind, cudaStream_t stream) noexcept {
+  launch.record = own_record();
+  if (!launch.record) return;
+  if (__atomic_load_n(&own_recorder.leaving_thread, __ATOMIC_RELAXED) == thread_id()) enter_record(*launch.record);
+  if (!find_target(*launch.record, stream, launch) && !locate_slowly(launch, kind, stream)) launch.record = nullptr;
+}
+
+// Fills in what an entry says of where its work goes. The caller holds the slot's lock.
+CUGUARD_DETAIL_TRIVIAL inline void write_target(launch_entry& entry, const work_target& to) noexcept {
+  entry.stream_id = to.stream.id;
+  entry.context = to.context;
+  entry.device = to.context.device;
+  entry.is_blocking = to.is_blocking;
 }
 
 CUGUARD_DETAIL_COLD void start_unusual_launch(launch_in_progress& launch) noexcept {
@@ -58,25 +77,20 @@ CUGUARD_DETAIL_COLD void start_unusual_launch(launch_in_progress& launch) noexce
   if (own_recorder.trace != trace_mode::off) trace_start(launch);
 }
 
-// A launch whose stream cannot be asked about is going to fail, and is left out.
+// Enters a launch that has been located.
 CUGUARD_DETAIL_LOCAL void start_launch(launch_in_progress& launch, const launch_description& described,
                                        source_file* file = nullptr) noexcept {
-  launch_record* const record = launch.record = own_record();
+  launch_record* const record = launch.record;
   if (!record) return;
-  int device;
-  const bool is_known =
-      own_recorder.current_device(&device) == 0 && (!described.stream || identify(described.stream, launch.stream));
-  if (!is_known && !identify_slowly(described, launch.stream, device)) return;
-  connect(file, device);
+  connect(file, launch.context);
   const bool is_captured = launch.stream.capture != cudaStreamCaptureStatusNone;
   launch.slot = take_slot(*record, is_captured);
   if (!launch.slot) return;
 
   launch_entry& entry = launch.slot->entry;
-  entry.stream_id = launch.stream.id;
+  write_target(entry, launch);
   entry.stream = described.stream;
   entry.thread = thread_id();
-  entry.device = device;
   entry.graph = is_captured ? 0 : described.graph;
   entry.position = described.graph_size;
   // Until its first mark is seen, a marked launch counts as queued.
@@ -86,10 +100,10 @@ CUGUARD_DETAIL_LOCAL void start_launch(launch_in_progress& launch, const launch_
   entry.mark_value = static_cast<unsigned>(entry.number << 1 | 1ull << 31);
   entry.is_proved = entry.is_updated = entry.is_lent = false;
   write_launch(entry, described);
+  if (!is_captured) flag_unsettled(*record, *launch.slot);
   __atomic_store_n(&launch.slot->is_busy, false, __ATOMIC_RELEASE);
 
-  if (!is_known || own_recorder.trace != trace_mode::off ||
-      __atomic_load_n(&record->open_capture_count, __ATOMIC_RELAXED)) {
+  if (own_recorder.trace != trace_mode::off || __atomic_load_n(&record->open_capture_count, __ATOMIC_RELAXED)) {
     start_unusual_launch(launch);
   }
 }
@@ -100,12 +114,12 @@ CUGUARD_DETAIL_COLD cudaError_t end_unusual_launch(launch_in_progress& launch, c
   // fault.
   const bool was_queued = code == cudaSuccess || slot.entry.kind == launch_kind::scope ||
                           (std::getenv("CUDA_LAUNCH_BLOCKING") && look_up(code).fatal);
-  int device = slot.entry.device;
-  if (device == unknown_device && own_recorder.current_device(&device) != 0) device = unknown_device;
+  const bool lacks_context = launch.context.id == 0;  // a scope may have chosen one by now
+  if (lacks_context) launch.context = current_context();
   const cudaError_t fault = own_recorder.trace == trace_mode::off ? cudaSuccess : trace_end(launch, was_queued);
-  if (!was_queued || device != slot.entry.device) {
+  if (!was_queued || lacks_context) {
     const slot_lock lock(slot);
-    slot.entry.device = device;
+    write_target(slot.entry, launch);
     if (!was_queued) slot.entry.number = 0;
   }
   const capture_hooks* const captures = __atomic_load_n(&launch.record->captures, __ATOMIC_ACQUIRE);

@@ -47,7 +47,7 @@ class suspect_list {
       if (index >= oldest) continue;  // never written, and reading it would take memory
       const unsigned long long queued_at = copy(index, entry);
       const launch_state state = state_of(record, entry, queued_at);
-      if (entry.number == 0) continue;
+      if (entry.number == 0 || entry.kind == launch_kind::copy) continue;
       if (state == launch_state::queued && (next.number == 0 || entry.number < next.number)) next = entry;
       if (state == launch_state::finished && entry.number > previous.number) previous = entry;
       has_marks |= entry.mark != 0;
@@ -94,7 +94,7 @@ class suspect_list {
                                           : other.stream_id == entry.stream_id && other.thread == entry.thread &&
                                                 other.graph == entry.graph;
       if (same_place && same_site(other, entry) && items[i].is_captured == is_captured && items[i].state == state &&
-          other.device == entry.device) {
+          other.context.id == entry.context.id) {
         group = items + i;
       }
     }
@@ -166,12 +166,13 @@ class suspect_list {
     for (const lane& each : record.lanes) {
       const unsigned long long lost = __atomic_load_n(&each.lost, __ATOMIC_RELAXED);
       has_overflowed |=
-          lost && !device_has_passed(record, __atomic_load_n(&each.lost_device, __ATOMIC_RELAXED), lost & time_mask);
+          lost && !context_has_passed(record, __atomic_load_n(&each.lost_context, __ATOMIC_RELAXED), lost & time_mask);
     }
-    for (int device = 0; device <= device_limit; ++device) {
-      const unsigned long long lost = __atomic_load_n(&record.lost_on_device[device], __ATOMIC_RELAXED);
-      has_overflowed |= lost && !device_has_passed(record, device, lost);
+    for (const context_lane& each : record.context_lanes) {
+      const unsigned long long lost = __atomic_load_n(&each.lost, __ATOMIC_RELAXED);
+      has_overflowed |= lost && !covers(__atomic_load_n(&each.waited, __ATOMIC_RELAXED), lost);
     }
+    has_overflowed |= __atomic_load_n(&record.has_lost_untracked, __ATOMIC_RELAXED);
     for (int i = 0; i < size; ++i) {
       if (items[i].lowest.kind != launch_kind::replay || items[i].lowest.mark) continue;
       unsigned found = 0;

@@ -3,17 +3,17 @@
 
 #include <cstring>
 
+#include "contexts.hpp"
 #include "marks.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 // From just before a launch is queued until just after. Its thread alone changes the entry, under the slot's lock.
-struct launch_in_progress {
-  launch_record* record = nullptr;
-  launch_slot* slot = nullptr;  // null if it is not being recorded
-  stream_state stream;
-  bool is_plain = true;  // neither traced nor near a capture
+struct launch_in_progress : work_target {
+  launch_record* record = nullptr;  // null if the launch cannot be recorded
+  launch_slot* slot = nullptr;      // null if it is not being recorded
+  bool is_plain = true;             // neither traced nor near a capture
   bool is_alone = false;
   os::mutex* stream_lock = nullptr;
   cudaGraphNode_t node_before = nullptr;

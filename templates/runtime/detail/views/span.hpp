@@ -107,6 +107,7 @@ class span {
     return {data_ + first.value.bits, count.bits, token_};
   }
 
+  CUGUARD_DETAIL_INLINE span emptied() const noexcept { return {data_, 0, token_}; }
   CUGUARD_DETAIL_INLINE detail::guard_token token() const noexcept { return token_; }
   CUGUARD_DETAIL_INLINE void set_token(detail::guard_token token) noexcept { token_ = token; }
 
@@ -134,6 +135,11 @@ struct view_access {
   template <class View>
   static void set_token(View& view, guard_token token) noexcept {
     if (token) view.set_token(token);
+  }
+
+  template <class View>
+  CUGUARD_DETAIL_INLINE static View emptied(const View& view) noexcept {
+    return view.emptied();
   }
 
   template <class View, class... Parts>

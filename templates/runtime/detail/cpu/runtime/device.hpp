@@ -31,6 +31,7 @@ struct device_state {
   os::mutex turn;
   std::size_t used_bytes = 0;
   std::uintptr_t handles = 1;
+  unsigned long long context_id = 1;  // and that of its default streams; both are counted among the handles
   table<memory_region> memory;
   table<range> streams;
   table<event_state> events;

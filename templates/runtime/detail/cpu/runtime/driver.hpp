@@ -18,13 +18,27 @@ namespace driver {
 
 inline int current_device(int* result) { return give(result, 0); }
 
+// There is one context, which cudaDeviceReset replaces.
+inline int current_context(void** result) { return give(result, &device); }
+inline int stream_context(cudaStream_t, void** result) { return current_context(result); }
+inline int push_context(void*) { return cudaSuccess; }
+inline int pop_context(void** result) { return current_context(result); }
+
+inline int context_id(void*, unsigned long long* result) {
+  return quiet_call(asks, nullptr, [=] { return give(result, device.context_id); });
+}
+
+// Work has run by the time that it is queued, so every stream is ordered with every other.
+inline int stream_flags(cudaStream_t, unsigned* result) { return give(result, cudaStreamDefault); }
+
 CUDA_ON_CPU_UNTYPED int is_capturing(cudaStream_t stream, unsigned* result) {
   return quiet_call(asks, stream, [=] { return give(result, 0); });
 }
 
 // The default streams are one here, since nothing runs beside anything else.
 inline int stream_id(cudaStream_t stream, unsigned long long* result) {
-  return give(result, reinterpret_cast<std::uintptr_t>(stream) / 16 + 1);
+  const std::uintptr_t number = reinterpret_cast<std::uintptr_t>(stream) / 16;
+  return quiet_call(describes, nullptr, [=] { return give(result, number ? number : device.context_id); });
 }
 
 inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cudaStream_t) {
@@ -82,6 +96,12 @@ inline void* find(const char* name) noexcept {
     if (std::strcmp(name, its_name) == 0) found = reinterpret_cast<void*>(function);
   };
   offer("cuCtxGetDevice", current_device);
+  offer("cuCtxGetCurrent", current_context);
+  offer("cuCtxGetId", context_id);
+  offer("cuCtxPushCurrent", push_context);
+  offer("cuCtxPopCurrent", pop_context);
+  offer("cuStreamGetCtx", stream_context);
+  offer("cuStreamGetFlags", stream_flags);
   offer("cuStreamIsCapturing", is_capturing);
   offer("cuStreamGetId", stream_id);
   offer("cuMemsetD32Async", set_words);

@@ -49,6 +49,7 @@ constexpr long long attribute(cudaDeviceAttr which) noexcept {
     case cudaDevAttrComputeCapabilityMajor:
       return 9;
     case cudaDevAttrManagedMemory:
+    case cudaDevAttrCanUseHostPointerForRegisteredMem:
       return 1;
     case cudaDevAttrComputeCapabilityMinor:
     case cudaDevAttrKernelExecTimeout:
@@ -119,6 +120,7 @@ inline cudaError_t cudaDeviceReset() noexcept {
     while (memory_region* const region = device.memory.any()) remove_region(region);
     while (device.streams.remove(device.streams.any()) || device.events.remove(device.events.any())) {
     }
+    device.context_id = ++device.handles;
     return cudaSuccess;
   });
 }

@@ -1,0 +1,1 @@
+add_program(on_cpu on_cpu.cpp)

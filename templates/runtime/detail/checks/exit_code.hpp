@@ -1,0 +1,31 @@
+// A process must not exit with 0 after a fault that was only logged, since its own code never had a chance to handle
+// it.
+#pragma once
+
+#include "process_state.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Runs at exit, or when a library is unloaded. The last active module decides, because until then a check can still
+// deliver the fault. A program that fails by itself keeps its exit code.
+CUGUARD_DETAIL_COLD void decide_exit_code(bool is_failing) noexcept {
+  process_state& state = this_process();
+  const bool is_unhandled = __atomic_load_n(&state.skip_was_logged, __ATOMIC_RELAXED) ||
+                            (__atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) &&
+                             !__atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED));
+  if (is_unhandled && !is_failing && __atomic_load_n(&state.active_modules, __ATOMIC_RELAXED) == 0)
+    os::force_failing_exit();
+}
+
+CUGUARD_DETAIL_COLD void note_logged_loss() noexcept {
+  if (!__atomic_exchange_n(&this_process().loss_was_logged, true, __ATOMIC_RELAXED))
+    os::run_at_exit<decide_exit_code>();
+}
+
+CUGUARD_DETAIL_COLD void note_delivered_loss() noexcept {
+  __atomic_store_n(&this_process().loss_was_delivered, true, __ATOMIC_RELAXED);
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END

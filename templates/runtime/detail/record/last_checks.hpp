@@ -1,0 +1,104 @@
+// The last chances to report a fault that no check has met: when the process exits, and when it aborts.
+#pragma once
+
+#include <cstdio>
+
+#include "../checks/diagnosis.hpp"
+#include "../guards/skips.hpp"
+#include "../owners/overdue.hpp"
+#include "driver_functions.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Logs what any guard in the process has recorded and nothing has reported. `when` is a phrase such as "at exit".
+CUGUARD_DETAIL_COLD void log_unreported_guards(launch_record& record, const char* when) noexcept {
+  for (guard_memory* memory = __atomic_load_n(&record.guards, __ATOMIC_ACQUIRE); memory; memory = memory->next) {
+    if (!holds_unreported_fault(memory)) continue;
+    report out(error_kind::out_of_bounds, find_status("runtime", runtime_statuses, cudaErrorAssert), {});
+    describe_guard_fault(out, *memory, memory->faults.stopped);
+    out.line("noticed   %s; no check ran after this kernel", when);
+    out.log();
+  }
+  report skipped(error_kind::out_of_bounds, find_status("runtime", runtime_statuses, cudaErrorInvalidValue), {});
+  if (!take_skips(skipped, record, skip_taker::at_end())) return;
+  skipped.line("noticed   %s; the kernel went on, and no wait reported this", when);
+  skipped.log();
+  __atomic_store_n(&this_process().skip_was_logged, true, __ATOMIC_RELAXED);
+}
+
+// The handler for SIGABRT. The program's own check, or a library such as Thrust, may meet a guard's fault first and
+// abort.
+CUGUARD_DETAIL_COLD void report_before_abort(int) {
+  static const auto own = [] {
+    return static_cast<launch_record*>(__atomic_load_n(&attached_record, __ATOMIC_ACQUIRE));
+  };
+  if (!own()) return;
+  os::finish_abort([]() noexcept { log_unreported_guards(*own(), "as the program aborted"); },
+                   own()->earlier_abort_action);
+}
+
+// Waits for all the work in a context, until the time `end` at most. Gives its status, or cudaErrorNotReady.
+CUGUARD_DETAIL_COLD int wait_for_context(context_ref context, double end) noexcept {
+  const own_calls unnoticed;
+  const context_switch inside(context);
+  cudaEvent_t event = nullptr;
+  int code = own_driver.create_event(&event, cudaEventDisableTiming);
+  if (code != 0) return code;
+  // A driver from before CUDA 12.5 can only be asked about the streams that are ordered with the legacy one.
+  code = own_driver.record_context_event ? own_driver.record_context_event(context.handle, event)
+                                         : own_driver.record_event(event, cudaStreamLegacy);
+  while (code == 0 && (code = own_driver.query_event(event)) == cudaErrorNotReady && os::seconds_now() < end) {
+    os::sleep_for(1e-4);
+    code = 0;
+  }
+  own_driver.destroy_event(event);
+  return code;
+}
+
+CUGUARD_DETAIL_COLD bool has_suspect_in(const suspect_list& list, context_ref context) noexcept {
+  for (int i = 0; i < list.size; ++i) {
+    if (list.items[i].lowest.context.id == context.id) return true;
+  }
+  return list.has_overflowed;
+}
+
+// CUDA ends a process's kernels when it exits, and drops their faults. So this first lets the recorded launches finish.
+// It does not wait if the process is failing anyway, or has already given up on some work.
+CUGUARD_DETAIL_COLD void check_at_exit(launch_record& record, bool is_failing) noexcept {
+  constexpr int patience_seconds = 5;
+  process_state& state = this_process();
+  const double end = os::seconds_now() + patience_seconds;
+  const suspect_list unfinished(record, launch_state::queued);
+  status_entry fault{};
+  for (guard_memory* memory = first_own_guard_memory(); memory; memory = memory->next_own) {
+    const context_ref context = memory->context;
+    if (!has_suspect_in(unfinished, context)) continue;
+    int code = status_of_context(own_driver, context);
+    const bool may_wait = !is_failing && own_driver.has_events && !state.exit_wait_expired &&
+                          !__atomic_load_n(&record.open_capture_count, __ATOMIC_RELAXED) && !overdue_context().id;
+    if (code == 0 && may_wait) {
+      const unsigned long long started = advance_clock(record);
+      code = wait_for_context(context, end);
+      if (code == 0 && own_driver.record_context_event) record_context_wait(record, context.id, started);
+    }
+    if (code == cudaErrorNotReady) {
+      state.exit_wait_expired = true;
+      std::fprintf(stderr, "cuguard: GPU work was still running %d s after the program ended, and was abandoned\n",
+                   patience_seconds);
+    }
+    if (const status_entry status = find_status("runtime", runtime_statuses, code); status.fatal) fault = status;
+  }
+
+  log_unreported_guards(record, "at exit");
+  if (!fault.fatal || __atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) ||
+      __atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED)) {
+    return;
+  }
+  report out(error_kind::device_fault, fault, {});
+  describe_lost_context(out, nullptr, false, out.entry);
+  out.log();
+}
+
+}  // namespace detail
+CUGUARD_DETAIL_END
