@@ -9,7 +9,8 @@ describe.for(['off', 'marks'])('with CUGUARD_TRACE=%s', (trace) => {
   test('a fault planted for each of 100 seeds is listed, and nothing innocent is confirmed', (context) => {
     needGpu(context);
     const result = run(programOf('stress', 'planted'), ['hundred'], { env });
-    expect(result).toMatchObject({ exit: 0, output: '100 of 100 right\nfinished\n' });
+    expect(result).toMatchObject({ exit: 0, stdout: '100 of 100 right\nfinished\n' });
+    expect(result.stderr).toMatch(/^(.* Assertion `cuguard: out-of-bounds access: index 1, size 1` failed\.\n)+$/);
   });
 
   test('eight threads capture and replay for 30 s, with no report and no race', (context) => {

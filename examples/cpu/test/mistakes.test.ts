@@ -99,8 +99,10 @@ test.for(['marks', 'sync'])('CUGUARD_TRACE=%s works', async (CUGUARD_TRACE) => {
   expect(await run('early_return', { CUGUARD_TRACE })).toMatchObject(HEALTHY);
 });
 
-test('with no memory for a record, the report is printed', async () => {
-  expect((await run('without_record', WRONG)).stdout).toContain('index 64, size 64\n  at        {shared_index}, block');
+test('with no memory for a record, the cause and the line are still printed', async () => {
+  expect((await run('without_record', WRONG)).output).toMatch(
+    /^\{shared_index\}: .* thread: \[63,0,0\] Assertion `cuguard: out-of-bounds access: index 64, size 64`/m,
+  );
   expect(await run('without_record')).toMatchObject(HEALTHY);
 });
 

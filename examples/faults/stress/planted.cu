@@ -18,7 +18,7 @@
 __global__ void work(int id, int how, int microseconds, cuguard::span<int> values) {
   spin_for(microseconds);
   if (how == 1) *reinterpret_cast<volatile int*>(16) = id;
-  values[how == 2] = id;
+  values[how == 2] = id;  // @store
 }
 
 struct plan {

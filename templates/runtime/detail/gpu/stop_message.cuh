@@ -13,10 +13,10 @@ constexpr unsigned stop_message_capacity = sizeof(fault_record::message) + 64 + 
 
 // Each of these writes at `to`, and returns the end of what it wrote.
 template <unsigned Base>
-__device__ char* write_digits(char* to, unsigned long long number) {
+__device__ char* write_digits(char* to, unsigned long long number, int least_digits = 1) {
   char* end = to + 1;
   CUGUARD_DETAIL_NO_UNROLL
-  for (unsigned long long rest = number / Base; rest != 0; rest /= Base) ++end;
+  for (unsigned long long rest = number / Base; rest != 0 || end - to < least_digits; rest /= Base) ++end;
   CUGUARD_DETAIL_NO_UNROLL
   for (char* at = end; at != to; number /= Base) {
     const auto digit = static_cast<unsigned>(number % Base);
@@ -25,7 +25,7 @@ __device__ char* write_digits(char* to, unsigned long long number) {
   return end;
 }
 
-// With up to seven digits and an exponent, as in 25e-1. `bits` are those of a double that is not negative.
+// With up to seven digits, as in 2.5 or 25e-12. `bits` are those of a double that is not negative.
 __device__ inline char* write_real(char* to, unsigned long long bits) {
   if (bits >> 52 == 0x7ff) return copy_text(to, 4, bits << 12 == 0 ? "inf" : "nan");
   double value;
@@ -38,6 +38,12 @@ __device__ inline char* write_real(char* to, unsigned long long bits) {
   auto digits = static_cast<unsigned>(value + 0.5);
   CUGUARD_DETAIL_NO_UNROLL
   for (; exponent != 0 && digits % 10 == 0; ++exponent) digits /= 10;
+  if (exponent < 0 && exponent > -10) {
+    unsigned unit = 1;
+    CUGUARD_DETAIL_NO_UNROLL
+    for (int place = exponent; place < 0; ++place) unit *= 10;
+    return write_digits<10>(copy_text(write_digits<10>(to, digits / unit), 2, "."), digits % unit, -exponent);
+  }
   to = write_digits<10>(to, digits);
   if (exponent == 0) return to;
   return write_digits<10>(copy_text(to, 3, exponent < 0 ? "e-" : "e"),
