@@ -148,7 +148,7 @@ static void threads() {
     }).join();
   }
   EXPECT(error_from([&] { own.synchronize(); }).fact("index") == "1000");
-  (void)CUGUARD_TRY(cudaDeviceSynchronize());
+  if (const cuguard::result rest = CUGUARD_TRY(cudaDeviceSynchronize()); !rest) EXPECT(!rest.error().fatal());
 }
 
 static void replayed() {

@@ -68,11 +68,23 @@ static void after_main(int index) {
   cuguard::synchronize(nullptr);
 }
 
+// As in a destructor, which must not throw.
+static void discard_result() {
+  (void)CUGUARD_TRY(cudaDeviceSynchronize());  // @discarded
+}
+
+static void in_global(int index) {
+  static cuguard::device_buffer<int> values;  // older than the check at exit, so it is destroyed after that
+  values = cuguard::device_buffer<int>(4);
+  queue(values, index);
+}
+
 static void healthy() {
   after_main(3);
   in_destructor(3);
   own_check(3, std::abort);
   skip(3);
+  discard_result();
   queue(3);
 }
 
@@ -85,6 +97,11 @@ int main(int argc, char** argv) {
                       {"aborts", [] { own_check(9, std::abort); }},
                       {"exits", [] { own_check(9, [] { std::exit(3); }); }},
                       {"exits-at-once", [] { own_check(9, [] { _exit(3); }); }},
+                      {"exits-quickly", [] { queue(9), std::quick_exit(0); }},
+                      {"healthy-quickly", [] { queue(3), std::quick_exit(0); }},
+                      {"discarded-fault", [] { queue(9), discard_result(); }},
+                      {"discarded-skip", [] { skip(9), discard_result(); }},
+                      {"global", [] { in_global(9); }},
                       {"own-handler", with_own_handler},
                       {"exit-handler", with_exit_handler},
                       {"after-main", [] { after_main(9); }},

@@ -122,6 +122,16 @@ test.for([
   },
 );
 
+test("a guard's assertion is explained by itself, and gives way to the full report", async () => {
+  const line =
+    '[1,0]<stderr>:src/a.cu:12: scale: block: [1,0,0], thread: [3,0,0] Assertion `cuguard: out-of-bounds access: index 4, size 4` failed.';
+  const notes = 'out-of-bounds access\n  index 4, size 4\n  at        src/a.cu:12, block (1,0,0), thread (3,0,0)\n';
+  expect((await paste(line)).text).toContain(notes);
+  expect((await paste(`${line}\nCUDA error: cudaErrorAssert`)).text).toContain(notes);
+  const report = 'cuguard: out-of-bounds access in kernel scale\n  index 4, size 4';
+  expect((await paste(`${line}\n${report}`)).text).toContain('out-of-bounds access in kernel scale');
+});
+
 test('any text is explained or refused, and never crashes', async () => {
   const pieces = ['CUDA error', ' ', ': ', '700', 'code=', '\n', 'out of memory', 'cudaError', '{', '\x1b[', '/', '\0'];
   const word = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: 'binary' }))).map((all) => all.join(''));

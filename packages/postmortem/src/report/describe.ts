@@ -38,8 +38,9 @@ export function describeProcess(process: Process): string {
   const origin = `From ${excerpt(source, 1000)}${variable ? `; the rank is that of ${excerpt(variable, 60)}` : ''}.`;
   return paragraphs(
     `${about(process, `recorded ${total === 0 ? 'no failure' : count(total, 'failure')}`)}\n${origin}`,
+    dropped > 0 &&
+      `The file was full, so it dropped ${count(dropped, 'further failure')} and kept the latest. The counts below leave those out.`,
     ...shown.map((repeats) => describeRepeats(repeats, shown.length > 1)),
     hidden > 0 && `Not shown: ${count(hidden, 'other failure')}, which the file has in full.`,
-    dropped > 0 && `The file was full, so it dropped ${count(dropped, 'further failure')} and kept the latest.`,
   );
 }

@@ -64,7 +64,7 @@ CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_COLD void raise_any_skips(const char* cal
 
 CUGUARD_DETAIL_COLD result return_any_skips(const char* call, source_location where) {
   report out(error_kind::out_of_bounds, {}, where);
-  return ask_for_skips(out, call, 0) ? result_of(out) : result();
+  return ask_for_skips(out, call, 0) ? result_of(out, true) : result();
 }
 
 // For after a call that has succeeded, and that may have waited for a kernel.

@@ -17,7 +17,8 @@ CUGUARD_DETAIL_LOCAL bool loss_was_reported = false;
 // Says where the status was seen: returned by `call`, or found pending before it. A null `call` means at exit.
 CUGUARD_DETAIL_COLD void describe_sighting(report& out, const char* call, bool pending) noexcept {
   if (!call)
-    return out.line("noticed   at exit, as %s (%d); no check ran after this work", out.entry.name, out.entry.code);
+    return out.line("noticed   at exit, as %s (%d); no check of cuguard's ran after this work", out.entry.name,
+                    out.entry.code);
   out.place("noticed", out.where);
   if (pending) {
     out.rest().add(", %s (%d) was already pending before %.1000s", out.entry.name, out.entry.code, call);

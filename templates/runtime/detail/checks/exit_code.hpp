@@ -7,15 +7,30 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+CUGUARD_DETAIL_COLD bool has_unhandled_fault() noexcept {
+  const process_state& state = this_process();
+  return __atomic_load_n(&state.skip_was_logged, __ATOMIC_RELAXED) ||
+         (__atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) &&
+          !__atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED));
+}
+
+// Whether a lost context has been logged, or given to the program.
+CUGUARD_DETAIL_COLD bool is_loss_known() noexcept {
+  const process_state& state = this_process();
+  return __atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) ||
+         __atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED);
+}
+
 // Runs at exit, or when a library is unloaded. The last active module decides, because until then a check can still
 // deliver the fault. A program that fails by itself keeps its exit code.
 CUGUARD_DETAIL_COLD void decide_exit_code(bool is_failing) noexcept {
-  process_state& state = this_process();
-  const bool is_unhandled = __atomic_load_n(&state.skip_was_logged, __ATOMIC_RELAXED) ||
-                            (__atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) &&
-                             !__atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED));
-  if (is_unhandled && !is_failing && __atomic_load_n(&state.active_modules, __ATOMIC_RELAXED) == 0)
+  if (has_unhandled_fault() && !is_failing && __atomic_load_n(&this_process().active_modules, __ATOMIC_RELAXED) == 0)
     os::force_failing_exit();
+}
+
+CUGUARD_DETAIL_COLD void note_logged_skip() noexcept {
+  if (!__atomic_exchange_n(&this_process().skip_was_logged, true, __ATOMIC_RELAXED))
+    os::run_at_exit<decide_exit_code>();
 }
 
 CUGUARD_DETAIL_COLD void note_logged_loss() noexcept {

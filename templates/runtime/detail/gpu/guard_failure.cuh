@@ -26,13 +26,20 @@ __device__ inline void wait_until_written(const volatile unsigned& state) {
   }
 }
 
+// This is kept in memory, since whatever stayed in a register would count towards those of every guarded kernel.
+struct failed_guard {
+  violation found;
+  const char *message, *file, *function;
+  int line;
+};
+
 // Stops the kernel with a failed assertion, which NDEBUG does not remove. Under MPS that ends this process's work
 // alone, where a trap would end that of every process on the server.
-__device__ inline void fail_assertion(const fault_record& fault) {
-  static char message[stop_message_capacity];
-  write_stop_message(message, fault.found, fault.message);
+static __device__ inline void fail_assertion(const failed_guard& failed) {
+  static char text[stop_message_capacity];
+  write_stop_message(text, failed.found, failed.message);
 #ifdef __CUDA_ARCH__
-  __assert_fail(message, fault.file, static_cast<unsigned>(fault.line), fault.function);
+  __assert_fail(text, failed.file, static_cast<unsigned>(failed.line), failed.function);
 #endif
 }
 
@@ -49,8 +56,8 @@ __device__ inline bool is_elected() {
   return false;
 }
 
-__device__ inline fault_record& elected_fault() {
-  static fault_record fault;
+__device__ inline failed_guard& elected_fault() {
+  static failed_guard fault;
   return fault;
 }
 
@@ -73,17 +80,17 @@ __device__ inline fault_record& elected_fault() {
 [[maybe_unused]] static __device__ __noinline__ void finish_stop(guard_token token, const char* message,
                                                                  const char* file, int line, const char* function) {
   token = token_to_use(token);
-  write_fault(elected_fault(), token, message, {file, line, function});
+  failed_guard& failed = elected_fault();
+  failed = {failed.found, message, file, function, line};
   if (auto* const records = reinterpret_cast<fault_records*>(token & address_bits)) {
     // A kernel from another file may have taken the record.
     if (claim<unsigned>(records->stopped.state, being_written) == vacant) {
-      const fault_record& fault = elected_fault();
-      records->stopped.found = fault.found;
-      write_fault(records->stopped, token, fault.message, {fault.file, fault.line, fault.function});
+      records->stopped.found = failed.found;
+      write_fault(records->stopped, token, failed.message, {failed.file, failed.line, failed.function});
     }
     wait_until_written(records->stopped.state);
   }
-  fail_assertion(elected_fault());
+  fail_assertion(failed);
 }
 
 [[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
@@ -93,28 +100,35 @@ __device__ inline fault_record& elected_fault() {
   end_thread();  // ptxas takes every call to return, and would otherwise keep the kernel's registers alive through both
 }
 
-// Gives a record for a token's first failure since the host last looked, and otherwise null. With no token the host
+// Gives the place for a token's first failure since the host last looked, and otherwise null. With no token the host
 // would never know, so the kernel has to stop after all.
-[[maybe_unused]] static __device__ __noinline__ fault_record* start_skip(guard_token token) {
+[[maybe_unused]] static __device__ __noinline__ violation* start_skip(guard_token token) {
   token = token_to_use(token);
-  if (token != 0) return claim_skip(token);
+  if (token != 0) {
+    fault_record* const record = claim_skip(token);
+    return record ? &record->found : nullptr;
+  }
   if (!is_elected()) end_thread();
-  return &elected_fault();
+  return &elected_fault().found;
 }
 
-[[maybe_unused]] static __device__ __noinline__ void finish_skip(fault_record& record, guard_token token,
+[[maybe_unused]] static __device__ __noinline__ void finish_skip(violation* found, guard_token token,
                                                                  const char* message, const char* file, int line,
                                                                  const char* function) {
-  write_fault(record, token, message, {file, line, function});
-  if (&record == &elected_fault()) fail_assertion(record);
+  if (failed_guard& failed = elected_fault(); found == &failed.found) {
+    failed = {failed.found, message, file, function, line};
+    return fail_assertion(failed);
+  }
+  auto* const record = reinterpret_cast<fault_record*>(reinterpret_cast<char*>(found) - offsetof(fault_record, found));
+  write_fault(*record, token, message, {file, line, function});
   raise_skip_signal(token_to_use(token));
 }
 
 __device__ __forceinline__ void note_skip(guard_token token, const violation& found, const char* message,
                                           const call_site& at) {
-  if (fault_record* const record = start_skip(token)) {
-    record->found = found;
-    finish_skip(*record, token, message, at.file, at.line, at.function);
+  if (violation* const place = start_skip(token)) {
+    *place = found;
+    finish_skip(place, token, message, at.file, at.line, at.function);
   }
 }
 

@@ -11,26 +11,34 @@ namespace detail {
 
 constexpr unsigned stop_message_capacity = sizeof(fault_record::message) + 64 + 32 * value_capacity;
 
-// Each of these writes at `to`, and returns the end of what it wrote.
-template <unsigned Base>
-__device__ char* write_digits(char* to, unsigned long long number, int least_digits = 1) {
-  char* end = to + 1;
+// Each of these writes at `to`, and returns the end of what it wrote. Every guarded kernel gets a copy of them, so they
+// are written to be small.
+template <unsigned Size>
+__device__ char* write_word(char* to, const char (&word)[Size]) {
+  for (unsigned i = 0; i + 1 < Size; ++i) *to++ = word[i];
+  return to;
+}
+
+// The last `decimals` digits stand after a point.
+template <unsigned Base, class Number>
+__device__ char* write_digits(char* to, Number number, int decimals = 0) {
+  int length = 1;
   CUGUARD_DETAIL_NO_UNROLL
-  for (unsigned long long rest = number / Base; rest != 0 || end - to < least_digits; rest /= Base) ++end;
+  for (Number rest = number / Base; rest != 0 || length <= decimals; rest /= Base) ++length;
+  char* const end = to + length + (decimals != 0);
   CUGUARD_DETAIL_NO_UNROLL
   for (char* at = end; at != to; number /= Base) {
     const auto digit = static_cast<unsigned>(number % Base);
     *--at = static_cast<char>(digit < 10 ? '0' + digit : 'a' + digit - 10);
+    if (--decimals == 0) *--at = '.';
   }
   return end;
 }
 
-// With up to seven digits, as in 2.5 or 25e-12. `bits` are those of a double that is not negative.
-__device__ inline char* write_real(char* to, unsigned long long bits) {
-  if (bits >> 52 == 0x7ff) return copy_text(to, 4, bits << 12 == 0 ? "inf" : "nan");
+// Rounds a finite double to seven digits, and gives them without the zeros that `exponent` can stand for.
+__device__ inline unsigned leading_digits(unsigned long long bits, int& exponent) {
   double value;
   __builtin_memcpy(&value, &bits, sizeof value);
-  int exponent = 0;
   CUGUARD_DETAIL_NO_UNROLL
   for (; value >= 1e7; ++exponent) value *= 0.1;
   CUGUARD_DETAIL_NO_UNROLL
@@ -38,41 +46,47 @@ __device__ inline char* write_real(char* to, unsigned long long bits) {
   auto digits = static_cast<unsigned>(value + 0.5);
   CUGUARD_DETAIL_NO_UNROLL
   for (; exponent != 0 && digits % 10 == 0; ++exponent) digits /= 10;
-  if (exponent < 0 && exponent > -10) {
-    unsigned unit = 1;
-    CUGUARD_DETAIL_NO_UNROLL
-    for (int place = exponent; place < 0; ++place) unit *= 10;
-    return write_digits<10>(copy_text(write_digits<10>(to, digits / unit), 2, "."), digits % unit, -exponent);
-  }
-  to = write_digits<10>(to, digits);
-  if (exponent == 0) return to;
-  return write_digits<10>(copy_text(to, 3, exponent < 0 ? "e-" : "e"),
-                          static_cast<unsigned>(exponent < 0 ? -exponent : exponent));
+  return digits;
 }
 
-__device__ inline char* write_value(char* to, value_form form, unsigned long long bits) {
-  if (form == value_form::address) return write_digits<16>(copy_text(to, 3, "0x"), bits);
+// A real is written as 2.5, or as 25e-12. Inlined, this would take a small kernel past 32 registers.
+[[maybe_unused]] static __device__ __noinline__ char* write_value(char* to, value_form form, unsigned long long bits) {
+  if (form == value_form::address) return write_digits<16>(write_word(to, "0x"), bits);
   const bool is_negative = form != value_form::unsigned_number && bits >> 63 != 0;
   if (is_negative) *to++ = '-';
-  if (form == value_form::real) return write_real(to, bits << 1 >> 1);
-  return write_digits<10>(to, is_negative ? 0 - bits : bits);
+  int exponent = 0;
+  if (form == value_form::real) {
+    if (bits << 1 >> 53 == 0x7ff) return bits << 12 == 0 ? write_word(to, "inf") : write_word(to, "nan");
+    bits = leading_digits(bits << 1 >> 1, exponent);
+  } else if (is_negative) {
+    bits = 0 - bits;
+  }
+  const bool has_exponent = exponent > 0 || exponent < -9;
+  to = write_digits<10>(to, bits, has_exponent ? 0 : -exponent);
+  if (!has_exponent) return to;
+  *to++ = 'e';
+  if (exponent < 0) *to++ = '-';
+  return write_digits<10>(to, static_cast<unsigned>(exponent < 0 ? -exponent : exponent));
 }
 
 // Writes a text such as "cuguard: out-of-bounds access: index 9, size 4". `to` has room for `stop_message_capacity`.
-__device__ inline void write_stop_message(char* to, const violation& found, const char* message) {
-  to = copy_text(copy_text(to, 10, "cuguard: "), 32, found.type.headline());
-  to = copy_text(copy_text(to, 3, ": "), 16, found.type.axis_prefix());
+static __device__ inline void write_stop_message(char* to, const violation& found, const char* message) {
+  const char* const end_of_words = to + stop_message_capacity - 32 * value_capacity;  // the values always fit
+  to = copy_text(write_word(to, "cuguard: "), 32, found.type.headline());
+  to = copy_text(write_word(to, ": "), 16, found.type.axis_prefix());
+  char* brace = nullptr;  // where the placeholder began that is being copied, if it turns out to be one
   unsigned next = 0;
   CUGUARD_DETAIL_NO_UNROLL
   while (*message != '\0' || next < found.type.count()) {
-    const unsigned length = placeholder_length(message);
-    if (next < found.type.count() && (length != 0 || *message == '\0')) {
-      if (length == 0) to = copy_text(to, 3, ", ");
-      to = write_value(to, found.type.form_of(next), found.values[next]);
+    const char each = *message;
+    if (each != '\0') ++message;
+    if (next < found.type.count() && (each == '\0' || (each == '}' && brace))) {
+      to = write_value(each == '\0' ? write_word(to, ", ") : brace, found.type.form_of(next), found.values[next]);
       ++next;
-      message += length;
-    } else {
-      *to++ = *message++;
+      brace = nullptr;
+    } else if (to < end_of_words) {
+      brace = each == '{' ? to : is_in_name(each) ? brace : nullptr;
+      *to++ = each;
     }
   }
   *to = '\0';

@@ -56,11 +56,15 @@ struct violation {
   unsigned long long values[value_capacity];
 };
 
+CUGUARD_DETAIL_INLINE bool is_in_name(char each) noexcept {
+  return each == '_' || ((each | 32) >= 'a' && (each | 32) <= 'z') || (each >= '0' && each <= '9');
+}
+
 // That of the placeholder at the start of a text, or 0. Any other brace is text.
 CUGUARD_DETAIL_HOST_DEVICE inline unsigned placeholder_length(const char* text) noexcept {
   if (*text != '{') return 0;
   const char* end = text + 1;
-  while (*end == '_' || ((*end | 32) >= 'a' && (*end | 32) <= 'z') || (*end >= '0' && *end <= '9')) ++end;
+  while (is_in_name(*end)) ++end;
   return *end == '}' ? static_cast<unsigned>(end - text + 1) : 0;
 }
 

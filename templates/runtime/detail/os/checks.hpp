@@ -61,6 +61,7 @@ CUGUARD_DETAIL_COLD void* find_named_memory(const char* name, bool (*wanted)(con
 
 // The C library passes an exit handler the status too, although the C++ ABI does not declare that.
 int add_exit_handler(void (*handler)(void*, int status), void* argument, void* module) noexcept __asm__("__cxa_atexit");
+int add_quick_exit_handler(void (*handler)(void*, int status), void* module) noexcept __asm__("__cxa_at_quick_exit");
 void exit_with(void* status, int) __asm__("exit");
 extern char own_module __asm__("__dso_handle") __attribute__((visibility("hidden")));
 static void start_thread_sanitizer() __attribute__((weakref("__tsan_init")));
@@ -72,6 +73,11 @@ CUGUARD_DETAIL_COLD void run_at_exit() noexcept {
   // ThreadSanitizer wraps exit handlers, and does not pass the status on.
   const auto handler = [](void*, int status) { Action(!start_thread_sanitizer && (status & 255) != 0); };
   (void)add_exit_handler(handler, nullptr, &own_module);
+}
+
+template <void (*Action)(bool is_failing) noexcept>
+CUGUARD_DETAIL_COLD void run_at_quick_exit() noexcept {
+  (void)add_quick_exit_handler([](void*, int status) { Action((status & 255) != 0); }, &own_module);
 }
 
 // Makes the exit code 1. The handler is exit itself, so it outlives this library. When glibc's exit is called from a

@@ -29,7 +29,7 @@ CUGUARD_DETAIL_COLD void log_failed_release(Status code, [[maybe_unused]] cudaEr
   }
 
   if (out.entry.fatal && __atomic_exchange_n(&loss_was_logged, true, __ATOMIC_RELAXED)) return;
-  if (out.entry.fatal && __atomic_load_n(&loss_was_reported, __ATOMIC_RELAXED)) {
+  if (out.entry.fatal && (__atomic_load_n(&loss_was_reported, __ATOMIC_RELAXED) || is_loss_known())) {
     out.line("clean-up after a fatal error: %s returned %s (%d) for the object made at %s:%d (logged once)", call,
              out.entry.name, out.entry.code, created.file, created.line);
   } else {

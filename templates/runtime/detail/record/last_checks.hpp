@@ -17,14 +17,14 @@ CUGUARD_DETAIL_COLD void log_unreported_guards(launch_record& record, const char
     if (!holds_unreported_fault(memory)) continue;
     report out(error_kind::out_of_bounds, find_status("runtime", runtime_statuses, cudaErrorAssert), {});
     describe_guard_fault(out, *memory, memory->faults.stopped);
-    out.line("noticed   %s; no check ran after this kernel", when);
+    out.line("noticed   %s; no check of cuguard's ran after this kernel", when);
     out.log();
   }
   report skipped(error_kind::out_of_bounds, find_status("runtime", runtime_statuses, cudaErrorInvalidValue), {});
   if (!take_skips(skipped, record, skip_taker::at_end())) return;
   skipped.line("noticed   %s; the kernel went on, and no wait reported this", when);
   skipped.log();
-  __atomic_store_n(&this_process().skip_was_logged, true, __ATOMIC_RELAXED);
+  note_logged_skip();
 }
 
 // The handler for SIGABRT. The program's own check, or a library such as Thrust, may meet a guard's fault first and
@@ -91,13 +91,17 @@ CUGUARD_DETAIL_COLD void check_at_exit(launch_record& record, bool is_failing) n
   }
 
   log_unreported_guards(record, "at exit");
-  if (!fault.fatal || __atomic_load_n(&state.loss_was_logged, __ATOMIC_RELAXED) ||
-      __atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED)) {
-    return;
-  }
+  if (!fault.fatal || is_loss_known()) return;
   report out(error_kind::device_fault, fault, {});
   describe_lost_context(out, nullptr, false, out.entry);
   out.log();
+}
+
+// quick_exit runs neither exit handlers nor destructors. Called again from its own handler, it runs the rest of those.
+CUGUARD_DETAIL_COLD void check_at_quick_exit(bool is_failing) noexcept {
+  auto* const record = static_cast<launch_record*>(__atomic_load_n(&attached_record, __ATOMIC_ACQUIRE));
+  if (record) check_at_exit(*record, is_failing);
+  if (!is_failing && has_unhandled_fault()) std::quick_exit(1);
 }
 
 }  // namespace detail

@@ -108,6 +108,7 @@ CUGUARD_DETAIL_COLD void join_record() noexcept {
   }
   cuguard_detail_unlock(stderr);
   os::run_in_forked_children(disown_record);
+  os::run_at_quick_exit<check_at_quick_exit>();
 }
 
 CUGUARD_DETAIL_COLD record_head* join_record_once() noexcept {
