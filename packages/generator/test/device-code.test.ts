@@ -1,6 +1,7 @@
 // What the guards turn into on the device, as far as that can be read without a GPU.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { templatePath } from '@cuguard/core';
 import { generated, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 
@@ -112,11 +113,28 @@ describe('machine code', () => {
     for (const [i, code] of instructionsOf(guarded(), '-DNDEBUG').entries()) expect(code).not.toEqual(raw[i]);
   });
 
-  test('a small guarded kernel keeps to the 32 registers that let it fill a GPU', () => {
-    const { log } = compile(guarded(), ['-cubin', '-arch=sm_90', '-Xptxas=-v']);
-    const registers = [...log.matchAll(/Used (\d+) registers/g)].map(([, count]) => Number(count));
-    expect(registers).toHaveLength(2);
-    expect(Math.max(...registers)).toBeLessThanOrEqual(32);
+  function registersOf(source, flags, nvcc = 'nvcc') {
+    const { log } = compile(source, ['-cubin', '-Xptxas=-v', ...flags], nvcc);
+    return [...log.matchAll(/Used (\d+) registers/g)].map(([, count]) => Number(count));
+  }
+
+  // With guards of several kinds in a file, the compiler can leave out none of the code that reports them.
+  const VARIED = `${guarded()}
+    __global__ void k2(span<float> x, float n) { require(n > 0, "{}", n); view_as<float2>(x)[0].x = n; }`;
+
+  test.for(['sm_80', 'sm_90'])('a small guarded kernel keeps to the 32 registers that let it fill %s', (target) => {
+    for (const { nvcc } of toolkits()) {
+      const registers = registersOf(VARIED, [`-arch=${target}`], nvcc);
+      expect(registers).toHaveLength(3);
+      expect(Math.max(...registers), nvcc).toBeLessThanOrEqual(32);
+    }
+  });
+
+  test('a hungry kernel gets as many registers with guards as without', () => {
+    const matmul = readFileSync(templatePath('kernels/matmul/NAME.cuh'), 'utf8').replace('#pragma once', '');
+    const source = `${VARIED}\n${matmul}\nvoid use(span2d<float> m) { NAME<float>(m, m, m, nullptr); }`;
+    const most = (mode) => Math.max(...registersOf(source, ['-arch=sm_90', `-DCUGUARD_GUARDS=${mode}`]));
+    expect(most('stop')).toBeGreaterThanOrEqual(most('off'));
   });
 });
 

@@ -86,7 +86,7 @@ __device__ inline failed_guard& elected_fault() {
     // A kernel from another file may have taken the record.
     if (claim<unsigned>(records->stopped.state, being_written) == vacant) {
       records->stopped.found = failed.found;
-      write_fault(records->stopped, token, failed.message, {failed.file, failed.line, failed.function});
+      write_fault(records->stopped, token, message, {file, line, function});
     }
     wait_until_written(records->stopped.state);
   }

@@ -12,7 +12,7 @@ namespace detail {
 constexpr unsigned stop_message_capacity = sizeof(fault_record::message) + 64 + 32 * value_capacity;
 
 // Each of these writes at `to`, and returns the end of what it wrote. Every guarded kernel gets a copy of them, so they
-// are written to be small.
+// are small, and load little in their loops (see fault_writer.cuh).
 template <unsigned Size>
 __device__ char* write_word(char* to, const char (&word)[Size]) {
   for (unsigned i = 0; i + 1 < Size; ++i) *to++ = word[i];
@@ -30,7 +30,7 @@ __device__ char* write_digits(char* to, Number number, int decimals = 0) {
   for (char* at = end; at != to; number /= Base) {
     const auto digit = static_cast<unsigned>(number % Base);
     *--at = static_cast<char>(digit < 10 ? '0' + digit : 'a' + digit - 10);
-    if (--decimals == 0) *--at = '.';
+    if (decimals != 0 && --decimals == 0) *--at = '.';
   }
   return end;
 }
@@ -49,39 +49,52 @@ __device__ inline unsigned leading_digits(unsigned long long bits, int& exponent
   return digits;
 }
 
-// A real is written as 2.5, or as 25e-12. Inlined, this would take a small kernel past 32 registers.
-[[maybe_unused]] static __device__ __noinline__ char* write_value(char* to, value_form form, unsigned long long bits) {
-  if (form == value_form::address) return write_digits<16>(write_word(to, "0x"), bits);
-  const bool is_negative = form != value_form::unsigned_number && bits >> 63 != 0;
-  if (is_negative) *to++ = '-';
+// As in 2.5, or 25e-12. `bits` are those of a double that is not negative.
+__device__ inline char* write_real(char* to, unsigned long long bits) {
+  if (bits >> 52 == 0x7ff) return bits << 12 == 0 ? write_word(to, "inf") : write_word(to, "nan");
   int exponent = 0;
-  if (form == value_form::real) {
-    if (bits << 1 >> 53 == 0x7ff) return bits << 12 == 0 ? write_word(to, "inf") : write_word(to, "nan");
-    bits = leading_digits(bits << 1 >> 1, exponent);
-  } else if (is_negative) {
-    bits = 0 - bits;
-  }
+  const unsigned digits = leading_digits(bits, exponent);
   const bool has_exponent = exponent > 0 || exponent < -9;
-  to = write_digits<10>(to, bits, has_exponent ? 0 : -exponent);
+  to = write_digits<10>(to, digits, has_exponent ? 0 : -exponent);
   if (!has_exponent) return to;
   *to++ = 'e';
   if (exponent < 0) *to++ = '-';
   return write_digits<10>(to, static_cast<unsigned>(exponent < 0 ? -exponent : exponent));
 }
 
+// Inlined, this would take a small kernel past 32 registers.
+[[maybe_unused]] static __device__ __noinline__ char* write_value(char* to, value_form form, unsigned long long bits) {
+  if (form == value_form::address) return write_digits<16>(write_word(to, "0x"), bits);
+  const bool is_negative = form != value_form::unsigned_number && bits >> 63 != 0;
+  if (is_negative) *to++ = '-';
+  if (form == value_form::real) return write_real(to, bits << 1 >> 1);
+  return write_digits<10>(to, is_negative ? 0 - bits : bits);
+}
+
+// The words of violation_type's headline() and axis_prefix(), which take no loop here.
+__device__ inline char* write_opening(char* to, violation_type type) {
+  to = write_word(to, "cuguard: ");
+  to = type.kind() == violation_kind::bad_index  ? write_word(to, "out-of-bounds access: ")
+       : type.kind() == violation_kind::bad_view ? write_word(to, "invalid view: ")
+                                                 : write_word(to, "failed requirement: ");
+  return type.along() == axis::column  ? write_word(to, "column ")
+         : type.along() == axis::row   ? write_word(to, "row ")
+         : type.along() == axis::plane ? write_word(to, "plane ")
+                                       : to;
+}
+
 // Writes a text such as "cuguard: out-of-bounds access: index 9, size 4". `to` has room for `stop_message_capacity`.
 static __device__ inline void write_stop_message(char* to, const violation& found, const char* message) {
   const char* const end_of_words = to + stop_message_capacity - 32 * value_capacity;  // the values always fit
-  to = copy_text(write_word(to, "cuguard: "), 32, found.type.headline());
-  to = copy_text(write_word(to, ": "), 16, found.type.axis_prefix());
+  const violation_type type = found.type;
+  to = write_opening(to, type);
   char* brace = nullptr;  // where the placeholder began that is being copied, if it turns out to be one
   unsigned next = 0;
   CUGUARD_DETAIL_NO_UNROLL
-  while (*message != '\0' || next < found.type.count()) {
-    const char each = *message;
+  for (char each; (each = *message) != '\0' || next < type.count();) {
     if (each != '\0') ++message;
-    if (next < found.type.count() && (each == '\0' || (each == '}' && brace))) {
-      to = write_value(each == '\0' ? write_word(to, ", ") : brace, found.type.form_of(next), found.values[next]);
+    if (next < type.count() && (each == '\0' || (each == '}' && brace))) {
+      to = write_value(each == '\0' ? write_word(to, ", ") : brace, type.form_of(next), found.values[next]);
       ++next;
       brace = nullptr;
     } else if (to < end_of_words) {

@@ -9,20 +9,23 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Copies as much as fits, and gives the place of the terminator.
-__device__ inline char* copy_text(char* to, unsigned capacity, const char* from) {
+// ptxas cannot tell that this code is cold. It counts each load in a loop as time that the kernel spends waiting for
+// memory, and answers by giving the kernel fewer registers, which can slow it by a fifth. So keep such loads few.
+
+// Copies as much as fits.
+__device__ inline void copy_text(char* to, unsigned capacity, const char* from) {
   CUGUARD_DETAIL_NO_UNROLL
   while (--capacity != 0 && *from != '\0') *to++ = *from++;
   *to = '\0';
-  return to;
 }
 
-// Keeps the end of a text that is too long, which is the part of a path that matters.
-__device__ inline void copy_tail(char* to, unsigned capacity, const char* from) {
-  unsigned length = 0;
+// Keeps the end of a text that is too long, which is the part of a path that matters. It finds that by starting again a
+// little further on, since measuring the text would take a second loop.
+[[maybe_unused]] static __device__ __noinline__ void copy_tail(char* to, unsigned capacity, const char* from) {
   CUGUARD_DETAIL_NO_UNROLL
-  while (from[length] != '\0') ++length;
-  copy_text(to, capacity, length < capacity ? from : from + length - (capacity - 1));
+  for (unsigned at = 0; (to[at] = from[at]) != '\0';) {
+    if (++at == capacity) at = 0, from += capacity / 16;
+  }
 }
 
 // Sets a word of the host's that holds 0, and gives what it held. This excludes the threads of one GPU only.
@@ -36,7 +39,8 @@ __device__ Word claim(Word& word, Word value) {
 }
 
 // Completes a record whose `found` is set.
-__device__ inline void write_fault(fault_record& record, guard_token token, const char* message, const call_site& at) {
+static __device__ inline void write_fault(fault_record& record, guard_token token, const char* message,
+                                          const call_site& at) {
   record.site = static_cast<unsigned>(token % launch_site_count);
   record.line = at.line;
   record.block = blockIdx;
