@@ -41,15 +41,16 @@ __device__ Word claim(Word& word, Word value) {
 // Completes a record whose `found` is set.
 static __device__ inline void write_fault(fault_record& record, guard_token token, const char* message,
                                           const call_site& at) {
+  // The texts come first, which with some compilers takes fewer registers.
+  copy_text(record.message, sizeof record.message, message);
+  copy_tail(record.function, sizeof record.function, at.function);
+  copy_tail(record.file, sizeof record.file, at.file);
   record.site = static_cast<unsigned>(token % launch_site_count);
   record.line = at.line;
   record.block = blockIdx;
   record.thread = threadIdx;
   record.grid_shape = {gridDim.x, gridDim.y, gridDim.z};
   record.block_shape = {blockDim.x, blockDim.y, blockDim.z};
-  copy_text(record.message, sizeof record.message, message);
-  copy_tail(record.function, sizeof record.function, at.function);
-  copy_tail(record.file, sizeof record.file, at.file);
   __threadfence_system();
   *static_cast<volatile unsigned*>(&record.state) = written;
   __threadfence_system();
