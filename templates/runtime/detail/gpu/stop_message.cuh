@@ -71,23 +71,12 @@ __device__ inline char* write_real(char* to, unsigned long long bits) {
   return write_digits<10>(to, is_negative ? 0 - bits : bits);
 }
 
-// The words of violation_type's headline() and axis_prefix(), which take no loop here.
-__device__ inline char* write_opening(char* to, violation_type type) {
-  to = write_word(to, "cuguard: ");
-  to = type.kind() == violation_kind::bad_index  ? write_word(to, "out-of-bounds access: ")
-       : type.kind() == violation_kind::bad_view ? write_word(to, "invalid view: ")
-                                                 : write_word(to, "failed requirement: ");
-  return type.along() == axis::column  ? write_word(to, "column ")
-         : type.along() == axis::row   ? write_word(to, "row ")
-         : type.along() == axis::plane ? write_word(to, "plane ")
-                                       : to;
-}
-
 // Writes a text such as "cuguard: out-of-bounds access: index 9, size 4". `to` has room for `stop_message_capacity`.
 static __device__ inline void write_stop_message(char* to, const violation& found, const char* message) {
   const char* const end_of_words = to + stop_message_capacity - 32 * value_capacity;  // the values always fit
   const violation_type type = found.type;
-  to = write_opening(to, type);
+  to = copy_text(write_word(to, "cuguard: "), 32, type.headline());
+  to = copy_text(write_word(to, ": "), 16, type.axis_prefix());
   char* brace = nullptr;  // where the placeholder began that is being copied, if it turns out to be one
   unsigned next = 0;
   CUGUARD_DETAIL_NO_UNROLL

@@ -12,11 +12,12 @@ namespace detail {
 // ptxas cannot tell that this code is cold. It counts each load in a loop as time that the kernel spends waiting for
 // memory, and answers by giving the kernel fewer registers, which can slow it by a fifth. So keep such loads few.
 
-// Copies as much as fits.
-__device__ inline void copy_text(char* to, unsigned capacity, const char* from) {
+// Copies as much as fits, and gives the place of the terminator.
+[[maybe_unused]] static __device__ __noinline__ char* copy_text(char* to, unsigned capacity, const char* from) {
   CUGUARD_DETAIL_NO_UNROLL
   while (--capacity != 0 && *from != '\0') *to++ = *from++;
   *to = '\0';
+  return to;
 }
 
 // Keeps the end of a text that is too long, which is the part of a path that matters. It finds that by starting again a
