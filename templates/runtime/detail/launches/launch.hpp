@@ -10,8 +10,14 @@ namespace detail {
 
 CUGUARD_DETAIL_TRIVIAL inline launch_description describe_call(const launch_call& call) noexcept {
   const launch_request& request = call.request;
-  return {launch_kind::kernel,  request.stream,        request.where,  call.name,           call.kernel,
-          narrow(request.grid), narrow(request.block), call.arguments, call.argument_count, call.has_known_reach};
+  launch_description described(launch_kind::kernel, request.stream, request.where, call.name);
+  described.kernel = call.kernel;
+  described.grid = narrow(request.grid);
+  described.block = narrow(request.block);
+  described.arguments = call.arguments;
+  described.argument_count = call.argument_count;
+  described.has_known_reach = call.has_known_reach;
+  return described;
 }
 
 CUGUARD_DETAIL_LOCAL launch_outcome submit(const launch_call& call, launch_outcome vetted, launch_in_progress& launch,

@@ -32,7 +32,11 @@ CUGUARD_DETAIL_LOCAL void record_queued_copy(copy_sides sides, cudaStream_t stre
   if (!slot) return;
   const argument arguments[] = {{nullptr, sides.to}, {nullptr, sides.from}};
   write_target(slot->entry, to);
-  write_launch(slot->entry, {launch_kind::copy, stream, {}, nullptr, nullptr, {}, {}, arguments, 2, true});
+  launch_description copy(launch_kind::copy, stream, {});
+  copy.arguments = arguments;
+  copy.argument_count = 2;
+  copy.has_known_reach = true;
+  write_launch(slot->entry, copy);
   slot->entry.stream = stream;
   slot->entry.mark = 0;
   slot->entry.is_proved = false;

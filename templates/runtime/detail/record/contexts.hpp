@@ -7,7 +7,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-constexpr context_info no_context = {{nullptr, 0}, unknown_device, 0, nullptr};
+CUGUARD_DETAIL_LOCAL constexpr context_info no_context = {{nullptr, 0}, unknown_device, 0, nullptr};
 
 // The token of the context that was set up last. It is for views that the host makes from a plain pointer.
 CUGUARD_DETAIL_LOCAL guard_token latest_token = 0;
@@ -67,7 +67,7 @@ CUGUARD_DETAIL_COLD context_info context_with_handle(launch_record& record, void
 CUGUARD_DETAIL_LOCAL thread_local context_info last_context = no_context;
 
 // Its id is 0 if this thread has no context, or that is lost.
-CUGUARD_DETAIL_LOCAL context_info current_context() noexcept {
+CUGUARD_DETAIL_LOCAL const context_info& current_context() noexcept {
   launch_record* const record = own_record();
   unsigned long long id = 0;
   if (!record || own_driver.context_id(nullptr, &id) != 0) return no_context;
@@ -79,13 +79,16 @@ CUGUARD_DETAIL_LOCAL context_info current_context() noexcept {
 
 // Where a piece of work goes.
 struct work_target {
+  // Without a constructor, g++ clears the whole object with an instruction that is slow to start.
+  CUGUARD_DETAIL_TRIVIAL constexpr work_target() noexcept {}
+
   stream_state stream;
   context_info context = no_context;
   bool is_blocking = false;  // its stream is known to be ordered with the legacy default stream
 };
 
 // A stream's id is never reused, in any context, so what is known under it stays true.
-CUGUARD_DETAIL_LOCAL thread_local work_target known_streams[32] = {};
+CUGUARD_DETAIL_LOCAL thread_local work_target known_streams[32];
 
 CUGUARD_DETAIL_COLD void look_up_stream(launch_record& record, cudaStream_t stream, work_target& found) noexcept {
   void* handle = nullptr;
@@ -103,7 +106,8 @@ CUGUARD_DETAIL_LOCAL bool find_target(launch_record& record, cudaStream_t stream
   if (found.stream.id == 0) {
     found.context = current_context();
   } else if (const work_target& known = known_streams[found.stream.id % 32]; known.stream.id == found.stream.id) {
-    found = known;
+    found.context = known.context;
+    found.is_blocking = known.is_blocking;
   } else {
     look_up_stream(record, stream, found);
   }

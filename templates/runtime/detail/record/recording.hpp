@@ -11,10 +11,15 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 struct launch_description {
+  // As an aggregate, this would be cleared in the same slow way as a work_target.
+  CUGUARD_DETAIL_TRIVIAL launch_description(launch_kind its_kind, cudaStream_t its_stream, source_location place,
+                                            const char* its_label = nullptr) noexcept
+      : kind(its_kind), stream(its_stream), where(place), label(its_label) {}
+
   launch_kind kind;
   cudaStream_t stream;  // null if it is not known
   source_location where;
-  const char* label = nullptr;
+  const char* label;
   const void* kernel = nullptr;
   uint3 grid = {};
   uint3 block = {};
