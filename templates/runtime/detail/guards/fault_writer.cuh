@@ -12,7 +12,7 @@ namespace detail {
 // ptxas cannot tell that this code is cold. It counts each load in a loop as time that the kernel spends waiting for
 // memory, and answers by giving the kernel fewer registers, which can slow it by a fifth. So keep such loads few.
 
-// Copies as much as fits, and gives the place of the terminator.
+// Copies as much as fits, and returns a pointer to the closing null. It is not inlined, so its callers share one loop.
 [[maybe_unused]] static __device__ __noinline__ char* copy_text(char* to, unsigned capacity, const char* from) {
   CUGUARD_DETAIL_NO_UNROLL
   while (--capacity != 0 && *from != '\0') *to++ = *from++;

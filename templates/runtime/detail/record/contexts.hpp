@@ -79,7 +79,7 @@ CUGUARD_DETAIL_LOCAL const context_info& current_context() noexcept {
 
 // Where a piece of work goes.
 struct work_target {
-  // Without a constructor, g++ clears the whole object with an instruction that is slow to start.
+  // Without this constructor, g++ zeroes the whole object with `rep stos`, which slows every launch.
   CUGUARD_DETAIL_TRIVIAL constexpr work_target() noexcept {}
 
   stream_state stream;

@@ -11,7 +11,7 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 
 struct launch_description {
-  // As an aggregate, this would be cleared in the same slow way as a work_target.
+  // Without this constructor, g++ zeroes the whole object with `rep stos`, which slows every launch.
   CUGUARD_DETAIL_TRIVIAL launch_description(launch_kind its_kind, cudaStream_t its_stream, source_location place,
                                             const char* its_label = nullptr) noexcept
       : kind(its_kind), stream(its_stream), where(place), label(its_label) {}

@@ -11,7 +11,7 @@ namespace detail {
 
 // From just before a launch is queued until just after. Its thread alone changes the entry, under the slot's lock.
 struct launch_in_progress : work_target {
-  CUGUARD_DETAIL_TRIVIAL launch_in_progress() noexcept {}
+  CUGUARD_DETAIL_TRIVIAL launch_in_progress() noexcept {}  // keeps g++ from zeroing it, as in work_target
 
   launch_record* record = nullptr;  // null if the launch cannot be recorded
   launch_slot* slot = nullptr;      // null if it is not being recorded
