@@ -7,8 +7,12 @@
 #error "C is GPU-only: -DCUGUARD_CPU needs C++"
 #else
 
+#include "detail/base/hide_user_macros.h"
+
 #include "detail/c/check.h"
 #include "detail/c/libraries.h"
+
+#include "detail/base/restore_user_macros.h"
 
 /// Evaluates a CUDA call once. Unless it succeeded, prints a report and aborts, or calls cuguard_on_failure.
 #define CUGUARD_CHECK(...)                                                                                        \

@@ -1,8 +1,12 @@
 // Status checks for host C++. Needs the CUDA runtime's headers, but not nvcc.
 #pragma once
 
+#include "detail/base/hide_user_macros.h"
+
 #include "detail/checks/check.hpp"
 #include "detail/checks/error.hpp"
+
+#include "detail/base/restore_user_macros.h"
 
 /// Evaluates a CUDA call once, and fails unless it succeeded: by default, by throwing cuguard::error. NDEBUG changes
 /// nothing.

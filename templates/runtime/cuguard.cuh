@@ -1,6 +1,8 @@
 // Checks, owners, launches and guarded views. A host compiler can include this too, and gets all but the device code.
 #pragma once
 
+#include "detail/base/hide_user_macros.h"
+
 #include "check.hpp"
 #include "detail/launches/chevron_launch.hpp"
 #include "detail/launches/launch.hpp"
@@ -16,16 +18,18 @@
 #include "detail/views/packet.hpp"
 #include "detail/views/require.hpp"
 
+#include "detail/base/restore_user_macros.h"
+
 /// Checks a chevron launch: CUGUARD_LAUNCH(kernel<<<blocks, threads>>>(arguments)). Never synchronises.
 #define CUGUARD_LAUNCH(...)                                                     \
   ::cuguard::detail::chevron_launch(nullptr, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
-      .check(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
+      .check_launch(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
 
 /// The same for a launch on `stream`, which the chevrons must name too. Knowing the stream lets waits and marks follow
 /// it.
 #define CUGUARD_LAUNCH_ON(stream, ...)                                                                               \
   ::cuguard::detail::chevron_launch(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
-      .check(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
+      .check_launch(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
 
 /// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.
 #define CUGUARD_UNROLL CUGUARD_DETAIL_UNROLL

@@ -29,6 +29,8 @@
 #define CUDA_ON_CPU_COLD __attribute__((optimize("O0"))) inline
 #endif
 
+#include "../base/hide_user_macros.h"
+
 #include "language/atomics.hpp"
 #include "language/barriers.hpp"
 #include "language/bits.hpp"
@@ -55,6 +57,8 @@ using cuda_on_cpu::api::atomicAdd, cuda_on_cpu::api::atomicSub, cuda_on_cpu::api
 using cuda_on_cpu::api::min, cuda_on_cpu::api::max, cuda_on_cpu::api::rsqrt, cuda_on_cpu::api::rsqrtf,
     cuda_on_cpu::api::__ldg;
 }  // namespace cuda_on_cpu_overloads
+
+#include "../base/restore_user_macros.h"
 
 #endif
 #endif

@@ -44,7 +44,7 @@ class chevron_launch {
   }
 
   // Its argument is there to hold the launch, which the language evaluates after this object is made.
-  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check(int) {
+  CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_launch(int) {
     has_ended_ = true;
     chevron_token = outer_token_;
     const cudaError_t code = cudaGetLastError();
