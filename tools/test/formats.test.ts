@@ -32,11 +32,11 @@ test('each key of a cuguard.json of version 1 takes effect', () => {
   ]);
 });
 
-test('a header with a stamp of version 1 is still known as ours, unless it was edited', () => {
+test.for([1, 2])('a header with a stamp of version %i is still known as ours, unless it was edited', (version) => {
   const generateOver = (text) =>
     cuguard(['generate', '--libraries', 'runtime'], { cwd: scratch({ 'include/cuguard/check.hpp': text }) });
-  expect(generateOver(storedSample('stamp-v1.txt'))).toMatchObject({ exit: 0, stderr: '' });
-  expect(generateOver(`${storedSample('stamp-v1.txt')}// mine\n`).stderr).toContain(
+  expect(generateOver(storedSample(`stamp-v${version}.txt`))).toMatchObject({ exit: 0, stderr: '' });
+  expect(generateOver(`${storedSample(`stamp-v${version}.txt`)}// mine\n`).stderr).toContain(
     'was edited after cuguard wrote it',
   );
 });

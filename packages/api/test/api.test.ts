@@ -1,10 +1,10 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { contentsOf, cuguard, scratch } from '@cuguard/tools/testing';
-import { expect, test, vi } from 'vitest';
+import { packageRoot } from '@cuguard/core';
+import { contentsOf, cuguard, scratch, succeed } from '@cuguard/tools/testing';
+import { expect, test } from 'vitest';
 import * as api from '../src/index.ts';
 
-vi.stubEnv('XDG_CACHE_HOME', scratch());
 const files = {
   'ops.cu': '__global__ void k() {}\nstatic __global__ void hidden() {}',
   'cuguard.json': '{"prefix": "acme"}',
@@ -47,6 +47,19 @@ test.for([
   const error = await api.generate({ cwd: scratch({ file: '' }), ...options }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(type);
   expect(error.message).toContain(message);
+});
+
+test("leaves its caller's V8 flags alone, even when it parses kernels", () => {
+  // The tag is a hash of V8's version and flags.
+  const script = `import v8 from 'node:v8';
+    const before = v8.cachedDataVersionTag();
+    const { generate } = await import(${JSON.stringify(path.join(packageRoot, 'dist/index.js'))});
+    const { kernels } = await generate({ kernels: ['ops.cu'], libraries: [], dryRun: true });
+    const after = v8.cachedDataVersionTag();
+    v8.setFlagsFromString('--liftoff-only');
+    console.log(JSON.stringify([kernels.length, after === before, v8.cachedDataVersionTag() === before]));`;
+  const { stdout } = succeed(process.execPath, ['--input-type=module', '-e', script], { cwd: scratch(files) });
+  expect(JSON.parse(stdout)).toEqual([2, true, false]);
 });
 
 test('the shipped types name every export and every library', () => {

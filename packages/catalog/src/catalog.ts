@@ -17,8 +17,6 @@ export interface Catalog {
   libraries: Library[];
   /** The titles of those that the toolkit lacks, and that came from the snapshot instead. */
   notInToolkit: string[];
-  /** The toolkit's files that were read, or looked for in vain. */
-  consulted: string[];
 }
 
 export interface CatalogOptions {
@@ -32,7 +30,7 @@ export async function loadCatalog({ libraries: names, toolkit }: CatalogOptions 
   const wanted = LIBRARIES.filter(({ name }) => names?.includes(name) ?? true);
   const needed = new Set(['runtime', ...wanted.flatMap(({ name, statusesOf }) => [name, statusesOf])]);
   const source = toolkit === undefined ? undefined : findHeaders(toolkit);
-  const catalog: Omit<Catalog, 'consulted'> = { libraries: [], notInToolkit: [] };
+  const catalog: Catalog = { libraries: [], notInToolkit: [] };
 
   for (const description of LIBRARIES.filter(({ name }) => needed.has(name))) {
     let model: LibraryModel;
@@ -58,5 +56,5 @@ export async function loadCatalog({ libraries: names, toolkit }: CatalogOptions 
       wanted: wanted.includes(description),
     });
   }
-  return { ...catalog, consulted: [...(source?.consulted ?? [])] };
+  return catalog;
 }

@@ -10,17 +10,9 @@ import { type ApiFunction, type LibraryModel, type Status, identityOf } from './
 export interface HeaderSource {
   compiler: string;
   includeFolders: string[];
-  /** Every file that has been read, or looked for in vain. */
-  consulted: Set<string>;
 }
 
 const OLDEST_TOOLKIT = 12000;
-const SYSTEM_FOLDERS = [
-  '/usr/local/include',
-  '/usr/include',
-  '/usr/include/x86_64-linux-gnu',
-  '/usr/include/aarch64-linux-gnu',
-];
 
 // The headers have no flag for a fatal status, but their comment on most asks for a new process.
 const ASKS_FOR_NEW_PROCESS = /\bprocess\b[^.]*\brelaunch/i;
@@ -41,7 +33,7 @@ export function findHeaders(toolkit: string): HeaderSource {
   const compiler = named.map((name) => (name ? findProgram(name) : undefined)).find((found) => found !== undefined);
   if (!compiler)
     throw new ToolError('reading a toolkit takes a C++ compiler. Install g++, or name one in CUDAHOSTCXX.');
-  return { compiler, includeFolders, consulted: new Set() };
+  return { compiler, includeFolders };
 }
 
 function preprocess({ compiler, includeFolders }: HeaderSource, input: string, purpose: string, flags: string[]) {
@@ -52,8 +44,6 @@ function preprocess({ compiler, includeFolders }: HeaderSource, input: string, p
 
 /** Whether the compiler finds the library's first header, in the toolkit or on its own search path. */
 export function hasLibrary(source: HeaderSource, { headers, title }: LibraryDescription): boolean {
-  const folders = [...source.includeFolders, ...(process.env.CPATH?.split(':') ?? []), ...SYSTEM_FOLDERS];
-  for (const folder of folders) source.consulted.add(path.resolve(folder, headers[0] ?? ''));
   const probe = `#if __has_include(<${headers[0]}>)\nfound\n#endif\n`;
   return preprocess(source, probe, `look for ${title}`, ['-P']).includes('found');
 }
@@ -63,7 +53,6 @@ function readOwnText(source: HeaderSource, library: LibraryDescription, flags: s
   const includes = [...library.headers, 'cuda_runtime_api.h'].map((header) => `#include <${header}>\n`).join('');
   const probe = `enum probe { library = ${library.version}, toolkit = CUDART_VERSION };\n`;
   const output = preprocess(source, includes + probe, `read the headers of ${library.title}`, ['-dD', ...flags]);
-  for (const [, file = ''] of output.matchAll(/^# 1 "(\/.*)" 1/gm)) source.consulted.add(file);
   const pieces = output.split(/^# \d+ "(?:.*\/)?(.*)".*\n/m); // each file's name, then its text
   const textOf = (wanted: RegExp) => pieces.filter((_, i) => i % 2 === 0 && wanted.test(pieces[i - 1] ?? '')).join('');
   const own = textOf(library.files);

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import v8 from 'node:v8';
 import {
   ToolError,
   asCuguardError,
@@ -17,6 +18,10 @@ import type { RunFlags } from './commands/run.ts';
 import { ExitCode } from './exit-code.ts';
 import { splitList } from './split-list.ts';
 import { watchOutput } from './watch-output.ts';
+
+// Optimising the CUDA grammar's WebAssembly takes longer than using it. The flag holds for the whole process, so the
+// command sets it, and the API does not.
+v8.setFlagsFromString('--liftoff-only');
 
 function addNames(list: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitList(list)];

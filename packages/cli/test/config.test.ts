@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { cuguard, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
@@ -69,5 +69,20 @@ test.for([
 ])('bad file %# is refused with its line and key', ([content, message]) => {
   const cwd = scratch({ 'cuguard.json': content });
   expect(cuguard(['generate'], { cwd })).toMatchObject({ exit: 2, stderr: expect.stringContaining(message) });
+  expect(readdirSync(cwd)).toEqual(['cuguard.json']);
+});
+
+test.for([
+  ['latin1', '{"out": "caf\u00e9"}'],
+  ['utf16le', '\uFEFF{"out": "gen"}'],
+])('a file in %s is refused', ([encoding, text]) => {
+  const cwd = scratch();
+  writeFileSync(path.join(cwd, 'cuguard.json'), text, encoding);
+  for (const command of ['generate', 'init']) {
+    expect(cuguard([command], { cwd })).toMatchObject({
+      exit: 2,
+      stderr: 'cuguard: cannot read cuguard.json: it is not valid UTF-8. Save it in that encoding.\n',
+    });
+  }
   expect(readdirSync(cwd)).toEqual(['cuguard.json']);
 });

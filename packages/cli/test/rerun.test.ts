@@ -1,7 +1,8 @@
 // Runs that follow, interrupt or overlap another.
-import { execFile } from 'node:child_process';
 import {
-  existsSync,
+  chmodSync,
+  chownSync,
+  cpSync,
   readFileSync,
   readdirSync,
   readlinkSync,
@@ -12,60 +13,106 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { listFiles } from '@cuguard/core';
-import { CUGUARD, contentsOf, cuguard, scratch } from '@cuguard/tools/testing';
+import { isUnfinished, listFiles } from '@cuguard/core';
+import { generate } from '@cuguard/generator';
+import { CUGUARD, contentsOf, cuguard, runLater, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
 const SMALL = ['generate', '--libraries', 'nvrtc'];
-const CHANGED = [...SMALL, '--on-failure', 'abort', '--libraries', 'curand'];
+const CHANGED = ['generate', '--on-failure', 'abort', '--libraries', 'curand'];
 
-// Sends the process a signal just before its Nth call of one function of node:fs.
-const INTERRUPTER = `const fs = require('node:fs');
-  const [name, nth, signal] = process.env.INTERRUPT.split(' ');
-  const real = fs[name];
-  let calls = 0;
-  fs[name] = (...args) => (++calls === Number(nth) && process.kill(process.pid, signal), real(...args));
+// Before each call of node:fs that changes the disk, this copies the current folder as a kill would leave it.
+const SNAPSHOTS = `const fs = require('node:fs');
+  const { execFileSync } = require('node:child_process');
+  let step = 0;
+  for (const name of ['mkdirSync', 'writeFileSync', 'chmodSync', 'chownSync', 'renameSync', 'rmSync', 'rmdirSync']) {
+    const real = fs[name];
+    fs[name] = (...args) => {
+      if (fs.existsSync(args[0]) || name !== 'rmSync')
+        execFileSync('cp', ['-a', '.', process.env.SNAPSHOTS + '/' + step++]);
+      return real(...args);
+    };
+  }
   require('node:module').syncBuiltinESMExports();`;
 
-function interrupted(at) {
-  const cwd = scratch({ 'interrupt.cjs': INTERRUPTER });
-  cuguard(SMALL, { cwd });
-  const folder = path.join(cwd, 'include/cuguard');
-  const before = contentsOf(folder);
-  const { exit } = cuguard(CHANGED, { cwd, env: { INTERRUPT: at, NODE_OPTIONS: '--require ./interrupt.cjs' } });
-  expect(exit).toBe(at.split(' ')[2]);
-  return { cwd, folder, before };
+/** Runs JavaScript in the command's process just before its Nth rename, which comes after a temporary file is written. */
+function beforeRename(nth, code) {
+  const script = `const fs = require('node:fs');
+    const real = fs.renameSync;
+    let calls = 0;
+    fs.renameSync = (from, to) => {
+      if (to.startsWith(process.cwd()) && ++calls === ${nth}) { ${code} }
+      real(from, to);
+    };
+    require('node:module').syncBuiltinESMExports();`;
+  return { NODE_OPTIONS: `--require ${scratch({ 'hook.cjs': script })}/hook.cjs` };
 }
 
-function expectNextRunMends(cwd) {
-  expect(cuguard(CHANGED, { cwd }).exit).toBe(0);
-  expect(readdirSync(path.join(cwd, 'include'))).toEqual(['cuguard']);
-  expect(cuguard([...CHANGED, '--check'], { cwd }).exit).toBe(0);
+const KILL = "process.kill(process.pid, 'SIGKILL')";
+
+function outputOf(args) {
+  const cwd = scratch();
+  expect(cuguard(args, { cwd }).exit).toBe(0);
+  return contentsOf(cwd);
 }
 
-// Seven files are written, so the eighth and ninth renames are those of the folders.
-test.for(['linkSync 9', 'writeFileSync 1', 'writeFileSync 5', 'renameSync 2', 'renameSync 8'])(
-  'a run killed at %s leaves the old output whole',
-  (at) => {
-    const { cwd, folder, before } = interrupted(`${at} SIGKILL`);
-    expect(contentsOf(folder)).toEqual(before);
-    expectNextRunMends(cwd);
-  },
-);
-
-test('a run killed between the two renames leaves the old output whole beside its place, and the next puts it back', () => {
-  const { cwd, folder, before } = interrupted('renameSync 9 SIGKILL');
-  expect(existsSync(folder)).toBe(false);
-  expect(contentsOf(path.join(cwd, 'include/.cuguard.previous'))).toEqual(before);
-  expect(cuguard(SMALL, { cwd }).stdout).toContain('up to date');
-  expectNextRunMends(cwd);
+test('a run that ends at any step leaves only whole files, and the next run finishes it', async () => {
+  const [before, after] = [outputOf(SMALL), outputOf(CHANGED)];
+  const [cwd, snapshots] = [scratch(before), scratch()];
+  const env = { SNAPSHOTS: snapshots, NODE_OPTIONS: `--require ${scratch({ 'hook.cjs': SNAPSHOTS })}/hook.cjs` };
+  expect(cuguard(CHANGED, { cwd, env }).exit).toBe(0);
+  expect(readdirSync(snapshots).length).toBeGreaterThan(20);
+  for (const step of readdirSync(snapshots)) {
+    const folder = path.join(snapshots, step);
+    const isBroken = ([file, text]) => !isUnfinished(file) && text !== before[file] && text !== after[file];
+    expect(Object.entries(contentsOf(folder)).filter(isBroken)).toEqual([]);
+    await generate({ cwd: folder, onFailure: 'abort', libraries: ['curand'] }, String);
+    expect(contentsOf(folder)).toEqual(after);
+  }
 });
 
-test.for(['SIGINT', 'SIGTERM'])('%s at that point waits until the new output is whole', (signal) => {
-  const { cwd } = interrupted(`renameSync 9 ${signal}`);
-  expect(readdirSync(path.join(cwd, 'include'))).toEqual(['cuguard']);
-  expect(cuguard([...CHANGED, '--check'], { cwd }).exit).toBe(0);
+test.for([
+  [SMALL, 1],
+  [SMALL, 50],
+  [['new', 'app'], 1],
+  [['new', 'app'], 2],
+  [['new', 'app'], 50],
+])('%j, killed at its file number %i, can be run again', ([args, nth]) => {
+  const cwd = scratch();
+  expect(cuguard(args, { cwd, env: beforeRename(nth, KILL) }).exit).toBe('SIGKILL');
+  expect(listFiles(cwd).filter(isUnfinished)).toHaveLength(1);
+  expect(cuguard(args, { cwd })).toMatchObject({ exit: 0, stderr: '' });
+  expect(contentsOf(cwd)).toEqual(outputOf(args));
+});
+
+test('new goes on after an interrupted build, but writes nothing over or beside the work of others', () => {
+  const whole = outputOf(['new', 'app']);
+  const { 'app/src/main.cu': main, ...unfinished } = whole;
+  const rerun = (files, ...flags) => {
+    const cwd = scratch(files);
+    const result = cuguard(['new', 'app', ...flags], { cwd });
+    expect(contentsOf(cwd)).toEqual(files);
+    return result;
+  };
+  const refusal = (file) => ({ exit: 2, stderr: expect.stringContaining(`app is not empty (it holds ${file}`) });
+  expect(rerun({ ...whole, 'app/build/CMakeCache.txt': '' }).exit).toBe(0);
+  expect(rerun({ ...whole, 'app/src/main.cu': `${main}// mine\n` })).toMatchObject(refusal('src/main.cu'));
+  expect(rerun({ ...unfinished, 'app/src/mine.cu': '' })).toMatchObject(refusal('src/mine.cu'));
+  expect(rerun(whole, '--template', 'library')).toMatchObject(refusal(''));
+});
+
+test('runs at the same time all succeed', async () => {
+  const cwd = scratch(outputOf(SMALL));
+  const runs = [1, 2, 3, 4].map(() => runLater(process.execPath, [CUGUARD, ...CHANGED], { cwd }));
+  for (const result of await Promise.all(runs)) expect(result).toMatchObject({ exit: 0, stderr: '' });
+  expect(contentsOf(cwd)).toEqual(outputOf(CHANGED));
+});
+
+test('a run succeeds if another overtakes it, and removes its temporary file and the stale ones', () => {
+  const cwd = scratch(outputOf(SMALL));
+  const overtake = `require('node:child_process').execFileSync(process.execPath, process.argv.slice(1), { env: {} })`;
+  expect(cuguard(CHANGED, { cwd, env: beforeRename(2, overtake) })).toMatchObject({ exit: 0, stderr: '' });
+  expect(contentsOf(cwd)).toEqual(outputOf(CHANGED));
 });
 
 test("a change keeps the other files' times, and the user's own files and links", () => {
@@ -84,15 +131,32 @@ test("a change keeps the other files' times, and the user's own files and links"
   ]);
 });
 
-test('runs at the same time all succeed', async () => {
-  const cwd = scratch();
-  const start = () =>
-    promisify(execFile)(process.execPath, [CUGUARD, ...CHANGED], {
-      cwd,
-      env: { XDG_CACHE_HOME: cwd },
-    });
-  await Promise.all([start(), start(), start(), start()]);
-  expectNextRunMends(cwd);
+// A folder that is never renamed can be a mount point, or be in a lower layer of an overlay.
+test('the folder stays the same folder, and it and a replaced file keep their owner and mode', () => {
+  const cwd = scratch(outputOf(SMALL));
+  const [folder, file] = ['include/cuguard', 'include/cuguard/detail/settings.h'].map((each) => path.join(cwd, each));
+  if (process.getuid() === 0) for (const each of [folder, file]) chownSync(each, 1234, 5678);
+  chmodSync(folder, 0o2775);
+  chmodSync(file, 0o660);
+  const permissionsOf = ({ uid, gid, mode }) => ({ uid, gid, mode });
+  const state = () => [statSync(folder).ino, ...[folder, file].map((each) => permissionsOf(statSync(each)))];
+  const before = state();
+  expect(cuguard(CHANGED, { cwd }).exit).toBe(0);
+  expect(readFileSync(file, 'utf8')).toContain('DEFAULT_POLICY abort');
+  expect(state()).toEqual(before);
+});
+
+test('nested copies, and backups of generated files, are left alone', () => {
+  const cwd = scratch(outputOf(SMALL));
+  const at = (file) => path.join(cwd, 'include/cuguard', file);
+  cuguard([...SMALL, '--out', at('.'), '--prefix', 'acme'], { cwd });
+  cuguard([...SMALL, '--out', at('detail')], { cwd });
+  cpSync(at('api/nvrtc.h'), at('api/backup.h'));
+  const others = () => [contentsOf(at('acme')), contentsOf(at('detail/cuguard'))];
+  const before = others();
+  expect(cuguard(CHANGED, { cwd }).exit).toBe(0);
+  expect(others()).toEqual(before);
+  expect(readdirSync(at('api'))).toEqual(['backup.h', 'curand.h', 'curand.hpp']);
 });
 
 test('a rerun repeats its warnings, and notices each kind of change even at the same size and time', () => {
@@ -114,14 +178,4 @@ test('a rerun repeats its warnings, and notices each kind of change even at the 
   expect(rerun()).toContain('void k(int b)');
   rerun('more.cu', '__global__ void more() {}');
   expect(readdirSync(path.dirname(header))).toEqual(['more.hpp', 'ops.hpp']);
-});
-
-test('a cache that is damaged or cannot be written does no harm', () => {
-  const [cwd, cache] = [scratch({ file: '' }), scratch()];
-  cuguard(SMALL, { cwd, env: { XDG_CACHE_HOME: cache } });
-  expect(listFiles(cache)).toHaveLength(1);
-  writeFileSync(path.join(cache, listFiles(cache)[0]), '{"key":');
-  for (const folder of [cache, path.join(cwd, 'file')]) {
-    expect(cuguard(SMALL, { cwd, env: { XDG_CACHE_HOME: folder } })).toMatchObject({ exit: 0, stderr: '' });
-  }
 });

@@ -8,7 +8,7 @@ import {
 } from 'jsonc-parser';
 import { describeFile } from './describe-file.ts';
 import { InputError } from './errors.ts';
-import { readText } from './text-file.ts';
+import { readUtf8 } from './text-file.ts';
 import { CONFIG_VERSION, type Settings, checkSettings } from './settings.ts';
 
 export const CONFIG_FILE = 'cuguard.json';
@@ -38,7 +38,7 @@ function parse(file: string, text: string, at: (offset: number) => string): Node
 
 /** The settings in a cuguard.json, which may have comments. Its paths are relative to its folder. */
 export function readConfigFile(file: string, libraries: readonly string[]): Settings {
-  const text = readText(file, 1);
+  const text = readUtf8(file, 1);
   const at = (offset: number) => `${describeFile(file)}:${text.slice(0, offset).split(/\r\n?|\n/).length}:`;
   const tree = parse(describeFile(file), text, at);
   if (!tree) return {};

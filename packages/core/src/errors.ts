@@ -27,3 +27,13 @@ export function asCuguardError(error: unknown): CuguardError | undefined {
     ? new InputError(`cannot use ${(error as NodeJS.ErrnoException).path ?? 'the current folder'}: ${cause}`)
     : undefined;
 }
+
+/** The result of a call to the operating system. Undefined if it fails with one of these codes, such as "ENOENT". */
+export function unlessFailsWith<Result>(codes: string[], call: () => Result): Result | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (codes.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}

@@ -4,7 +4,7 @@ export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';
 export { describeFile } from './describe-file.ts';
 export { diffOf } from './diff.ts';
 export { type Edit, changeFor, isWritable } from './edit.ts';
-export { CuguardError, InputError, ToolError, asCuguardError } from './errors.ts';
+export { CuguardError, InputError, ToolError, asCuguardError, unlessFailsWith } from './errors.ts';
 export { type FileChange, type OutputFile, type Plan, applyPlan, requireNoConflicts } from './file-plan.ts';
 export { isGenerated } from './is-generated.ts';
 export {
@@ -21,7 +21,6 @@ export { ownFiles, packageRoot, packageVersion, templatePath } from './package-r
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
 export { PROJECT_TEMPLATES, type ProjectTemplate, describeProjectTemplates } from './project-templates.ts';
 export { renderFolder } from './render.ts';
-export { isBeingReplaced, replaceFolder } from './replace-folder.ts';
 export { type GenerateSettings, type Settings, checkGenerateSettings, settingsJsonSchema } from './settings.ts';
 export {
   type Insertion,
@@ -33,5 +32,6 @@ export {
   readText,
   readTextFile,
 } from './text-file.ts';
+export { isUnfinished, updateFolder } from './update-folder.ts';
 export { SOURCE_FILE, matcherOf, nearestWith, walkRepository } from './walk-repository.ts';
 export { count, printable } from './wording.ts';

@@ -64,6 +64,16 @@ export function readText(file: string, largestMebibytes: number): string {
   return (read.encoding === 'latin1' ? encode(read).toString('utf8') : read.text).replace(/^\uFEFF/, '');
 }
 
+/** A file that must be UTF-8, as text without its BOM. */
+export function readUtf8(file: string, largestMebibytes: number): string {
+  const bytes = readBytes(file, largestMebibytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new UnreadableFile(file, 'it is not valid UTF-8. Save it in that encoding.');
+  }
+}
+
 /** The line end that a new line in this text should have. */
 export function lineEndOf(text: string): string {
   return /\r\n?|\n/.exec(text)?.[0] ?? '\n';

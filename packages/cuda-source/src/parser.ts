@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import v8 from 'node:v8';
 import { InputError } from '@cuguard/core';
 import type { Node, Parser } from 'web-tree-sitter';
 
@@ -15,7 +14,6 @@ function grammarPath(): string {
 }
 
 async function createParser(): Promise<Parser> {
-  v8.setFlagsFromString('--liftoff-only'); // optimising the grammar takes longer than using it
   const { Language, Parser } = await import('web-tree-sitter'); // only commands that parse wait for it
   await Parser.init();
   return new Parser().setLanguage(await Language.load(grammarPath()));

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { type FileChange, isBeingReplaced, replaceFolder, requireNoConflicts } from '@cuguard/core';
+import { type FileChange, requireNoConflicts, updateFolder } from '@cuguard/core';
 import type { FoundKernel, Warning } from './kernels/index.ts';
 import { type Overrides, planJob } from './options.ts';
 import { planHeaders } from './plan.ts';
 import { renderAll } from './render-all.ts';
-import { RunMemory } from './run-memory.ts';
 
 export interface GenerateOptions extends Overrides {
   cwd?: string | undefined;
@@ -29,19 +28,11 @@ export async function generate(
   nameOf: (key: string) => string,
 ): Promise<GenerateResult> {
   const job = await planJob(path.resolve(cwd), config, overrides, nameOf);
-  const memory = new RunMemory<GenerateResult>(job);
-  const recalled = check ? undefined : memory.recall();
-  if (recalled && !isBeingReplaced(job.folder)) return { ...recalled, changes: [] };
-
-  const { files, kernels, warnings, inputs } = await renderAll(job, memory.consult);
-
-  const makePlan = () => planHeaders(job.folder, files);
-  const writes = !check && !dryRun;
-  let plan = writes && isBeingReplaced(job.folder) ? undefined : makePlan();
-  if (plan && !check) requireNoConflicts(plan);
-  if (!plan || (writes && plan.changes.length > 0)) plan = await replaceFolder(job.folder, makePlan);
-
-  const result: GenerateResult = {
+  const { files, kernels, warnings, inputs } = await renderAll(job);
+  const plan = planHeaders(job.folder, files, job.prefix);
+  if (!check) requireNoConflicts(plan);
+  if (!check && !dryRun) updateFolder(plan);
+  return {
     folder: job.folder,
     changes: plan.changes.map((each) => ({
       action: each.action as Action,
@@ -54,6 +45,4 @@ export async function generate(
     ),
     inputs: [...new Set([...job.inputs, ...inputs])],
   };
-  if (writes) memory.remember(result, () => makePlan().changes.length === 0);
-  return result;
 }

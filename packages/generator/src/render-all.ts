@@ -5,14 +5,10 @@ import { type KernelOutput, renderKernels } from './kernels/index.ts';
 import { renderNodeBindings } from './node/index.ts';
 import { type Job, planJob } from './options.ts';
 
-/** Every file that belongs in the job's folder. `consult` hears of each file that they depend on. */
-export async function renderAll(
-  job: Job,
-  consult: (file: string) => void = () => undefined,
-): Promise<Omit<KernelOutput, 'launchers'>> {
+/** Every file that belongs in the job's folder. */
+export async function renderAll(job: Job): Promise<Omit<KernelOutput, 'launchers'>> {
   const catalog = await loadCatalog(job);
-  catalog.consulted.forEach(consult);
-  const { launchers, files, warnings, ...found } = await renderKernels({ ...job, files: job.kernels, consult });
+  const { launchers, files, warnings, ...found } = await renderKernels({ ...job, files: job.kernels });
   if (job.bindings?.includes('node')) {
     const bindings = await renderNodeBindings(launchers, job.prefix);
     files.push(...bindings.files);

@@ -14,10 +14,10 @@ const SETTINGS = 'detail/settings.h';
 /** The plan for `newer`, in a folder that holds `files` with one header passed through `change`. */
 function planAfter(files, change = (text) => text) {
   const root = scratch();
-  applyPlan(planHeaders(root, files));
+  applyPlan(planHeaders(root, files, 'cuguard'));
   const settings = path.join(root, SETTINGS);
   writeFileSync(settings, change(readFileSync(settings, 'utf8')));
-  return planHeaders(root, newer).changes;
+  return planHeaders(root, newer, 'cuguard').changes;
 }
 
 test('only what differs is rewritten', () => {
@@ -37,7 +37,7 @@ test.for([
 test.for([
   ['was edited after cuguard wrote it', (text) => `${text}// mine\n`],
   ['was not written by cuguard', () => '// mine\n'],
-  ['was written by a newer cuguard', (text) => text.replace('stamp=1', 'stamp=2')],
+  ['was written by a newer cuguard', (text) => text.replace('stamp=2', 'stamp=3')],
 ])('a file that %s is a conflict', ([reason, change]) => {
   expect(planAfter(older, change)).toEqual([{ action: 'conflict', path: SETTINGS, reason }]);
 });
@@ -51,13 +51,25 @@ test("a header that is no longer generated is removed, but not an edited one or 
     'edited.hpp': `${RETIRED}int mine;\n`,
     'notes.txt': 'mine',
   });
-  const others = planHeaders(root, newer).changes.filter(({ action }) => action !== 'create');
+  const others = planHeaders(root, newer, 'cuguard').changes.filter(({ action }) => action !== 'create');
   expect(others).toEqual([{ action: 'remove', path: 'retired.hpp' }]);
+});
+
+test('with the stamps of 0.1.0, which have no path, nested copies and backups are still left alone', () => {
+  const kept = ['cuguard/check.hpp', 'detail/old/cuguard/check.hpp', 'backup/check.hpp', 'check.hpp.orig'];
+  const root = scratch({
+    ...Object.fromEntries(kept.map((file) => [file, RETIRED])),
+    'kernels/check.hpp': RETIRED.replace('cuguard', 'cuguard as kernels'),
+    'kernels/retired.hpp': RETIRED,
+    '.clang-format': RETIRED.replace('//', '#'),
+  });
+  const others = planHeaders(root, newer, 'cuguard').changes.filter(({ action }) => action !== 'create');
+  expect(others).toEqual(['.clang-format', 'kernels/retired.hpp'].map((file) => ({ action: 'remove', path: file })));
 });
 
 test('a link or a folder in the place of a header is a conflict', () => {
   const root = scratch({ 'cuguard.cuh/inner': '', target: 'mine' });
   symlinkSync('target', path.join(root, 'check.hpp'));
-  const conflicts = planHeaders(root, newer).changes.filter(({ action }) => action === 'conflict');
+  const conflicts = planHeaders(root, newer, 'cuguard').changes.filter(({ action }) => action === 'conflict');
   expect(conflicts.map((conflict) => conflict.path)).toEqual(['check.hpp', 'cuguard.cuh']);
 });

@@ -1,12 +1,10 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { applyPlan, changeFor } from '@cuguard/core';
-import { contentsOf, scratch } from '@cuguard/tools/testing';
+import { contentsOf } from '@cuguard/tools/testing';
 import { projectAt } from '../src/find-project.ts';
 import { planBuilds } from '../src/init/builds/index.ts';
 import { applyInit, planInit } from '../src/init/plan.ts';
-
-process.env.XDG_CACHE_HOME = scratch();
 
 export async function init(root, options = {}) {
   const plan = await planInit(root, options);

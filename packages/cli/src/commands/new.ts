@@ -1,7 +1,7 @@
-import { InputError, ToolError, applyPlan, describeKernelTemplates, kernelTemplates } from '@cuguard/core';
+import { InputError, ToolError, describeKernelTemplates, kernelTemplates, updateFolder } from '@cuguard/core';
 import { planProject, requireCompilers, requireTemplate, requireUsableFolder, whyNotGpu } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
-import { countFiles, printChanges, shellLine } from '../print.ts';
+import { printChanges, shellLine } from '../print.ts';
 import { splitList } from '../split-list.ts';
 import { buildAndRun, printNextSteps, requiresGpu } from './new-build.ts';
 import type { Choices } from './new-questions.ts';
@@ -63,8 +63,8 @@ export async function newCommand(named: string | undefined, flags: NewFlags): Pr
     printChanges(folder, project.changes);
     return ExitCode.fine;
   }
-  applyPlan(project);
-  console.log(`Created ${folder} (${countFiles(project.changes)}).${project.note ? ` ${project.note}` : ''}`);
+  updateFolder(project);
+  console.log(`Created ${folder} (${project.fileCount} files).${project.note ? ` ${project.note}` : ''}`);
   (run ? buildAndRun : printNextSteps)(project, reason);
   return ExitCode.fine;
 }

@@ -31,8 +31,6 @@ export interface KernelOptions {
   prefix: string;
   /** The folder that the generated files go to, with links resolved. */
   folder: string;
-  /** Hears of each file before it is read or looked for. */
-  consult: (file: string) => void;
 }
 
 /** A launcher, with what other generated code needs to call it. */
@@ -171,7 +169,7 @@ function renderGroup(
 }
 
 export async function renderKernels(options: KernelOptions): Promise<KernelOutput> {
-  const reader = new SourceReader(options.includeDirs, options.folder, options.consult);
+  const reader = new SourceReader(options.includeDirs, options.folder);
   const output: KernelOutput = { files: [], launchers: [], kernels: [], warnings: [], inputs: [] };
   const planned: PlannedGroup[] = [];
   for (const group of groupFiles(options.files)) {

@@ -18,14 +18,10 @@ export interface Source extends SourceFile {
 export class SourceReader {
   private readonly sources = new Map<string, Source>();
 
-  /**
-   * `generated` is our own folder, whose headers say nothing about the user's code. `consult` hears of each file before
-   * it is read or looked for.
-   */
+  /** `generated` is our own folder, whose headers say nothing about the user's code. */
   constructor(
     private readonly includeDirs: string[],
     private readonly generated: string,
-    private readonly consult: (file: string) => void,
   ) {}
 
   /** Every file that has been read. */
@@ -34,7 +30,6 @@ export class SourceReader {
   }
 
   async read(file: string, budget = { left: MOST_INCLUDES }): Promise<Source> {
-    this.consult(file);
     const real = existsSync(file) ? realpathSync(file) : file;
     const known = this.sources.get(real);
     if (known) return known;
@@ -46,10 +41,7 @@ export class SourceReader {
       const { path: spelled, quoted } = include;
       const found = [...(quoted ? [path.dirname(real)] : []), ...this.includeDirs]
         .map((folder) => path.resolve(folder, spelled))
-        .find((candidate) => {
-          this.consult(candidate);
-          return existsSync(candidate) && statSync(candidate).isFile();
-        });
+        .find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
       if (!found || realpathSync(found).startsWith(this.generated + path.sep)) continue;
       if (!this.sources.has(realpathSync(found)) && budget.left-- <= 0) continue;
       try {

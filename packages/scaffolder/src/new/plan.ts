@@ -20,7 +20,7 @@ import type { Preset } from '../build.ts';
 import { newConfig } from '../config-text.ts';
 import { defaultName, renderKernel } from '../kernels/render.ts';
 import { USUAL_LAYOUT } from '../layout.ts';
-import { requireFindablePackage, requireUsableFolder } from './destination.ts';
+import { changesToCreate, requireFindablePackage, requireUsableFolder } from './destination.ts';
 import { ownPrefixOf, projectName } from './names.ts';
 import { type Step, TEMPLATES } from './templates.ts';
 
@@ -32,14 +32,14 @@ export interface ProjectOptions {
 
 /** Its commands are to be run in its root. */
 export interface NewProject extends Plan {
+  /** How many files it has, with those that an interrupted run wrote. */
+  fileCount: number;
   /** Why its name in code is not that of its folder. */
   note: string | undefined;
   steps: (preset: Preset) => Step[];
   tests: (preset: Preset) => Command[];
   requireTools: (preset: Preset) => void;
 }
-
-const creating = (files: OutputFile[]) => files.map((file) => ({ action: 'create' as const, ...file }));
 
 export function requireTemplate(name: string): asserts name is ProjectTemplate {
   if (Object.hasOwn(TEMPLATES, name)) return;
@@ -52,7 +52,7 @@ export function requireTemplate(name: string): asserts name is ProjectTemplate {
 async function generatedFor(sources: OutputFile[]): Promise<OutputFile[]> {
   const root = mkdtempSync(path.join(tmpdir(), 'cuguard-new-'));
   try {
-    applyPlan({ root, changes: creating(sources) });
+    applyPlan({ root, changes: sources.map((file) => ({ action: 'create', ...file })) });
     return await renderProject(root);
   } finally {
     rmSync(root, { recursive: true });
@@ -90,7 +90,8 @@ export async function planProject(folder: string, options: ProjectOptions): Prom
   }));
   return {
     root: folder,
-    changes: creating([...sources, ...generated]),
+    changes: changesToCreate(folder, [...sources, ...generated]),
+    fileCount: sources.length + generated.length,
     note,
     steps: (preset) => template.steps(preset, name),
     tests: template.tests,
