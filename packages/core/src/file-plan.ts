@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   accessSync,
+  appendFileSync,
   chmodSync,
   chownSync,
   constants,
@@ -11,6 +12,7 @@ import {
   rmSync,
   rmdirSync,
   statSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
@@ -60,20 +62,49 @@ function copyPermissions(from: string, to: string): void {
   chmodSync(to, mode);
 }
 
+/** A file with other hard links, which a rename would part from it. */
+interface LinkedFile {
+  file: string;
+  content: Uint8Array;
+  oldSize: number;
+}
+
+/** Pads the file to its new size, so that the write which follows needs no more of the disk. */
+function reserveSpace({ file, content }: LinkedFile): void {
+  appendFileSync(file, ' '.repeat(Math.max(0, content.length - statSync(file).size)));
+}
+
+function overwrite({ file, content }: LinkedFile): void {
+  writeFileSync(file, content, { flag: 'r+' });
+  truncateSync(file, content.length);
+}
+
 /**
  * Carries out a plan. Every new content is written beside its destination before the first file is replaced, so a full
- * disk or a missing permission leaves things as they were, and no reader ever sees half a file.
+ * disk or a missing permission leaves things as they were, and no reader ever sees half a file. The exception is an
+ * edited file with several hard links: it is written in place, so a reader may see that happen.
  */
 export function applyPlan(plan: Plan): void {
   requireNoConflicts(plan);
   const folders: string[] = [];
   const staged: { temporary: string; destination: string }[] = [];
+  const linked: LinkedFile[] = [];
   let current = plan.root;
   try {
     for (const change of plan.changes) {
       if (!('content' in change)) continue;
       current = path.resolve(plan.root, change.path);
-      if (change.action === 'edit') current = realpathSync(current);
+      if (change.action === 'edit') {
+        current = realpathSync(current);
+        const { nlink, size } = statSync(current);
+        if (nlink > 1) {
+          accessSync(current, constants.W_OK);
+          const target = { file: current, content: change.content, oldSize: size };
+          linked.push(target);
+          reserveSpace(target);
+          continue;
+        }
+      }
       makeFolder(path.dirname(current), folders);
       const temporary = path.join(path.dirname(current), `.cuguard-${randomUUID()}.tmp`);
       staged.push({ temporary, destination: current });
@@ -82,10 +113,12 @@ export function applyPlan(plan: Plan): void {
     }
   } catch (error) {
     for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);
+    for (const { file, oldSize } of linked.reverse()) truncateSync(file, oldSize);
     for (const folder of folders.reverse()) rmdirSync(folder);
     const cause = describeSystemError(error);
     throw cause ? new InputError(`cannot write ${current}: ${cause}. Nothing was changed.`) : error;
   }
+  linked.forEach(overwrite);
   for (const { temporary, destination } of staged) renameSync(temporary, destination);
   for (const change of plan.changes) if (change.action === 'remove') rmSync(path.join(plan.root, change.path));
 }

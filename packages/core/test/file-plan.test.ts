@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { contentsOf, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
@@ -46,4 +46,25 @@ test('a root that was made for a failed plan is removed again', () => {
   const changes = [{ action: 'create', path: `${'x'.repeat(300)}/file`, content: '' }];
   expect(() => applyPlan({ root, changes })).toThrow(/name too long/);
   expect(existsSync(root)).toBe(false);
+});
+
+function withHardLink() {
+  const root = scratch({ file: 'before', obstacle: '' });
+  linkSync(path.join(root, 'file'), path.join(root, 'link'));
+  const edit = (name) => ({ action: 'edit', path: name, content: Buffer.from('before, and more') });
+  return { root, edit };
+}
+
+test.each([[['file']], [['file', 'link']]])('an edit of %j keeps the hard link', (names) => {
+  const { root, edit } = withHardLink();
+  applyPlan({ root, changes: names.map(edit) });
+  expect(contentsOf(root)).toEqual({ file: 'before, and more', link: 'before, and more', obstacle: '' });
+  expect(statSync(path.join(root, 'link')).nlink).toBe(2);
+});
+
+test('a plan that fails leaves a file with hard links as it was', () => {
+  const { root, edit } = withHardLink();
+  const changes = [edit('file'), edit('link'), { action: 'create', path: 'obstacle/new', content: '' }];
+  expect(() => applyPlan({ root, changes })).toThrow(/Nothing was changed/);
+  expect(contentsOf(root)).toEqual({ file: 'before', link: 'before', obstacle: '' });
 });
