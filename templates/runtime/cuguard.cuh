@@ -31,5 +31,17 @@
   ::cuguard::detail::chevron_launch(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, CUGUARD_DETAIL_HERE) \
       .check_launch(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
 
+/// Like CUGUARD_LAUNCH, but fails only for this launch. The error of an earlier call stays pending, so this suits
+/// programs that handle a failure without clearing it.
+#define CUGUARD_CHECK_LAUNCH(...) CUGUARD_DETAIL_CHECK_LAUNCH(nullptr, #__VA_ARGS__, __VA_ARGS__)
+
+/// The same for a launch on `stream`, which the chevrons must name too.
+#define CUGUARD_CHECK_LAUNCH_ON(stream, ...) \
+  CUGUARD_DETAIL_CHECK_LAUNCH(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, __VA_ARGS__)
+
+#define CUGUARD_DETAIL_CHECK_LAUNCH(stream, text, ...)                                                          \
+  ::cuguard::detail::chevron_launch(stream, text, CUGUARD_DETAIL_HERE, ::cuguard::detail::when_pending::launch) \
+      .check_launch(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
+
 /// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.
 #define CUGUARD_UNROLL CUGUARD_DETAIL_UNROLL

@@ -41,6 +41,28 @@ static void survives() {
   EXPECT(error_from(launch).status() == cudaErrorMemoryAllocation);
 }
 
+__global__ void mark(int* flag) { *flag = 1; }
+
+// The program has handled the failure, and may still ask for it.
+static void left_pending() {
+  cuguard::device_buffer<int> flag(1);
+  cuguard::stream stream;
+  CUGUARD_CHECK(cudaMemset(flag.data(), 0, sizeof(int)));
+  allocate_unchecked(std::size_t{1} << 50);
+  CUGUARD_CHECK_LAUNCH(mark<<<1, 1>>>(flag.data()));
+  CUGUARD_CHECK_LAUNCH_ON(stream, innocent<<<1, 1, 0, stream>>>());
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
+  int ran[1] = {};
+  flag.copy_to(ran);
+  EXPECT(ran[0] == 1);
+
+  allocate_unchecked(std::size_t{1} << 50);
+  const auto too_wide = [] { CUGUARD_CHECK_LAUNCH(innocent<<<1, 4096>>>()); };
+  EXPECT(error_from(too_wide).kind() == cuguard::error_kind::refused_launch);
+  EXPECT(cudaPeekAtLastError() == cudaSuccess);
+  EXPECT(error_from(too_wide).kind() == cuguard::error_kind::refused_launch);
+}
+
 static void healthy() {
   allocate_unchecked(16);
   launch();
@@ -55,5 +77,6 @@ int main(int argc, char** argv) {
                       {"chevrons", after_failure<chevrons>},
                       {"scope", after_failure<scope>},
                       {"survives", survives},
+                      {"left_pending", left_pending},
                       {"healthy", healthy}});
 }

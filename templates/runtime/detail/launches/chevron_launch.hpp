@@ -1,4 +1,4 @@
-// What CUGUARD_LAUNCH and CUGUARD_LAUNCH_ON stand on. `chevrons` is the text that they were given.
+// What the launch macros stand on. `chevrons` is the text that they were given.
 #pragma once
 
 #include <utility>
@@ -23,17 +23,30 @@ CUGUARD_DETAIL_RAISE void raise_failed_chevrons(cudaError_t code, const char* ca
   out.raise();
 }
 
+// The status of a launch that was made while `earlier` was pending. CUDA keeps only the latest error, so if that has
+// not changed, it stays pending. A lost context, or a CUDA that cannot start, has failed this launch too.
+CUGUARD_DETAIL_COLD cudaError_t launch_status_after(cudaError_t earlier) noexcept {
+  int device = 0;
+  const bool is_unchanged = cudaPeekAtLastError() == earlier;
+  return is_unchanged && !look_up(earlier).fatal && cudaGetDevice(&device) == cudaSuccess ? cudaSuccess
+                                                                                          : cudaGetLastError();
+}
+
+enum class when_pending { fail, launch };
+
 // A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
 class chevron_launch {
  public:
   // `stream` is null if it is not known.
   template <file_finder File = this_file>
-  CUGUARD_DETAIL_MAY_FAIL chevron_launch(cudaStream_t stream, const char* chevrons, source_location where)
+  CUGUARD_DETAIL_MAY_FAIL chevron_launch(cudaStream_t stream, const char* chevrons, source_location where,
+                                         when_pending choice = when_pending::fail)
       : chevrons_(chevrons), where_(where) {
-    require_nothing_pending(chevrons, where);
+    if (choice == when_pending::fail) require_nothing_pending(chevrons, where);
     locate_launch(launch_, launch_kind::chevrons, stream);
     outer_token_ = std::exchange(chevron_token, launch_token(launch_.context, nullptr, chevrons, where));
     start_unseen_launch(launch_, launch_kind::chevrons, stream, where, chevrons, File());
+    if (choice == when_pending::launch) earlier_ = cudaPeekAtLastError();
   }
   chevron_launch(const chevron_launch&) = delete;
 
@@ -47,7 +60,7 @@ class chevron_launch {
   CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_LOCAL void check_launch(int) {
     has_ended_ = true;
     chevron_token = outer_token_;
-    const cudaError_t code = cudaGetLastError();
+    const cudaError_t code = earlier_ == cudaSuccess ? cudaGetLastError() : launch_status_after(earlier_);
     const cudaError_t fault = end_launch(launch_, code);
     if (code != cudaSuccess) raise_failed_chevrons(code, chevrons_, chevrons_, where_);
     if (fault != cudaSuccess) raise_failed_chevrons(fault, traced_wait, chevrons_, where_);
@@ -58,6 +71,7 @@ class chevron_launch {
   source_location where_;
   guard_token outer_token_;
   launch_in_progress launch_;
+  cudaError_t earlier_ = cudaSuccess;
   bool has_ended_ = false;
 };
 
