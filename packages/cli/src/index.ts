@@ -70,7 +70,7 @@ program
   .command('init')
   .description('adopt cuguard in an existing repository, or update it after an upgrade')
   .argument('[dir]', "the repository's root (default: the current folder)")
-  .option('--out <dir>', 'the include folder, relative to that root (default: include)')
+  .option('--out <dir>', 'the include folder, relative to that root (default: include, or generated if that is in use)')
   .option('--prefix <name>', 'rename the namespace, the macros and the folder')
   .option('--no-edit', 'print the change to the build files, and do not make it')
   .option('--dry-run', 'list the files, show the edits, and write nothing')

@@ -13,7 +13,7 @@ test('--dry-run lists the files and shows the edit, and a run with no toolkit ma
   expect(dry).toMatchObject({ exit: 0, stderr: '' });
   expect(contentsOf(cwd)).toEqual(FILES);
   expect(dry.stdout).toContain('Build: Make. Libraries in use: runtime, cublas.\n');
-  expect(dry.stdout).toContain('\n+export CPATH := ');
+  expect(dry.stdout).toContain('\n+CUGUARD_INCLUDE := ');
 
   const { stdout } = cuguard(['init', 'my app'], { cwd, env: onlyPrograms() });
   const listed = dry.stdout.match(/(?<=^(?:create|edit) +)\S.*/gm);
@@ -28,7 +28,7 @@ test('--no-edit prints a patch in place of the edit', () => {
   const { stdout } = cuguard(['init', '--no-edit', '--out', 'gen', '--prefix', 'acme'], { cwd });
   expect(contentsOf(cwd)).toMatchObject({ Makefile: FILES['my app/Makefile'], 'gen/acme/check.h': expect.any(String) });
   succeed('git', ['apply'], { cwd, input: stdout });
-  expect(contentsOf(cwd).Makefile).toContain(')/gen$(if');
+  expect(contentsOf(cwd).Makefile).toContain(')/gen"');
 });
 
 test.for([

@@ -57,10 +57,12 @@ function writeAtomically(file: string, content: string | Uint8Array): void {
 /** Also removes the folders below `root` that this leaves empty. */
 function remove(root: string, file: string): void {
   rmSync(path.join(root, file), { force: true });
-  unlessFailsWith(['ENOTEMPTY', 'ENOENT', 'EBUSY'], () => {
+  try {
     for (let folder = path.dirname(file); folder !== '.'; folder = path.dirname(folder))
       rmdirSync(path.join(root, folder));
-  });
+  } catch {
+    // The folder holds something else, or cannot go, as in some overlays. An empty folder does no harm.
+  }
 }
 
 /** Carries out a plan in its order. The plan should end by removing the files for which `isUnfinished` holds. */

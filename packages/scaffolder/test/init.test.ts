@@ -49,9 +49,22 @@ test.for([
   expect(contentsOf(root)).toEqual(given);
 });
 
-test("the headers stay out of an include folder that would hide one of the system's", () => {
-  expect(chooseSettings(scratch({ 'include/time.h': '' }), {}).settings.out).toBe('generated');
-  expect(chooseSettings(scratch({ 'include/mine.h': '' }), {}).settings.out).toBe('include');
+test.for([
+  [[], 'include'],
+  [['include/cuguard/.partial'], 'include'],
+  [['include/endian.h'], 'generated'],
+  [['include/sys/queue.h'], 'generated'],
+  [['include', 'generated/parser.h'], 'cuguard-include'],
+])("beside %j the headers get %s to themselves, so that nothing there hides the system's", ([files, out]) => {
+  expect(chooseSettings(scratch(Object.fromEntries(files.map((file) => [file, '']))), {}).settings.out).toBe(out);
+});
+
+test('headers that were generated before stay, and a header that hides one of the system is pointed out', async () => {
+  const root = scratch({ 'include/time.h': '' });
+  await generate({ cwd: root, libraries: ['runtime'] }, String);
+  const { headers, notes } = await init(root);
+  expect(headers.changes).toEqual([]);
+  expect(notes).toMatchObject([{ message: expect.stringContaining("hides the system's <time.h>") }]);
 });
 
 test("a rerun updates what is ours and keeps what is the user's", async () => {
@@ -63,7 +76,7 @@ test("a rerun updates what is ours and keeps what is the user's", async () => {
     'scratch/b.cpp': '#include <nccl.h>\n',
   });
   const at = (file) => path.join(root, file);
-  expect(ignoredFiles(await init(root))[0].message).toContain('git ignores 1 of these files, such as cuguard.cmake');
+  expect(ignoredFiles(await init(root))[0].message).toContain('git ignores 5 of these files, such as cuguard.cmake');
   expect(JSON.parse(readFileSync(at('cuguard.json'), 'utf8'))).toEqual({
     $schema: './include/cuguard/cuguard.schema.json',
     version: 1,

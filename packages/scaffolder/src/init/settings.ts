@@ -1,5 +1,5 @@
 // Decides which folder `init` works in, and with which settings.
-import { existsSync, lstatSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARY_NAMES } from '@cuguard/catalog';
 import {
@@ -10,13 +10,12 @@ import {
   type Settings,
   checkGenerateSettings,
   describeFile,
+  isGenerated,
   nearestWith,
   readConfigFile,
+  unlessFailsWith,
 } from '@cuguard/core';
-
-const SYSTEM_HEADERS =
-  `assert complex ctype cuda errno features float limits locale math memory signal stddef stdint stdio stdlib
-  string strings time unistd`.split(/\s+/);
+import { readIfText } from '../read-if-text.ts';
 
 // No spelling of these works in every build file and compiler.
 const UNUSABLE = /[\p{Cc}:;\\]/u;
@@ -36,10 +35,16 @@ export function findRoot(folder: string | undefined): string {
   return root;
 }
 
-/** Every compile will search this folder, so it must not hold a header that would hide one of the system's. */
-function defaultOut(root: string): string {
-  const hides = SYSTEM_HEADERS.some((name) => existsSync(path.join(root, DEFAULT_OUT, `${name}.h`)));
-  return hides ? 'generated' : DEFAULT_OUT;
+/**
+ * A folder that will hold nothing but ours. Compiles search it before the system's folders, so any other file in it
+ * could hide a header. Headers that `generate` has already written stay where they are.
+ */
+function defaultOut(root: string, prefix = DEFAULT_PREFIX): string {
+  const entriesOf = (out: string) => unlessFailsWith(['ENOENT'], () => readdirSync(path.join(root, out))) ?? [];
+  const isFree = (out: string) =>
+    unlessFailsWith(['ENOTDIR'], () => entriesOf(out).every((name) => name === prefix)) === true ||
+    isGenerated(readIfText(path.join(root, out, prefix, 'check.h')) ?? '');
+  return [DEFAULT_OUT, 'generated'].find(isFree) ?? `${prefix}-include`;
 }
 
 /** Those of the root's cuguard.json, which the flags may not contradict. With no such file, those of the flags. */
@@ -52,7 +57,7 @@ export function chooseSettings(
   if (!lstatSync(file, { throwIfNoEntry: false })) {
     const character = UNUSABLE.exec(path.relative(root, path.resolve(root, out ?? '.')))?.[0];
     if (character) throw new InputError(`--out has a ${JSON.stringify(character)}, which an include path cannot hold`);
-    return { settings: { out: out ?? defaultOut(root), prefix }, isNew: true };
+    return { settings: { out: out ?? defaultOut(root, prefix), prefix }, isNew: true };
   }
   const settings = readConfigFile(file, LIBRARY_NAMES);
   const contradiction = (key: string, stored: string) =>

@@ -23,7 +23,11 @@ export interface BuildChange {
 }
 
 export interface Repository extends Project {
+  /** All but those that git ignores, and those of other people's code. */
+  files: string[];
   buildFiles: BuildFile[];
+  /** The C, C++ and CUDA files that use CUDA. */
+  cudaSources: string[];
   hasCudaBelow: (folder: string) => boolean;
 }
 

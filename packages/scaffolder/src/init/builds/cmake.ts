@@ -21,6 +21,8 @@ interface Script extends BuildFile {
   commands: CMakeCommand[] | undefined;
 }
 
+const COMMENT = '# Gives the targets the cuguard headers. It does nothing in a build without CUDA.';
+
 const isList = ({ file }: BuildFile) => path.basename(file) === 'CMakeLists.txt';
 
 function findAll(scripts: Script[], name: RegExp, body = /^/): [Script, CMakeCommand][] {
@@ -31,20 +33,35 @@ function findAll(scripts: Script[], name: RegExp, body = /^/): [Script, CMakeCom
   );
 }
 
-/** The start of the line after project(), or after the block that holds it. Undefined if that is not a safe place. */
+/**
+ * Where all the targets are known, which CMake before 3.19 cannot wait for. That is the end of the file, unless a
+ * return() could skip it: then it is the line after project(). Undefined if there is no safe place.
+ */
 function placeIn({ source: { text }, commands = [] }: Script): number | undefined {
   const project = commands.findIndex(({ name }) => name === 'project');
-  const last = project < 0 ? undefined : commands.slice(project).find(({ depth }) => depth === 0);
-  if (!last) return undefined;
-  const at = nextLine(text, last.end);
-  return /^\s*(?:#(?!\[=*\[).*)?\s*$/.test(text.slice(last.end, at)) ? at : undefined;
+  if (project < 0) return undefined;
+  const rest = commands.slice(project);
+  if (!mayReturn(rest)) return text.length;
+  const end = rest.find(({ depth }) => depth === 0)?.end ?? 0; // of project(), or of the block that holds it
+  const at = nextLine(text, end);
+  return /^\s*(?:#(?!\[=*\[).*)?\s*$/.test(text.slice(end, at)) ? at : undefined;
+}
+
+/** A return() in a function leaves only that function. */
+function mayReturn(commands: CMakeCommand[]): boolean {
+  let functions = 0;
+  return commands.some(({ name }) => {
+    if (name === 'function') functions++;
+    if (name === 'endfunction') functions--;
+    return name === 'return' && functions === 0;
+  });
 }
 
 function linesFor(script: Script, repository: Repository): [string, string] {
   const { out, prefix } = repository;
   const config = seenFrom(script, repository, CONFIG_FILE);
   const include = `include(${cmakeArgument(seenFrom(script, repository, out, prefix, 'cuguard.cmake'))})`;
-  const call = `${prefix}_generate(${prefix}_headers ALL_TARGETS${config === CONFIG_FILE ? '' : ` CONFIG ${config}`})`;
+  const call = `${prefix}_generate(ALL_TARGETS${config === CONFIG_FILE ? '' : ` CONFIG ${config}`})`;
   return [include, call];
 }
 
@@ -56,25 +73,35 @@ function noteOn(found: [Script, CMakeCommand][], message: string, codeFor?: (scr
 }
 
 function notesOn(top: Script, scripts: Script[], repository: Repository): Advice[] {
-  const { out, prefix } = repository;
+  const { out } = repository;
   const isOlder = ([, { body }]: [Script, CMakeCommand]) =>
-    (/[\d.]+/.exec(body)?.[0] ?? '').localeCompare('3.24', 'en', { numeric: true }) < 0;
-  const inner = scripts.filter((script) => script !== top && isList(script));
+    (/[\d.]+/.exec(body)?.[0] ?? '').localeCompare('3.19', 'en', { numeric: true }) < 0;
+  const isEarly = (placeIn(top) ?? Infinity) < top.source.text.length;
+  const inner = scripts.filter(
+    (script) => script !== top && isList(script) && repository.hasCudaBelow(path.dirname(script.file)),
+  );
   return [
-    ...noteOn(findAll([top], /^cmake_minimum_required$/).filter(isOlder), "cuguard's lines need CMake 3.24 or later."),
+    ...noteOn(
+      findAll([top], /^cmake_minimum_required$/).filter((each) => isEarly && isOlder(each)),
+      "this file may return() early, so cuguard's lines follow project(). There, a build with CUDA needs CMake 3.19.",
+    ),
     ...noteOn(
       findAll(scripts, /^set/, /(?:CXX|CUDA)_STANDARD\s+"?(?:98|03|11|14)\b/),
-      'ALL_TARGETS raises this standard to C++17.',
+      'ALL_TARGETS raises this standard to C++17 for the targets that use CUDA.',
     ),
     ...noteOn(
       findAll(scripts, /^add_custom_(?:command|target)$/, /\bnvcc\b|CUDA_COMPILER|NVCC_EXECUTABLE/),
       `this runs nvcc itself, so it needs -I with the path of ${out} once its file includes the headers.`,
     ),
-    ...noteOn(findAll(inner, /^project$/), 'to configure this project by itself, add the lines below.', (script) => [
-      `if(NOT TARGET ${prefix}_headers)`,
-      ...linesFor(script, repository).map((line) => `  ${line}`),
-      'endif()',
-    ]),
+    ...noteOn(
+      findAll(inner, /^project$/),
+      'to configure this project by itself, end it with the lines below.',
+      (script) => [
+        'if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)',
+        ...linesFor(script, repository).map((line) => `  ${line}`),
+        'endif()',
+      ],
+    ),
   ];
 }
 
@@ -101,10 +128,10 @@ function planProject(top: Script, scripts: Script[], repository: Repository): Bu
   const at = placeIn(top);
   const obstacle = whyNotEditable(top);
   if (at !== undefined && !obstacle)
-    return { edits: [{ ...top, insertions: [linesAt(top, at, ['', include, call])] }], steps, notes };
+    return { edits: [{ ...top, insertions: [linesAt(top, at, ['', COMMENT, include, call])] }], steps, notes };
   const cause =
     obstacle ?? (top.commands ? 'it has no project() that ends its line' : 'its brackets or blocks do not pair up');
-  const step = { file: top.file, message: `${cause}. Add these lines after project():`, code: [include, call] };
+  const step = { file: top.file, message: `${cause}. Add these lines at its end:`, code: [include, call] };
   return { edits: [], steps: [step, ...steps], notes };
 }
 

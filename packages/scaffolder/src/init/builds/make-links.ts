@@ -1,6 +1,6 @@
 // Finds where a makefile links a CUDA library without the runtime, which our headers call.
 import { type Advice, CUDA_LIBRARY, adviceAt } from './change.ts';
-import { type Makefile, definitionsOf } from './makefile.ts';
+import { type Makefile, definitionsOf, withDefinitions } from './makefile.ts';
 
 export const LINKS_CUDA = new RegExp(String.raw`(?<![\w-])-l${CUDA_LIBRARY}(?![\w-])`);
 
@@ -8,11 +8,10 @@ export const LINKS_CUDA = new RegExp(String.raw`(?<![\w-])-l${CUDA_LIBRARY}(?![\
 export function missingRuntime(makefile: Makefile): Advice[] {
   const linking = makefile.lines.filter(({ code }) => LINKS_CUDA.test(code));
   if (linking.length === 0) return [];
-  const expanded = (code: string) => [code, ...definitionsOf(code, makefile).map((line) => line.code)].join('\n');
   const recipes = makefile.lines.filter(({ isRecipe }) => isRecipe);
   const implicit = '$(CC) $(LDFLAGS) $(LDLIBS)';
   const lacksRuntime = (code: string) =>
-    !/\s-c\s/.test(code) && !/cudart|(?:[\s/=@"]|^)nvcc\b(?!_)|\$[({]NVCC[)}]/.test(expanded(code));
+    !/\s-c\s/.test(code) && !/cudart|(?:[\s/=@"]|^)nvcc\b(?!_)|\$[({]NVCC[)}]/.test(withDefinitions(code, makefile));
   return linking.flatMap((line) => {
     const reaches = (code: string) => code === line.code || definitionsOf(code, makefile).includes(line);
     const users = recipes.map(({ code }) => code).filter(reaches);

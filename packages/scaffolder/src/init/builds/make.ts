@@ -1,8 +1,7 @@
-// A makefile gets a line that exports CPATH. GCC, Clang and nvcc all read that, so it reaches every recipe and sub-make,
-// whichever variables they use and whatever the command line overrides.
-import { existsSync } from 'node:fs';
+// A makefile gets a variable that holds our -I flag, and uses it wherever CUDA code is compiled.
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { walkRepository } from '@cuguard/core';
+import { isBelow } from '../../sources.ts';
 import {
   type Advice,
   type BuildChange,
@@ -14,101 +13,119 @@ import {
   seenFrom,
   whyNotEditable,
 } from './change.ts';
+import { type Place, placesIn } from './make-compiles.ts';
 import { LINKS_CUDA, missingRuntime } from './make-links.ts';
 import { oldStandardsIn } from './make-standards.ts';
 import { type Line, type Makefile, readMakefile } from './makefile.ts';
 
-const COMMENT = "# cuguard's headers, for every compiler that this build runs";
+export const MAKEFILE = /^(?:GNUmakefile|[Mm]akefile|.*\.mk)$/;
+
+const VARIABLE = 'CUGUARD_INCLUDE';
+const COMMENT = "# cuguard's headers";
 const HERE = '$(abspath $(dir $(lastword $(MAKEFILE_LIST))))';
 const USES_CUDA = new RegExp(String.raw`nvcc|\.cu\b|cudart|cuda\S*/include|${LINKS_CUDA.source}`, 'i');
 const LEADING_COMMENTS = /^\uFEFF?(?:(?:#(?:[^\n\\]|\\\r\n|\\[^\r])*\n)+[ \t]*\r?\n|#!.*\r?\n)?/;
 
-const folderFor = (part: BuildFile, repository: Repository) =>
-  seenFrom(part, repository, repository.out).replaceAll('$', '$$$$').replaceAll('#', '\\#');
-
-const exportLine = (part: BuildFile, repository: Repository) =>
-  `export CPATH := ${HERE}/${folderFor(part, repository)}$(if $(CPATH),:$(CPATH))`;
+/** The path is absolute, since a recipe may change its folder, or pass its flags to a sub-make. */
+function definitionFor(part: BuildFile, repository: Repository): string {
+  const folder = seenFrom(part, repository, repository.out)
+    .replace(/["$`#]/g, '\\$&')
+    .replaceAll('$', '$$$$');
+  return `${VARIABLE} := -I"${HERE}/${folder}"`;
+}
 
 function usesCuda({ main, lines }: Makefile, { hasCudaBelow }: Repository): boolean {
   const found = lines.filter(({ code }) => USES_CUDA.test(code));
   return found.some(({ part }) => part === main) || (found.length > 0 && hasCudaBelow(path.dirname(main.file)));
 }
 
-function whyNotExport({ main, lines }: Makefile): string | undefined {
-  if (lines.some(({ code }) => /\bCPATH\s*[:?]*=|\bunexport\b.*\bCPATH\b/.test(code))) return 'it sets CPATH itself';
-  const isGenerated = ['.in', '.am'].some((ending) => existsSync(`${main.file}${ending}`));
-  return isGenerated ? 'it is generated' : undefined;
+/** The line that cuguard 0.1.0 wrote. */
+const exportsCpath = ({ code }: Line) => code.includes(`CPATH := ${HERE}/`);
+
+/** Once a file has our variable, or our comment over a flag of its own, it is the user's. */
+function isServed({ file, source: { text } }: BuildFile, { lines }: Makefile): boolean {
+  const hasOldLine = lines.some((line) => line.part.file === file && exportsCpath(line));
+  return text.includes(VARIABLE) || (text.includes(COMMENT) && !hasOldLine);
 }
 
 function stepsFor(makefile: Makefile, repository: Repository): Advice[] {
   const isStale = ({ part, code }: Line) =>
-    code.includes(`CPATH := ${HERE}/`) && !code.includes(`${HERE}/${folderFor(part, repository)}`);
+    code.startsWith(`${VARIABLE} := -I"${HERE}/`) && !code.includes(definitionFor(part, repository));
+  const cpath = `delete this line and its comment. CPATH lets ${repository.out} hide the system's headers from every compiler.`;
   return [
+    ...makefile.lines.filter(exportsCpath).map(({ part, start }) => adviceAt(part, start, cpath)),
     ...oldStandardsIn(makefile),
     ...missingRuntime(makefile),
     ...makefile.lines
       .filter(isStale)
       .map(({ part, start }) =>
-        adviceAt(part, start, 'the settings put the headers elsewhere. Use this line:', [exportLine(part, repository)]),
+        adviceAt(part, start, 'the settings put the headers elsewhere. Use this line:', [
+          definitionFor(part, repository),
+        ]),
       ),
   ];
 }
 
-/** Once a makefile has our comment or our line, in any form, it is the user's. */
-const isServed = ({ parts, lines }: Makefile) =>
-  parts.some(({ source }) => source.text.includes("# cuguard's headers")) ||
-  lines.some(({ code }) => code.includes(`CPATH := ${HERE}/`));
-
-/** The fewest files whose edit reaches all these makefiles: one that several include stands in for them. */
-function filesToEdit(makefiles: Makefile[], { root }: Repository): BuildFile[] {
-  const tracked = new Set(makefiles.length > 1 ? walkRepository(root, /./).files : []);
-  const usersOf = ({ file }: BuildFile) =>
-    makefiles.filter(({ parts }) => parts.some((part) => part.file === file)).length;
-  const chosen = makefiles.flatMap(({ parts }) =>
-    parts
-      .filter((part, index) => index === 0 || (tracked.has(part.file) && !whyNotEditable(part)))
-      .toSorted((left, right) => usersOf(right) - usersOf(left))
-      .slice(0, 1),
-  );
-  return [...new Map(chosen.map((part) => [part.file, part])).values()];
+function byHand(part: BuildFile, cause: string, repository: Repository): Advice {
+  const message = `${cause}. Wherever it compiles CUDA code, pass $(${VARIABLE}), and add at the top:`;
+  return { file: part.file, message, code: [COMMENT, definitionFor(part, repository)] };
 }
 
-function addExport(part: BuildFile, repository: Repository): BuildChange {
-  const lines = [COMMENT, exportLine(part, repository)];
-  const obstacle = whyNotEditable(part);
-  if (obstacle)
-    return { edits: [], steps: [{ file: part.file, message: `${obstacle}. Add at its top:`, code: lines }], notes: [] };
+function whyNotChanged(part: BuildFile, { files, buildFiles }: Repository): string | undefined {
+  if (buildFiles.some(({ file }) => file !== part.file && realpathSync(file) === part.file))
+    return 'a link leads to it, so it may run from other folders';
+  if (['.in', '.am'].some((ending) => existsSync(part.file + ending))) return 'it is generated';
+  return files.includes(part.file) ? whyNotEditable(part) : "it is not among the repository's own files";
+}
+
+function addFlag(part: BuildFile, offsets: number[], repository: Repository): BuildChange {
+  const obstacle = whyNotChanged(part, repository);
+  if (obstacle) return { edits: [], steps: [byHand(part, obstacle, repository)], notes: [] };
   // Before any include, which would change the last name in MAKEFILE_LIST.
-  const at = LEADING_COMMENTS.exec(part.source.text)?.[0].length ?? 0;
-  return { edits: [{ ...part, insertions: [linesAt(part, at, [...lines, ''])] }], steps: [], notes: [] };
+  const top = LEADING_COMMENTS.exec(part.source.text)?.[0].length ?? 0;
+  const insertions = [
+    linesAt(part, top, [COMMENT, definitionFor(part, repository), '']),
+    ...[...new Set(offsets)].map((at) => ({ at, text: ` $(${VARIABLE})` })),
+  ];
+  return { edits: [{ ...part, insertions }], steps: [], notes: [] };
+}
+
+function planMakefile(makefile: Makefile, repository: Repository): { places: Place[]; steps: Advice[] } {
+  const { main, parts } = makefile;
+  const steps = stepsFor(makefile, repository);
+  if (isServed(main, makefile)) return { places: [], steps };
+  const hostSources = repository.cudaSources.filter(
+    (file) => isBelow(path.dirname(main.file), file) && /\.c(?:c|pp|xx)?$/.test(file),
+  );
+  const { places, missesHost } = placesIn(makefile, hostSources);
+  const isFragment = main.file.endsWith('.mk'); // the rules may be in the file that includes it
+  if (places.length === 0 && !isFragment && !parts.some((part) => isServed(part, makefile)))
+    steps.unshift(byHand(main, 'it mentions CUDA, but no such compile was found', repository));
+  else if (missesHost && !isFragment)
+    steps.unshift({
+      file: main.file,
+      message: `if a host compiler builds ${path.basename(hostSources[0] ?? '')}, which calls CUDA, give it $(${VARIABLE}) too.`,
+    });
+  return { places: places.filter(({ line }) => !isServed(line.part, makefile)), steps };
 }
 
 export function planMake(repository: Repository): BuildChange | undefined {
-  const makefiles = repository.buildFiles
-    .filter(({ file, source }) => /makefile$/i.test(file) && !source.text.startsWith('# CMAKE generated file'))
+  const plans = repository.buildFiles
+    .filter(
+      ({ file, source }) => MAKEFILE.test(path.basename(file)) && !source.text.startsWith('# CMAKE generated file'),
+    )
     .map(readMakefile)
-    .filter((makefile) => usesCuda(makefile, repository));
-  if (makefiles.length === 0) return undefined;
+    .filter((makefile) => usesCuda(makefile, repository))
+    .map((makefile) => planMakefile(makefile, repository));
+  if (plans.length === 0) return undefined;
 
-  const waiting = makefiles.filter((makefile) => !isServed(makefile));
-  const byHand = waiting.flatMap((makefile): Advice[] => {
-    const [cause, { main }] = [whyNotExport(makefile), makefile];
-    if (!cause) return [];
-    const flag = `-I${seenFrom(main, repository, repository.out)}`;
-    return [
-      {
-        file: main.file,
-        message: `${cause}. Give every compile ${flag}, and mark the place with this comment:`,
-        code: [COMMENT],
-      },
-    ];
-  });
-  // Makefiles that include the same file find the same flags in it.
-  const steps = [...byHand, ...makefiles.flatMap((makefile) => stepsFor(makefile, repository))];
-  const distinct = [...new Map(steps.map((step) => [JSON.stringify(step), step])).values()];
-  const parts = filesToEdit(
-    waiting.filter((makefile) => !whyNotExport(makefile)),
-    repository,
-  );
-  return combine([...parts.map((part) => addExport(part, repository)), { edits: [], steps: distinct, notes: [] }]);
+  // Makefiles that include the same file find the same places and flags in it.
+  const byFile = new Map<string, { part: BuildFile; offsets: number[] }>();
+  for (const { line, at } of plans.flatMap(({ places }) => places))
+    byFile.set(line.part.file, { part: line.part, offsets: [...(byFile.get(line.part.file)?.offsets ?? []), at] });
+  const steps = new Map(plans.flatMap((plan) => plan.steps).map((step) => [JSON.stringify(step), step]));
+  return combine([
+    ...[...byFile.values()].map(({ part, offsets }) => addFlag(part, offsets, repository)),
+    { edits: [], steps: [...steps.values()], notes: [] },
+  ]);
 }

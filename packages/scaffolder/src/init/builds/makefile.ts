@@ -72,3 +72,7 @@ export function definitionsOf(code: string, { lines }: Makefile): Line[] {
   }
   return found;
 }
+
+export function withDefinitions(code: string, makefile: Makefile): string {
+  return [code, ...definitionsOf(code, makefile).map((line) => line.code)].join('\n');
+}
