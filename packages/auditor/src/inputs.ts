@@ -9,6 +9,9 @@ export interface Inputs {
   audited: string[];
   consulted: string[];
   unreadable: Remark[];
+  warnings: Remark[];
+  /** Whether some path is a folder, which is expected to hold sources. */
+  hasFolder: boolean;
   /** Where the first path's cuguard.json is, if it has one. */
   configFolder: string | undefined;
 }
@@ -25,6 +28,8 @@ function distinct(files: string[], seen: Set<string>): string[] {
 
 export function findInputs(cwd: string, paths: string[], exclude: string[]): Inputs {
   const [unreadable, roots, folders] = [[] as Remark[], new Set<string>(), [] as string[]];
+  const warnings: Remark[] = [];
+  let hasFolder = false;
   const isExcluded = matcherOf(exclude);
   const named = (paths.length > 0 ? paths : ['.']).flatMap((given) => {
     const file = path.resolve(cwd, given);
@@ -37,6 +42,13 @@ export function findInputs(cwd: string, paths: string[], exclude: string[]): Inp
     if (!stats.isDirectory()) return [file];
     const walk = walkRepository(file, SOURCE_FILE);
     unreadable.push(...walk.unreadable.map(({ folder: closed, reason }) => ({ file: closed, line: 1, reason })));
+    for (const { folder: top, reason } of walk.unasked)
+      warnings.push({
+        file: top,
+        line: 1,
+        reason: `ignored files were left out, even if git tracks them: ${reason.replace(/\s+/g, ' ')}`,
+      });
+    hasFolder = true;
     return walk.files;
   });
   const isWanted = (file: string) => !isExcluded(path.relative(cwd, file) || '.');
@@ -45,6 +57,8 @@ export function findInputs(cwd: string, paths: string[], exclude: string[]): Inp
     audited: distinct(named.filter(isWanted), seen),
     consulted: distinct([...named, ...[...roots].flatMap((root) => walkRepository(root, SOURCE_FILE).files)], seen),
     unreadable: unreadable.filter(({ file }) => !isExcluded(`${path.relative(cwd, file)}/`)),
+    warnings,
+    hasFolder,
     configFolder: nearestWith(CONFIG_FILE, folders[0] ?? cwd),
   };
 }

@@ -6,6 +6,8 @@ export const MOST_SITES = 10_000;
 export const LONGEST_SECONDS_PER_FILE = 10;
 /** How far a status or a launch is followed through a function. */
 export const MOST_STEPS = 2000;
+/** How many helpers, one inside the other, are looked through for a check. */
+export const DEEPEST_CALL = 100;
 /** Of one name, in one file or as its possible meanings. */
 export const MOST_DEFINITIONS = 64;
 /** The rules that warn are silent about a longer function. */

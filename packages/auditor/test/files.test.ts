@@ -63,8 +63,20 @@ describe('which files are audited', () => {
     expectMarked({ ...files, 'src/a.cu': inFunction('k<<<1, 1>>>(); finish();') }, { paths: ['src/a.cu'] });
   });
 
+  test('a hook may name only files that are excluded', () => {
+    expect(auditOf(UNMARKED, { paths: ['a.cu'], exclude: ['*.cu'] })).toMatchObject({ files: [], fails: false });
+  });
+
+  test('there is a warning if git cannot say which ignored files it tracks', () => {
+    const { warnings } = auditOf({ '.git/HEAD': '', '.gitignore': 'b.cu', 'a.cu': '', 'b.cu': '' });
+    expect(warnings).toMatchObject([
+      { reason: expect.stringMatching(/^ignored files were left out.*: git could not list/) },
+    ]);
+  });
+
   test.each([
     [{ paths: ['absent.cu'] }, 'cannot audit "absent.cu": there is no such file or folder'],
+    [{ exclude: ['*.cu'] }, 'there is no C, C++ or CUDA file to audit in this folder'],
     [{ disable: ['unchecked'] }, 'there is no rule named "unchecked"'],
   ])('%j is refused', (options, message) => {
     expect(() => auditOf('', options)).toThrow(message);

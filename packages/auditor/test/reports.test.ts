@@ -44,7 +44,7 @@ test('SARIF is valid by its schema, and points at the files', () => {
     JSON.parse(readFileSync(schema, 'utf8')),
   );
   const log = JSON.parse(formatSarif(result, cwd));
-  const clean = JSON.parse(formatSarif(audit({ cwd: scratch() }), cwd));
+  const clean = JSON.parse(formatSarif(audit({ cwd: scratch({ 'a.cu': '' }) }), cwd));
   for (const each of [log, clean]) expect(validate(each) || validate.errors).toBe(true);
   expect(validate({ ...log, runs: [{ ...log.runs[0], results: [{ ruleId: 'a' }] }] })).toBe(false);
 
@@ -61,4 +61,16 @@ test('SARIF is valid by its schema, and points at the files', () => {
     'cudaFree(p)',
   );
   expect(results[1].message.text).toContain(String.raw`all\[0\]`);
+});
+
+// The expected values are what GitHub's upload-sarif action computes for these files.
+test.each(['\n', '\r\n'])('SARIF has the fingerprint that GitHub reads, with %j for line ends', (end) => {
+  const line = `void f() {\tcudaFree(p); } // größe ${'-'.repeat(90)}${end}`;
+  const folder = scratch({ 'a.cu': `${line}${line}void g() { cudaFree(q); }` });
+  const [{ results }] = JSON.parse(formatSarif(audit({ cwd: folder }), folder)).runs;
+  expect(results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash)).toEqual([
+    '2941d8e45a0c4025:1',
+    '2941d8e45a0c4025:2',
+    'a4b05cc88f6ffe01:1',
+  ]);
 });

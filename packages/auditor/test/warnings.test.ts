@@ -14,6 +14,9 @@ describe('unguarded-index', () => {
     ['an index in parts', `const int t = threadIdx.x, b = blockIdx.x; size_t i = b * 256; i += t; ${W}p[2 * i] = 0;`],
     ['a bound that comes too late', `${INDEX} float v = ${W}p[i]; if (i < n) p[i] = v;`],
     ['a condition on something else', `${INDEX} if (n > 0 && true) if (threadIdx.x == 0) ${W}p[i] = 0;`],
+    ['a function whose name only holds "min"', `${INDEX} float l = luminance(i); ${W}p[i] = l;`],
+    ['a bound on the other axis', `${INDEX} int y = blockIdx.y * 8 + threadIdx.y; if (y < n) ${W}p[y * n + i] = 0;`],
+    ['a function that tests the range', `${INDEX} requireInRange(i); p[i] = 0;`],
     ['a branch', `${INDEX} if (i < n) p[i] = 0;`],
     ['a return', `${INDEX} if (i >= n) return; p[i] = 0;`],
     ['a loop', `for (${INDEX} i < n; i += gridDim.x * blockDim.x) p[i] = 0;`],
@@ -34,6 +37,43 @@ describe('unguarded-index', () => {
   ])('launched with a grid of %s', (grid, mark) => {
     const launch = inFunction(`int count = n / 256 + 1; dim3 blocks(count); k<<<${grid}, 256>>>(p, n);`);
     expectMarked({ 'a.cu': kernel(`${INDEX} ${mark}p[i] = 0;`), 'b.cu': launch }, only);
+  });
+
+  test.each([
+    ['dim3 grid(rows, (n + 127) / 128);', ''],
+    ['dim3 grid((rows + 7) / 8, n);', W],
+    ['dim3 grid; grid.x = rows; grid.y = ceil_div(n, 128);', ''],
+    ['dim3 grid; grid.x = ceil_div(rows, 8); grid.y = n;', W],
+  ])('only the rounding of the axis without a bound counts: %s', (grid, mark) => {
+    const statements = `int y = blockIdx.y * blockDim.y + threadIdx.y; if (y >= n) return; ${INDEX} ${mark}p[i * n + y] = 0;`;
+    expectMarked(kernel(statements) + inFunction(`${grid} k<<<grid, block>>>(p, n);`), only);
+  });
+
+  test.each([
+    ['n', ''],
+    ['64', W],
+  ])('a size that is not used, with a grid of %s', (grid, mark) => {
+    expectMarked(
+      kernel(`${mark}p[blockIdx.x * 32 + threadIdx.x] = 0;`) + inFunction(`k<<<${grid}, 32>>>(p, n);`),
+      only,
+    );
+  });
+
+  test.each([
+    ['over(k, n, p, n);', W],
+    ['with(k, (n + 255) / 256, p, n);', W],
+    ['with(&k, n / 256, p, n);', ''],
+    ['LAUNCH(k, ceil_div(n, 256), p, n);', W],
+    ['cudaLaunchKernel((void*)k, dim3((n + 255) / 256), dim3(256), arguments);', W],
+  ])('launched by a helper: %s', (launch, mark) => {
+    const helpers = `template <class K, class... A> void with(K f, dim3 grid, A... all) { f<<<grid, 256>>>(all...); }
+      template <class K, class... A> void over(K f, int count, A... all) { with(f, (count + 255) / 256, all...); }
+      #define LAUNCH(f, grid, ...) f<<<grid, 256>>>(__VA_ARGS__)\n`;
+    expectMarked({ 'a.cu': kernel(`${INDEX} ${mark}p[i] = 0;`), 'b.cu': helpers + inFunction(launch) }, only);
+  });
+
+  test('a kernel that goes to a helper from outside is not said to have no launch', () => {
+    expectMarked({ 'a.cu': kernel(`${INDEX} p[i] = n;`), 'b.cu': inFunction('from_outside(k<float>, n);') });
   });
 
   test('a view has its own bound', () => {
@@ -73,6 +113,22 @@ describe('divergent-barrier', () => {
     ["a warp's barrier", 'if (threadIdx.x < 32) { __syncwarp(); tile.sync(); }'],
   ])('%s', (_, statements) => {
     expectMarked(kernel(statements));
+  });
+
+  test.each([
+    ['threadIdx.x >= n', 'k<<<1, n>>>(p, n);', ''],
+    ['threadIdx.x >= n', 'k<<<1, 256>>>(p, n);', W],
+    ['threadIdx.x >= n', 'k<<<1, n>>>(p, n); k<<<1, 256>>>(p, n);', W],
+    ['n <= t', 'const dim3 block(n, 4); k<<<1, block>>>(p, n);', ''],
+    ['t >= 128', 'k<<<1, SIZE>>>(p, n);', ''],
+    ['t > 127 || n == 0', 'k<<<1, 128>>>(p, n);', ''],
+    ['t >= 127', 'k<<<1, 128>>>(p, n);', W],
+    ['threadIdx.y > 0', 'k<<<n, 128>>>(p, n);', ''],
+    ['threadIdx.y > 0', 'k<<<n, dim3(128, 2)>>>(p, n);', W],
+    ['blockIdx.x * blockDim.x + t >= n', 'k<<<n, 1>>>(p, n);', ''],
+  ])('a return if %s, with %s', (condition, launches, mark) => {
+    const statements = `const int t = threadIdx.x; if (${condition}) ${mark}return; __syncthreads();`;
+    expectMarked(`#define SIZE 128\n${kernel(statements)}${inFunction(launches)}`, only);
   });
 });
 

@@ -33,7 +33,7 @@ test('every key takes effect, with paths relative to the file', () => {
   expect(Object.keys(schema.properties).sort()).toEqual(
     [...STORED.matchAll(/"(\S+)":/g)]
       .map(([, key]) => key)
-      .concat('toolkit', 'bindings', 'sourceDir', 'testDir', 'kernelTemplateDirs')
+      .concat('toolkit', 'bindings', 'sourceDir', 'testDir', 'kernelTemplateDirs', 'centralChecks')
       .sort(),
   );
   expect(schema).toMatchObject({

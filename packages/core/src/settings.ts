@@ -22,6 +22,13 @@ function settingsSchema(libraries: readonly string[]) {
     ),
     z.refine((value) => value !== 'detail' && !whyNotNamespace(value), 'is a name that C++ or CUDA already uses'),
   );
+  const centralCheck = z.object(
+    {
+      function: z.string('must give "function", a name').check(z.minLength(1, 'must give "function", a name')),
+      covers: z.array(name('file or folder'), 'must give "covers", a list of patterns'),
+    },
+    'must hold objects, each with "function" and "covers"',
+  );
   return z.strictObject(
     {
       $schema: setting(z.string('must be a string'), 'Where editors find this schema.'),
@@ -43,6 +50,10 @@ function settingsSchema(libraries: readonly string[]) {
         listOf(name('folder')),
         'Folders of your own kernel templates for `cuguard add`. The first wins.',
       ),
+      centralChecks: setting(
+        listOf(centralCheck),
+        'Functions that test the last error for the launches in other files, where `cuguard audit` cannot see it.',
+      ),
     },
     'must be an object, in braces',
   );
@@ -50,9 +61,9 @@ function settingsSchema(libraries: readonly string[]) {
 
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
 
-const KEYS_OF_ADD = { sourceDir: true, testDir: true, kernelTemplateDirs: true } as const;
+const KEYS_OF_OTHERS = { sourceDir: true, testDir: true, kernelTemplateDirs: true, centralChecks: true } as const;
 
-export type GenerateSettings = Omit<Settings, keyof typeof KEYS_OF_ADD>;
+export type GenerateSettings = Omit<Settings, keyof typeof KEYS_OF_OTHERS>;
 
 /** Puts the path to a value into words for the user, such as "--prefix". */
 type Place = (path: (string | number)[]) => string;
@@ -82,7 +93,7 @@ export function checkSettings(value: unknown, libraries: readonly string[], plac
   return check(settingsSchema(libraries), value, place);
 }
 
-/** For flags and a caller's options, which cannot set what only `add` reads. */
+/** For flags and a caller's options, which cannot set what only `add` or `audit` reads. */
 export function checkGenerateSettings(value: unknown, libraries: readonly string[], place: Place): GenerateSettings {
-  return check(z.omit(settingsSchema(libraries), KEYS_OF_ADD), value, place);
+  return check(z.omit(settingsSchema(libraries), KEYS_OF_OTHERS), value, place);
 }

@@ -1,8 +1,9 @@
-// Lists the files of a user's repository as git would see them, without needing git.
+// Lists the files of a user's repository as git would see them. Only to learn which ignored files are tracked is git run.
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { describeSystemError } from './errors.ts';
+import { ToolError, describeSystemError } from './errors.ts';
+import { captureOutput } from './programs.ts';
 import { UnreadableFile, readText } from './text-file.ts';
 
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', 'CMakeFiles']);
@@ -13,6 +14,8 @@ export interface Walk {
   /** Absolute and sorted. Links to files are among them, and links to folders are not followed. */
   files: string[];
   unreadable: { folder: string; reason: string }[];
+  /** The repositories in which ignored files were left out although git could not say whether it tracks them. */
+  unasked: { folder: string; reason: string }[];
 }
 
 interface Rules {
@@ -65,10 +68,41 @@ function rulesAbove(start: string): Rules[] {
   return rules;
 }
 
-/** The files below a folder whose names match `wanted`, less those that a .gitignore names. */
+/** The files that git tracks in a repository, and the folders that lead to them. Throws a ToolError if git cannot say. */
+function trackedIn(top: string): Set<string> {
+  // A repository's settings may name a program to run as the monitor.
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z'];
+  const tracked = new Set<string>();
+  for (const name of captureOutput({ program: 'git', args, cwd: top }, 'list the files that it tracks').split('\0')) {
+    for (let file = path.join(top, name); file !== top && !tracked.has(file); file = path.dirname(file))
+      tracked.add(file);
+  }
+  return tracked;
+}
+
+/** Where a walk has got to. */
+interface Place {
+  /** The root of the repository or submodule, if it is in one. */
+  top: string | undefined;
+  rules: Rules[];
+  isInIgnored: boolean;
+}
+
+/** The files below a folder whose names match `wanted`, less those that git ignores and does not track. */
 export function walkRepository(root: string, wanted: RegExp): Walk {
-  const walk: Walk = { files: [], unreadable: [] };
-  const visit = (folder: string, inherited: Rules[]) => {
+  const walk: Walk = { files: [], unreadable: [], unasked: [] };
+  const tracked = new Map<string, Set<string>>();
+  const isTracked = (file: string, top: string) => {
+    try {
+      if (!tracked.has(top)) tracked.set(top, trackedIn(top));
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      tracked.set(top, new Set());
+      walk.unasked.push({ folder: top, reason: error.message });
+    }
+    return tracked.get(top)?.has(file);
+  };
+  const visit = (folder: string, outer: Place) => {
     let entries: Dirent[];
     try {
       entries = readdirSync(folder, { withFileTypes: true });
@@ -78,17 +112,25 @@ export function walkRepository(root: string, wanted: RegExp): Walk {
       walk.unreadable.push({ folder, reason });
       return;
     }
+    const isTop = entries.some(({ name }) => name === '.git');
+    const {
+      top,
+      isInIgnored,
+      rules: inherited,
+    } = isTop ? { top: folder, isInIgnored: false, rules: rulesAbove(folder) } : outer;
     const rules = [...inherited, ...rulesIn(folder, '.gitignore')];
     for (const entry of entries) {
       const isFolder = entry.isDirectory();
       if (isFolder ? SKIPPED_FOLDERS.has(entry.name) : !wanted.test(entry.name)) continue;
       const file = path.join(folder, entry.name);
-      if (isIgnored(file, isFolder, rules)) continue;
-      if (isFolder) visit(file, rules);
+      const matches = isInIgnored || isIgnored(file, isFolder, rules);
+      if (matches && !(top && isTracked(file, top))) continue;
+      if (isFolder) visit(file, { top, rules, isInIgnored: matches });
       else walk.files.push(file);
     }
   };
-  visit(path.resolve(root), rulesAbove(path.resolve(root)));
+  const start = path.resolve(root);
+  visit(start, { top: nearestWith('.git', start), rules: rulesAbove(start), isInIgnored: false });
   walk.files.sort();
   return walk;
 }

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { SOURCE_FILE, walkRepository } from '@cuguard/core';
 import { scratch, succeed } from '@cuguard/tools/testing';
@@ -32,4 +32,18 @@ test('an ignored folder is read if it is asked for, and a link to a folder is no
   const root = repository();
   symlinkSync('..', path.join(root, 'build/loop'));
   expect(walk(root, 'build')).toEqual(['build/x.cu']);
+});
+
+test('a file that git tracks is read even if a rule matches it or its folder', () => {
+  const root = repository();
+  writeFileSync(path.join(root, 'build/untracked.cu'), '');
+  succeed('git', ['add', '-f', 'b.gen.cu', 'build/x.cu'], { cwd: root });
+  expect(walk(root, '.').filter((file) => /^b/.test(file))).toEqual(['b.gen.cu', 'build/x.cu']);
+});
+
+test('a repository inside another has only its own rules', () => {
+  const root = repository();
+  succeed('git', ['init', '-q', 'inner'], { cwd: root });
+  writeFileSync(path.join(root, 'inner/c.gen.cu'), '');
+  expect(walk(root, '.')).toContain('inner/c.gen.cu');
 });

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { CONFIG_FILE, DEFAULT_PREFIX, type OutputFile, type Settings } from '@cuguard/core';
 
-const quoted = (text: string) => JSON.stringify(text);
+const quoted = (value: unknown) => JSON.stringify(value);
 
 /** A cuguard.json with these settings, one to a line. */
 export function newConfig({ out, prefix, ...rest }: Settings & { out: string; prefix: string }): OutputFile {

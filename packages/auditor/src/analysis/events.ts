@@ -1,146 +1,89 @@
 // What the steps of a body do to CUDA's last error, directly or through the repository's own code.
-import { type Step, isName } from '@cuguard/cuda-source';
+import { type Span, type Step, isName } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
-import { addTo, oncePer, remember } from '../maps.ts';
-import { followsType } from '../project/declarations.ts';
-import { type Project, type Unit, libraryOf } from '../project/project.ts';
-import { CHEVRONS, type Definition } from '../project/summary.ts';
+import { addTo, oncePer } from '../maps.ts';
+import { type Unit, libraryOf } from '../project/project.ts';
+import { type Effect, READERS, effectOfBody, effectOfName } from './effects.ts';
+import { useOf } from './expression.ts';
+import { type Fate, bestOf } from './fate.ts';
+import { alwaysReaches, isShortCircuited } from './paths.ts';
 import { type Call, sitesOf } from './sites.ts';
-import { fateOf } from './status.ts';
-import { brokenCheck } from './wrappers.ts';
+import { Trail, fateOf } from './status.ts';
+import { readsOf } from './variables.ts';
 
-const DEEPEST_CALL = 30;
-const READERS = ['cudaGetLastError', 'cudaPeekAtLastError'];
 const WAITS = /Synchronize$|^cudaMemcpy(?!.*Async)/;
-// For a name whose definition is not in the repository, such as PyTorch's C10_CUDA_KERNEL_LAUNCH_CHECK.
-const NAMES_A_CHECK =
-  /last_?(?:cuda|gpu)?_?err|(?:launch|kernel)_?check|check_?(?:cuda_?|gpu_?)?(?:launch|kernel|last)/i;
-const MAY_NAME_A_CHECK = /(?=.*(?:cuda|cut|gpu))(?=.*(?:check|chk))|^check_?errors?$/i;
 
 export interface Event {
-  kind: 'launch' | 'wait' | 'check' | 'clear';
+  /** A `partial` check tests the last error on some paths only. */
+  kind: 'launch' | 'wait' | 'check' | 'partial' | 'clear';
   /** The token that names it. */
   at: number;
   /** The token after it, by which events are in the order that they happen. */
   end: number;
   /** About a check that is only in debug builds. */
   findings?: Finding[];
+  /** Whether a check only returns the error, and so leaves the test to the caller. */
+  isReturned?: boolean;
 }
 
-interface Effect {
-  launches: boolean;
-  checks: boolean;
-  findings: Finding[];
+/** Whether a value is put in a variable that some path never reads. */
+function isReadOnSomePaths(unit: Unit, value: Span, step: Step): boolean {
+  const { body } = unit;
+  const use = useOf(body, value, step);
+  if (use.kind !== 'stored' || use.rest) return false;
+  const { reads, escapes } = readsOf(unit, body.tokens.at(use.variable), use.variable);
+  return !escapes && !alwaysReaches(body, step, new Set(reads.map((index) => body.flow.stepAt(index))));
 }
 
-const NONE: Effect = { launches: false, checks: false, findings: [] };
+/** The event for an expression whose value is the last error. */
+function eventOfValue(unit: Unit, value: Span, { kind }: Fate): Event {
+  const step = unit.body.flow.stepAt(value.from);
+  const place = { at: value.from, end: value.to };
+  if (kind === 'lost' || kind === 'waived') return { kind: 'clear', ...place };
+  if (step && isReadOnSomePaths(unit, value, step)) return { kind: 'partial', ...place };
+  return { kind: 'check', ...place, isReturned: kind === 'returned' };
+}
 
-const memoryOf = oncePer(
-  (project: Project) => project,
-  (project) => {
-    const outside = [...project.summaries.values()]
-      .flatMap(({ definitions }) => definitions.flatMap(({ mentions }) => mentions))
-      .filter((name) => NAMES_A_CHECK.test(name));
-    return {
-      depth: 0,
-      effects: new Map<Definition, Effect>(),
-      mayMatter: project.leadingTo([...READERS, CHEVRONS, ...outside]),
-    };
-  },
-);
+function eventsOfCall(unit: Unit, call: Call): Event[] {
+  if (WAITS.test(call.target)) return [{ kind: 'wait', at: call.from, end: call.to }];
+  if (!READERS.includes(call.target)) return [];
+  const event = eventOfValue(unit, call, fateOf(unit, call));
+  return event.kind === 'clear' && call.target === 'cudaPeekAtLastError' ? [] : [event];
+}
 
-function effectOf(project: Project, definition: Definition): Effect {
-  const memory = memoryOf(project);
-  if (memory.depth > DEEPEST_CALL || !definition.mentions.some((name) => memory.mayMatter.has(name))) return NONE;
-  return remember(memory.effects, definition, () => {
-    memory.effects.set(definition, NONE); // for one that comes back to itself
-    memory.depth++;
-    const events = project.unitsOf(definition).flatMap((unit) => {
-      const isInDebug = (index: number) => unit.source.isDebugOnly(unit.body.tokens.offset(index));
-      const flaw = (event: Event) =>
-        event.kind === 'check' && isInDebug(event.at) && !isInDebug(unit.body.nameAt)
-          ? { findings: [brokenCheck(unit, 'reads the last error only in debug builds')] }
-          : {};
-      return findEvents(unit).map((event) => ({ ...event, ...flaw(event) }));
-    });
-    memory.depth--;
-    const checks = events.filter(({ kind }) => kind === 'check');
-    const isSound = checks.some(({ findings = [] }) => findings.length === 0);
-    return {
-      launches: events.some(({ kind }) => kind === 'launch'),
-      checks: checks.length > 0,
-      findings: isSound ? [] : (checks[0]?.findings ?? []),
-    };
+/** `use` is a call of the repository's own code, or a lambda. */
+function eventsOfEffect(unit: Unit, use: Span, { launches, reads, findings }: Effect): Event[] {
+  const place = { at: use.from, end: use.to };
+  const events: Event[] = launches ? [{ kind: 'launch', ...place }] : [];
+  if (reads !== 'return') return reads ? [...events, { kind: reads, ...place, findings }] : events;
+  const fate = bestOf(new Trail(unit, unit.body.tokens.offset(use.from)).ofValue(use));
+  return [...events, { ...eventOfValue(unit, use, fate), findings }];
+}
+
+function findEvents(unit: Unit): Event[] {
+  const { body } = unit;
+  const { tokens, flow } = body;
+  const { calls, launches } = sitesOf(unit);
+  const events: Event[] = launches.map(({ from, to }) => ({ kind: 'launch', at: from, end: to }));
+  for (const call of calls) events.push(...eventsOfCall(unit, call));
+  const direct = new Set(calls.map(({ name }) => name));
+  body.forEachToken((word, at) => {
+    const effect = isName(word) && !direct.has(word) && !libraryOf(word) && effectOfName(unit, at);
+    if (effect)
+      events.push(...eventsOfEffect(unit, { from: at, to: tokens.skip(Math.max(at, tokens.argumentsOf(at))) }, effect));
   });
-}
-
-function effectOfName({ project, source, body: { tokens } }: Unit, index: number): Effect {
-  const name = tokens.at(index);
-  const isRelevant = memoryOf(project).mayMatter.has(name);
-  if (!isRelevant && (name.length < 7 || project.isDefined(name) || !/check|chk/i.test(name))) return NONE;
-  const definitions = project.resolve(name, source.path);
-  const isCalled = tokens.argumentsOf(index) > 0;
-  if (definitions.length === 0) {
-    const takesNoStatus = isCalled && /^(?:[)"]|__)/.test(tokens.at(index + 2));
-    const standsAlone = /^[;{})]$/.test(tokens.at(index - 1)) && tokens.at(index + 1) === ';';
-    const checks = NAMES_A_CHECK.test(name)
-      ? isCalled || standsAlone
-      : MAY_NAME_A_CHECK.test(name) && (takesNoStatus || standsAlone);
-    return { ...NONE, checks };
+  // A lambda that is neither named nor kept is taken to run where it stands.
+  for (const child of body.children) {
+    if (child.name || child.kind === 'function' || /^(?:=|return)$/.test(tokens.at(child.head.from - 1))) continue;
+    const effect = effectOfBody({ ...unit, body: child });
+    events.push(
+      ...eventsOfEffect(unit, child, { ...effect, reads: effect.reads === 'return' ? 'check' : effect.reads }),
+    );
   }
-  // A kernel has a last error of its own.
-  const used = definitions.filter(({ takesArguments, isKernel }) => !isKernel && (isCalled || !takesArguments));
-  const effects = isRelevant ? used.map((definition) => ({ definition, ...effectOf(project, definition) })) : [];
-  const checking = effects.filter(({ checks }) => checks);
-  const vanishes =
-    checking.length < effects.length &&
-    checking.length > 0 &&
-    checking.every(({ definition }) => definition.isDebugOnly);
-  const empty = vanishes
-    ? effects.filter(({ checks }) => !checks).flatMap(({ definition }) => project.unitsOf(definition))
-    : [];
-  return {
-    launches: effects.some(({ launches }) => launches),
-    checks: checking.length > 0,
-    findings: [
-      ...empty.map((unit) =>
-        brokenCheck(unit, 'reads the last error only in debug builds: this is the definition that the others get'),
-      ),
-      ...(checking.every(({ findings }) => findings.length > 0) ? checking.flatMap(({ findings }) => findings) : []),
-    ],
-  };
-}
-
-function eventOf(unit: Unit, call: Call): Event['kind'] | undefined {
-  if (WAITS.test(call.target)) return 'wait';
-  if (!READERS.includes(call.target)) return undefined;
-  if (!/^(?:lost|waived)$/.test(fateOf(unit, call).kind)) return 'check';
-  return call.target === 'cudaGetLastError' ? 'clear' : undefined;
-}
-
-/** Those of its lambdas too, which are taken to run where they stand. */
-function findEvents(outer: Unit): Event[] {
-  const events: Event[] = [];
-  for (const body of outer.body.family) {
-    const unit = { ...outer, body };
-    const { tokens } = body;
-    const { calls, launches } = sitesOf(unit);
-    for (const { from, to } of launches) events.push({ kind: 'launch', at: from, end: to });
-    for (const call of calls) {
-      const kind = eventOf(unit, call);
-      if (kind) events.push({ kind, at: call.from, end: call.to });
-    }
-    const direct = new Set(calls.map(({ name }) => name));
-    body.forEachToken((word, at) => {
-      if (!isName(word) || direct.has(word) || libraryOf(word)) return;
-      const { launches: isLaunch, checks, findings } = effectOfName(unit, at);
-      if ((!isLaunch && !checks) || (followsType(tokens, at) && body.flow.stepAt(at)?.from !== at)) return;
-      const end = tokens.skip(Math.max(at, tokens.argumentsOf(at)));
-      if (isLaunch) events.push({ kind: 'launch', at, end });
-      if (checks) events.push({ kind: 'check', at, end, findings });
-    });
-  }
-  return events.sort((left, right) => left.end - right.end);
+  const isOptional = ({ kind, at }: Event) => kind === 'check' && isShortCircuited(tokens, at, flow.stepAt(at) ?? body);
+  return events
+    .map((event): Event => (isOptional(event) ? { ...event, kind: 'partial' } : event))
+    .sort((left, right) => left.end - right.end);
 }
 
 export const eventsOf = oncePer(
@@ -149,6 +92,6 @@ export const eventsOf = oncePer(
     const byStep = new Map<Step | undefined, Event[]>();
     const all = findEvents(unit);
     for (const event of all) addTo(byStep, unit.body.flow.stepAt(event.at), event);
-    return { byStep, readsLastError: all.some(({ kind }) => kind === 'check' || kind === 'clear') };
+    return { all, byStep, readsLastError: all.some(({ kind }) => kind !== 'launch' && kind !== 'wait') };
   },
 );

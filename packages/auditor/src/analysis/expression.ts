@@ -54,6 +54,7 @@ function useOfStatement({ tokens, kind, flow, from, to }: Body, step: Step): Use
 
 function useOfTarget(tokens: Tokens, equals: number, slot: Span, isStatement: boolean): Use {
   const variable = equals - 1;
+  if (tokens.match(variable - 2, 'std', '::', 'ignore')) return { kind: 'waived' };
   if (!isName(tokens.at(variable)) || isMember(tokens, variable) || /^[*&]$/.test(tokens.at(variable - 1)))
     return { kind: 'tested' };
   const isAll = isStatement && !isAssignment(tokens.at(variable - 1));

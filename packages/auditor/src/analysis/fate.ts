@@ -23,8 +23,7 @@ export const CHECKED: Fate = { kind: 'checked' };
 const BEST_FIRST: Fate['kind'][] = ['checked', 'returned', 'unclear', 'lastError', 'broken', 'debug', 'waived', 'lost'];
 
 /** Whether the last error holds a failure of this function. */
-export const setsLastError = ({ library, target }: { library: string; target: string }): boolean =>
-  library === 'runtime' && target !== 'cudaGetLastError';
+export const setsLastError = ({ isInLastError }: { isInLastError: boolean }): boolean => isInLastError;
 
 /** A status is safe if any one use of it is. */
 export function bestOf(fates: Fate[]): Fate {

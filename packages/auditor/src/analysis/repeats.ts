@@ -5,7 +5,7 @@ import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { calleesAround, isUnevaluated, positionAmong } from './expression.ts';
-import { brokenCheck, expansionsOf, meaningsOf } from './wrappers.ts';
+import { brokenCheck, expansionsOf, meaningsOfCallee } from './wrappers.ts';
 
 const DEEPEST_MACRO = 20;
 const MOST_EXPANSIONS = 20;
@@ -55,13 +55,14 @@ export function evaluationIn(project: Project, macro: Definition, position: numb
 }
 
 /** What the macros around a token do to it. */
-export function evaluationAt({ project, source, body }: Unit, index: number, depth = 0): Evaluation {
+export function evaluationAt(unit: Unit, index: number, depth = 0): Evaluation {
+  const { project, body } = unit;
   const { tokens } = body;
   const step = body.flow.stepAt(index);
   if (!step) return ONCE;
   const around = calleesAround(tokens, index, step).map((callee) => {
     const name = tokens.at(callee);
-    const macros = meaningsOf(project, name, source.path);
+    const macros = meaningsOfCallee(unit, callee);
     if (macros.length === 0) return { ...ONCE, happens: !/STR(?:ING|\b)/.test(name) };
     const position = positionAmong(tokens, tokens.argumentsOf(callee), index);
     const each = macros.map((macro) => evaluationIn(project, macro, position, depth));

@@ -6,6 +6,7 @@ import { type Project, type Unit, isStatusType } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { lastErrorAfter } from './after-call.ts';
 import { CHECKED, type Fate, bestOf } from './fate.ts';
+import { meaningsAt } from './meanings.ts';
 import { Trail } from './status.ts';
 import { occurrencesIn } from './variables.ts';
 
@@ -114,14 +115,24 @@ function verdictOn(project: Project, definition: Definition, position: number): 
   return verdicts.get(position);
 }
 
-/** The definitions that a name may mean, seen through macros that only rename. */
-export function meaningsOf(project: Project, name: string, file: string, depth = 0): Definition[] {
-  return project.resolve(name, file).flatMap((definition) => {
+function throughRenames(project: Project, definitions: Definition[], file: string, depth: number): Definition[] {
+  return definitions.flatMap((definition) => {
     const { forwards, takesArguments } = definition;
     const isAlias = forwards && !takesArguments && !forwards.calls && depth < 3;
     const inner = isAlias ? meaningsOf(project, forwards.name, file, depth + 1) : [];
     return inner.length > 0 ? inner : [definition];
   });
+}
+
+/** The definitions that a name may mean, seen through macros that only rename. */
+export function meaningsOf(project: Project, name: string, file: string, depth = 0): Definition[] {
+  return throughRenames(project, project.resolve(name, file), file, depth);
+}
+
+/** The same for the name at a token, by what is in force there. */
+export function meaningsOfCallee(unit: Unit, callee: number): Definition[] {
+  const { definitions, isCertain } = meaningsAt(unit, callee);
+  return isCertain ? throughRenames(unit.project, definitions, unit.source.path, 0) : [];
 }
 
 /** What becomes of an argument, if any of these definitions may be the one that a build uses. */
@@ -138,10 +149,12 @@ export function fatesGivenTo(project: Project, definitions: Definition[], positi
 }
 
 /** `callee` is the wrapper's name in a call. A 'returned' among the fates means that the call gives the status back. */
-export function fatesInWrapper({ project, source, body }: Unit, callee: number, position: number): Fate[] {
+export function fatesInWrapper(unit: Unit, callee: number, position: number): Fate[] {
+  const { project, body } = unit;
   const name = body.tokens.at(callee);
   if (body.kind === 'macro' && parameterNames(body).includes(name)) return [CHECKED];
-  const definitions = meaningsOf(project, name, source.path);
+  if (/^cudaGetError(?:Name|String)$/.test(name)) return [{ kind: 'returned' }];
+  const definitions = meaningsOfCallee(unit, callee);
   const fates = fatesGivenTo(project, definitions, position);
   // An assertion that is meant for any condition is sound. The mistake is to use it for a status.
   const isAssertion = definitions.length > 0 && /assert|dcheck/i.test(name) && !/cu|gpu|nccl/i.test(name);

@@ -15,11 +15,40 @@ export function isMember(tokens: Tokens, index: number): boolean {
   return before === '.' || before === '->';
 }
 
+const FOLLOWS_VALUE = new Set(['', ',', ';', ')', '}', ':', '<', '>', '[']);
+
+/** Whether a name that has this token after it could be a function that is not called there, or a table of them. */
+export const mayBeFunctionValue = (next: string): boolean => FOLLOWS_VALUE.has(next);
+
+/** Where a name starts, with its qualifiers, as in "::a::b<T>::name". */
+export function startOfName(tokens: Tokens, index: number): number {
+  let start = tokens.at(index - 1) === 'template' && tokens.at(index - 2) === '::' ? index - 1 : index;
+  while (tokens.at(start - 1) === '::') {
+    const qualifier = tokens.calleeOf(start - 1);
+    if (!isName(tokens.at(qualifier))) return start - 1;
+    start = qualifier;
+  }
+  return start;
+}
+
+/** Whether a name is being declared, as in "T name", "T* name = p" and "vector<T> name(n)". */
+export function isDeclarator(tokens: Tokens, index: number): boolean {
+  const start = startOfName(tokens, index);
+  let before = start - 1;
+  while (/^(?:[*&]|const|__restrict_*)$/.test(tokens.at(before))) before--;
+  if (tokens.at(before) === '&&' && tokens.at(before - 1) === 'auto') return true;
+  if (tokens.match(before, '(', '*') && tokens.match(index + 1, ')', '(')) return followsType(tokens, before);
+  if (before < start - 1 && !/^[=;,):[]$/.test(tokens.at(index + 1))) return false;
+  return followsType(tokens, before + 1) || (tokens.at(before) === '>' && tokens.anglePartner(before) >= 0);
+}
+
 /** An unnamed parameter has an empty name. */
 export function parameterNames({ tokens, parameters = [], kind }: Body): string[] {
   return parameters.map((parameter) => {
     if (kind === 'macro') return tokens.at(parameter.from) === '...' ? '__VA_ARGS__' : tokens.at(parameter.from);
     const [declaration = parameter] = tokens.split(parameter, '=');
+    const pointer = tokens.outermost(declaration).find((index) => tokens.match(index, '(', '*'));
+    if (pointer !== undefined) return tokens.slice(tokens.inside(pointer)).findLast(isName) ?? '';
     const words = tokens.outermost(declaration).map((index) => tokens.at(index));
     return words.slice(1).findLast((word) => isName(word) && !word.startsWith('__')) ?? '';
   });

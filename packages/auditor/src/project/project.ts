@@ -5,10 +5,11 @@ import { LRUCache } from 'lru-cache';
 import { detach } from '../finding.ts';
 import { MOST_DEFINITIONS } from '../limits.ts';
 import { addTo, remember } from '../maps.ts';
+import { Classes } from './classes.ts';
 import { Includes } from './includes.ts';
 import { nearestOf } from './nearest.ts';
 import { Source } from './source.ts';
-import { type Definition, type Summary, summarise } from './summary.ts';
+import { type Definition, type Summary, summarise, valuesIn } from './summary.ts';
 
 // A file that has been read takes about 30 bytes a character. A huge one still leaves room for those that it uses.
 const MOST_HELD_CHARACTERS = 250_000;
@@ -25,6 +26,10 @@ let catalog: ReturnType<typeof statusFunctions> | undefined;
 export const libraryOf = (name: string): string | undefined => (catalog ??= statusFunctions())(name);
 export const isStatusType = (name: string): boolean => name.length > 7 && STATUS_TYPES.has(name);
 
+/** Whether a file may use it without including its file, or by an #include that could not be followed. */
+export const isShared = ({ isInternal, file, kind }: Definition): boolean =>
+  kind !== 'lambda' && (!isInternal || HEADER.test(file));
+
 /** A body, with all that is needed to understand it. */
 export interface Unit {
   project: Project;
@@ -34,6 +39,9 @@ export interface Unit {
 
 export class Project {
   readonly summaries = new Map<string, Summary>();
+  readonly classes = new Classes();
+  /** Whether cuguard.json says that a central check covers a file's launches. */
+  hasDeclaredCheck: (file: string) => boolean = () => false;
   readonly #sources = new LRUCache<string, Source>({
     maxSize: MOST_HELD_CHARACTERS,
     sizeCalculation: ({ code }) => Math.min(1 + code.text.length * code.readings.length, 0.4 * MOST_HELD_CHARACTERS),
@@ -42,6 +50,8 @@ export class Project {
   /** By name, and then by file. */
   readonly #definitions = new Map<string, Map<string, Definition[]>>();
   readonly #mentioners = new Map<string, Definition[]>();
+  /** By name, the files in which it may be a function that is not called. */
+  readonly #valueFiles = new Map<string, string[]>();
   readonly #nearest = new Map<string, (from: string) => Definition[]>();
   readonly #callers = new Map<string, Map<Definition, Definition[]>>();
   #includes: Includes | undefined;
@@ -56,6 +66,8 @@ export class Project {
       isStatusType,
     });
     this.summaries.set(source.path, summary);
+    this.classes.add(source.path, summary.classes);
+    for (const name of valuesIn(source.code)) addTo(this.#valueFiles, this.#intern(name), source.path);
     for (const definition of summary.definitions) {
       const byFile = remember(this.#definitions, definition.name, () => new Map<string, Definition[]>());
       if ((byFile.get(source.path)?.length ?? 0) < MOST_DEFINITIONS) addTo(byFile, source.path, definition);
@@ -107,7 +119,13 @@ export class Project {
     const byFile = this.#definitions.get(name);
     if (!byFile) return [];
     const own = byFile.get(from);
-    if (own) return own;
+    return own ?? this.inSight(name, from);
+  }
+
+  /** The definitions of a name in a file and in those that it includes, other than lambdas inside functions. */
+  inSight(name: string, from: string): Definition[] {
+    const byFile = this.#definitions.get(name);
+    if (!byFile) return [];
     if (this.#asker.file !== from) this.#asker = { file: from, answers: new Map() };
     return remember(this.#asker.answers, name, () => this.#included(byFile, from));
   }
@@ -115,7 +133,9 @@ export class Project {
   #included(byFile: Map<string, Definition[]>, from: string): Definition[] {
     const reached = this.includes.reachedFrom(from);
     const files = byFile.size < reached.size ? [...byFile.keys()].filter((file) => reached.has(file)) : [...reached];
-    return files.flatMap((file) => byFile.get(file) ?? []).filter(({ kind }) => kind !== 'lambda');
+    return files
+      .flatMap((file) => byFile.get(file) ?? [])
+      .filter(({ kind, end }) => kind !== 'lambda' || end === Infinity);
   }
 
   /** What a name most likely means in a file: what it sees, what a file that includes it sees, or the nearest. */
@@ -124,8 +144,6 @@ export class Project {
     let visible = this.visible(name, from);
     if (visible.length === 0) visible = this.visible(name, this.includes.of(from)[0]?.includer ?? from);
     if (visible.length > 0) return visible.slice(0, MOST_DEFINITIONS);
-    const isShared = ({ isInternal, file, kind }: Definition) =>
-      kind !== 'lambda' && (!isInternal || HEADER.test(file));
     const nearest = remember(this.#nearest, name, () =>
       nearestOf(this.named(name).filter(isShared), ({ file }) => file),
     );
@@ -134,6 +152,11 @@ export class Project {
 
   mentioners(name: string): Definition[] {
     return this.#mentioners.get(name) ?? [];
+  }
+
+  /** The files that may call a name, or use it as a value. */
+  filesUsing(name: string): string[] {
+    return [...new Set([...this.mentioners(name).map(({ file }) => file), ...(this.#valueFiles.get(name) ?? [])])];
   }
 
   callersOf(definition: Definition): Definition[] {

@@ -1,5 +1,6 @@
 // The namespaces and classes that a function belongs to.
 import { type Body, type Tokens, isName, looksLikeMacro } from '@cuguard/cuda-source';
+import { oncePer, remember } from '../maps.ts';
 
 const LONGEST_HEAD = 100;
 
@@ -30,6 +31,11 @@ function openedBy(tokens: Tokens, brace: number): Scope[] {
   return [{ name: rest.findLast((word) => isName(word) && word !== 'final') ?? '', kind: 'class' }];
 }
 
+const bracesOf = oncePer(
+  (tokens: Tokens) => tokens,
+  () => new Map<number, Scope[]>(),
+);
+
 /** From the outside in. A lambda has those of its function. */
 export function scopesOf(body: Body): Scope[] {
   const { tokens, head, nameAt } = body.lineage.find(({ kind }) => kind === 'function') ?? body;
@@ -42,6 +48,7 @@ export function scopesOf(body: Body): Scope[] {
     scopes.unshift({ name: tokens.at(start), kind: 'qualifier' });
   }
   for (let opener = tokens.enclosing(head.from); opener >= 0; opener = tokens.enclosing(opener))
-    if (tokens.at(opener) === '{') scopes.unshift(...openedBy(tokens, opener));
+    if (tokens.at(opener) === '{')
+      scopes.unshift(...remember(bracesOf(tokens), opener, () => openedBy(tokens, opener)));
   return scopes;
 }

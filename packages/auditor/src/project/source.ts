@@ -6,6 +6,8 @@ import { LARGEST_MEBIBYTES } from '../limits.ts';
 import { Suppressions } from '../suppressions.ts';
 
 const LONGEST_EXCERPT = 200;
+/** DEBUG, _DEBUG and the likes of ACME_DEBUG_SYNC, but not ACME_NO_DEBUG. */
+const DEBUG_SWITCH = /^(?!\w*(?:NO|DISABLE)_DEBUG)(?:\w*_)?DEBUG(?:_\w*)?$/;
 
 /** A file that has been read. Throws an InputError if it cannot be. */
 export class Source {
@@ -18,7 +20,7 @@ export class Source {
   readonly #hasDebugBranch: boolean;
   readonly #named = new Map<number, Body[]>();
   /** Whether it turns its own assertions on, or its own debug code. */
-  readonly #forces: { assertions: boolean; debug: boolean };
+  readonly #forces: { assertions: boolean; debug: Set<string> };
 
   static read(path: string): TextFile {
     return readTextFile(path, LARGEST_MEBIBYTES);
@@ -33,10 +35,15 @@ export class Source {
       const offset = body.tokens.offset(body.nameAt);
       if (!this.#named.get(offset)?.push(body)) this.#named.set(offset, [body]);
     }
-    const has = (directive: string, macro: RegExp) =>
-      this.code.directives.some(({ name, words }) => name === directive && macro.test(words.join(' ')));
+    const { directives } = this.code;
+    const switches = directives.filter(
+      ({ name, words: [macro = '', value = '1'] }) => name === 'define' && DEBUG_SWITCH.test(macro) && value !== '0',
+    );
     this.#hasDebugBranch = stored.text.includes('DEBUG');
-    this.#forces = { assertions: has('undef', /^NDEBUG$/), debug: has('define', /^_?DEBUG(?: 1)?$/) };
+    this.#forces = {
+      assertions: directives.some(({ name, words }) => name === 'undef' && words[0] === 'NDEBUG'),
+      debug: new Set(switches.map(({ words }) => words[0] ?? '')),
+    };
   }
 
   get suppressions(): Suppressions {
@@ -54,7 +61,8 @@ export class Source {
 
   #needsDebug({ expression, holds }: Condition): boolean {
     if (/^(?:defined\()?NDEBUG\)?$/.test(expression)) return !holds && !this.#forces.assertions;
-    return holds && !this.#forces.debug && /^(?:(?:defined\(_?DEBUG\)|_?DEBUG)(?:\|\||$))+$/.test(expression);
+    const macros = expression.split('||').map((term) => term.replace(/^defined\((\w+)\)$/, '$1'));
+    return holds && macros.every((macro) => DEBUG_SWITCH.test(macro) && !this.#forces.debug.has(macro));
   }
 
   /** Whether a release build leaves out the text at this offset. */
@@ -69,8 +77,12 @@ export class Source {
   }
 
   /** For a message, as in "main.cu:12". */
-  placeOf(body: Body, index: number): string {
-    return `${basename(this.path)}:${this.lineOf(body, index)}`;
+  placeOf({ tokens }: Body, index: number): string {
+    return this.placeAt(tokens.offset(index));
+  }
+
+  placeAt(offset: number): string {
+    return `${basename(this.path)}:${this.code.lineAt(offset)}`;
   }
 
   /** A comment suppresses it from any line of its statement, and for one about a definition, from any line of that. */

@@ -2,9 +2,13 @@
 import { InputError } from '@cuguard/core';
 import { type Body, type CodeFile, isName, opensChevrons } from '@cuguard/cuda-source';
 import { MOST_SITES } from '../limits.ts';
-import { isMember, localNames, mustNotThrow, parameterNames } from './declarations.ts';
+import { isCubClass } from './cub.ts';
+import { isMember, localNames, mayBeFunctionValue, mustNotThrow, parameterNames } from './declarations.ts';
 import { deletersNamedIn, isDeleter } from './deleters.ts';
+import { endOfMacro } from './macro-ends.ts';
+import { scopesOf } from './scopes.ts';
 import type { Source } from './source.ts';
+import { type Class, aliasesIn, classesIn, returnTypeOf } from './types.ts';
 
 /** Stands for a launch among the names that a definition mentions. */
 export const CHEVRONS = '<<<';
@@ -23,13 +27,27 @@ export interface Definition {
   isKernel: boolean;
   isDebugOnly: boolean;
   mustNotThrow: boolean;
-  /** The function, if this is a macro for nothing but its name or a call of it. */
-  forwards?: { name: string; calls: boolean } | undefined;
+  /** Whether it is under an #if, so that another definition of its name may take its place. */
+  isConditional: boolean;
+  /** The function, if this is a macro for nothing but its name or a call of it. `qualifier` is as in "a::name". */
+  forwards?: { name: string; qualifier: string; calls: boolean } | undefined;
+  /** The offset at which a macro is undefined or defined again, or the function around a lambda ends. Else infinite. */
+  end: number;
+  /** The namespaces and classes around it, from the outside in. */
+  scopes: string[];
+  /** How many arguments it takes, not counting defaults that only a declaration gives. */
+  fewestArguments: number;
+  mostArguments: number;
+  /** The words of its return type that could name a status. */
+  returns: string[];
 }
 
 export interface Summary {
   definitions: Definition[];
   includes: { path: string; quoted: boolean; offset: number; atFileScope: boolean }[];
+  classes: Class[];
+  /** New names for a library's status type, each with that type. */
+  statusAliases: [string, string][];
   /** The names that it gives to smart pointers as deleters, and those that its deleters call. */
   deleters: string[];
   /** Whether a rule could have anything to say, without counting the repository's own macros. */
@@ -52,7 +70,11 @@ function mentionsOf(body: Body): string[] {
     if (word === '<' && opensChevrons(tokens, index)) names.add(CHEVRONS);
     const next = tokens.at(index + 1);
     const mayBeCalled = next === '(' || next === '<' || word.charAt(0) < 'a'; // the last, for macros without arguments
-    if ((kind === 'macro' ? !isMember(tokens, index) : mayBeCalled) && isName(word)) names.add(word);
+    if (
+      (kind === 'macro' ? !isMember(tokens, index) || next === '(' || next === '<' || next === '' : mayBeCalled) &&
+      isName(word)
+    )
+      names.add(word);
   }
   if (kind === 'macro') for (const own of [...parameterNames(body), ...localNames(body)]) names.delete(own);
   return [...names];
@@ -62,9 +84,36 @@ function forwardOf({ tokens, kind, ...span }: Body): Definition['forwards'] {
   let { from, to } = span;
   while (tokens.at(from) === '(' && tokens.partner(from) === to - 1) [from, to] = [from + 1, to - 1];
   if (tokens.at(from) === '::') from++;
+  let qualifier = '';
+  for (; tokens.at(from + 1) === '::'; from += 2) qualifier = tokens.at(from);
   if (kind !== 'macro' || !isName(tokens.at(from))) return undefined;
   const calls = to > from + 1;
-  return !calls || tokens.partner(tokens.argumentsOf(from)) === to - 1 ? { name: tokens.at(from), calls } : undefined;
+  const isAll = !calls || tokens.partner(tokens.argumentsOf(from)) === to - 1;
+  return isAll ? { name: tokens.at(from), qualifier, calls } : undefined;
+}
+
+function arityOf({ tokens, parameters = [] }: Body): Pick<Definition, 'fewestArguments' | 'mostArguments'> {
+  const all = parameters.map((each) => tokens.slice(each)).filter((words) => words.join() !== 'void');
+  return {
+    fewestArguments: all.filter((words) => !words.includes('=') && !words.includes('...')).length,
+    mostArguments: all.some((words) => words.includes('...')) ? Infinity : all.length,
+  };
+}
+
+function endOf({ code }: Source, body: Body): number {
+  if (body.kind === 'macro') return endOfMacro(code, body.name, body.tokens.offset(body.nameAt));
+  return body.parent ? body.tokens.offset(body.outermost.to - 1) + 1 : Infinity;
+}
+
+/** The names in a file that may stand for a function, or hold one, without being called, or that give a variable its value. */
+export function valuesIn({ code, directives }: CodeFile): Set<string> {
+  const names = new Set<string>();
+  for (const { words } of [code, ...directives.filter(({ name }) => name === 'define')])
+    words.forEach((word, index) => {
+      const isValue = mayBeFunctionValue(words[index + 1] ?? '') || words[index - 1] === '=';
+      if (isValue && !names.has(word) && isName(word)) names.add(word);
+    });
+  return names;
 }
 
 function survey({ code, directives }: CodeFile, { isStatusFunction, isStatusType }: Vocabulary) {
@@ -73,6 +122,7 @@ function survey({ code, directives }: CodeFile, { isStatusFunction, isStatusType
     words.forEach((word, index) => {
       if (word === '<' ? words[index + 1] === '<' && words[index + 2] === '<' : isStatusFunction(word)) sites++;
       mentionsCuda ||= word === '__global__' || word === 'threadIdx' || word === 'cudaSuccess' || isStatusType(word);
+      mentionsCuda ||= isCubClass(word);
     });
   }
   return { sites, mentionsCuda };
@@ -97,7 +147,14 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       isKernel: tokens.slice(head).includes('__global__'),
       isDebugOnly: source.isDebugOnly(offset),
       mustNotThrow: mustNotThrow(body),
-      forwards: forwards && { ...forwards, name: intern(forwards.name) },
+      isConditional: code.branches.conditionsAt(offset).length > 0,
+      forwards: forwards && { ...forwards, name: intern(forwards.name), qualifier: intern(forwards.qualifier) },
+      end: endOf(source, body),
+      scopes: kind === 'function' ? scopesOf(body).map(({ name }) => intern(name)) : [],
+      ...arityOf(body),
+      returns: returnTypeOf(body)
+        .filter((word) => word === 'auto' || isName(word))
+        .map(intern),
     });
   }
   const { sites, mentionsCuda } = survey(code, vocabulary);
@@ -115,6 +172,10 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       offset: from,
       atFileScope: code.isAtFileScope(from),
     })),
+    classes: classesIn(code).map(({ name, bases }) => ({ name: intern(name), bases: bases.map(intern) })),
+    statusAliases: aliasesIn(code)
+      .filter(([, type]) => isStatusType(type))
+      .map(([name, type]) => [intern(name), intern(type)]),
     deleters: [...new Set(deleters)].map(intern),
     isRelevant: code.problems.length > 0 || sites > 0 || mentionsCuda || hasCheck,
     replacesHeader: code.code.words.some(

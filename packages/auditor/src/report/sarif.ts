@@ -3,7 +3,9 @@ import { pathToFileURL } from 'node:url';
 import { packageVersion } from '@cuguard/core';
 import type { Audit } from '../audit.ts';
 import { RULES } from '../finding.ts';
+import { remember } from '../maps.ts';
 import { fullMessage } from './json.ts';
+import { lineHashesOf } from './line-hashes.ts';
 import { nameOf } from './text.ts';
 
 const ROOT = '%SRCROOT%';
@@ -22,8 +24,9 @@ export function formatSarif({ findings, unreadable }: Audit, cwd: string): strin
     const uri = nameOf(file, cwd).split('/').map(encodeURIComponent).join('/');
     return [{ physicalLocation: { artifactLocation: { uri, uriBaseId: ROOT }, region } }];
   };
+  const lineHashes = new Map<string, string[]>();
   const occurrences = new Map<string, number>();
-  const result = (id: string, file: string, region: object, text: string, identity: string) => {
+  const result = (id: string, file: string, region: { startLine: number }, text: string, identity: string) => {
     const ruleIndex = DESCRIPTORS.findIndex((each) => each.id === id);
     const hash = createHash('sha256')
       .update(JSON.stringify([id, nameOf(file, cwd), identity]))
@@ -36,7 +39,10 @@ export function formatSarif({ findings, unreadable }: Audit, cwd: string): strin
       level: DESCRIPTORS[ruleIndex]?.defaultConfiguration.level,
       message: messageOf(text),
       locations: locate(file, region),
-      partialFingerprints: { 'cuguard/v1': `${hash}:${occurrences.get(hash)}` },
+      partialFingerprints: {
+        primaryLocationLineHash: remember(lineHashes, file, () => lineHashesOf(file))[region.startLine - 1],
+        'cuguard/v1': `${hash}:${occurrences.get(hash)}`,
+      },
     };
   };
   const found = findings.map((finding) => {

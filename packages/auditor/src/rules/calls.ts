@@ -59,3 +59,8 @@ export function judgeCall(unit: Unit, call: Call): Verdict {
   const doubt = after === 'clear' ? 'the last error is cleared after it, so it may be meant to fail' : undefined;
   return verdict([finding], { doubt });
 }
+
+export function judgeOwnCall(unit: Unit, call: Call): Verdict {
+  const doubt = `${call.name} is the repository's own, so its failure may be one that the program expects`;
+  return { ...judgeCall(unit, call), doubt };
+}

@@ -1,5 +1,7 @@
 import { type Body, type Guard, type Step, guardsOf } from '@cuguard/cuda-source';
+import { launchesOf } from '../analysis/kernel-launches.ts';
 import { originsIn } from '../analysis/origins.ts';
+import { isUniform } from '../analysis/uniform-conditions.ts';
 import type { Finding } from '../finding.ts';
 import { MOST_STEPS } from '../limits.ts';
 import { remember } from '../maps.ts';
@@ -30,7 +32,16 @@ function barrierAfter(guard: Guard, barriers: Map<Step, number>): number | undef
   return undefined;
 }
 
-export function divergentBarrier({ source, body }: Unit): Finding[] {
+/** Whether the threads of a block may disagree on a condition, with the blocks that the kernel is launched with. */
+function dependsOnThread(unit: Unit, condition: Step): boolean {
+  const { body } = unit;
+  if (!originsIn(body)(condition).thread) return false;
+  const launches = body.tokens.slice(body.head).includes('__global__') ? launchesOf(unit).launches : [];
+  return launches.length === 0 || !launches.every((launch) => isUniform(unit, condition, launch));
+}
+
+export function divergentBarrier(unit: Unit): Finding[] {
+  const { source, body } = unit;
   const { tokens } = body;
   const barriers = tokens.slice(body).includes('threadIdx') ? barriersIn(body) : undefined;
   if (!barriers?.size) return [];
@@ -39,7 +50,7 @@ export function divergentBarrier({ source, body }: Unit): Finding[] {
   const dividing = (step: Step) =>
     guardsOf(step).find(
       ({ condition }) =>
-        condition.kind === 'if' && remember(differs, condition, () => originsIn(body)(condition).thread),
+        condition.kind === 'if' && remember(differs, condition, () => dependsOnThread(unit, condition)),
     );
 
   const findings = new Map<Step, Finding>(); // one for each condition

@@ -1,22 +1,24 @@
 // Applies every rule to a file.
 import { InputError } from '@cuguard/core';
+import { ownCallsIn } from '../analysis/own-calls.ts';
 import { sitesOf } from '../analysis/sites.ts';
 import type { Finding, Remark } from '../finding.ts';
 import { LONGEST_SECONDS_PER_FILE, MOST_TOKENS_FOR_WARNINGS } from '../limits.ts';
 import { addTo } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
-import { judgeCall } from './calls.ts';
+import { judgeCall, judgeOwnCall } from './calls.ts';
 import { sitesOutsideBodies } from './coverage.ts';
 import { divergentBarrier } from './divergent-barrier.ts';
 import { judgeLaunch } from './launches.ts';
+import { passedFunctions } from './passed-functions.ts';
 import { swappedLaunchConfig } from './swapped-launch-config.ts';
 import { syncInCapture } from './sync-in-capture.ts';
 import { unguardedIndex } from './unguarded-index.ts';
 import { unusedCheck } from './unused-checks.ts';
 import type { Verdict } from './verdict.ts';
 
-const BODY_RULES = [unusedCheck, unguardedIndex, divergentBarrier, swappedLaunchConfig, syncInCapture];
+const BODY_RULES = [unusedCheck, passedFunctions, unguardedIndex, divergentBarrier, swappedLaunchConfig, syncInCapture];
 
 /** A call or a launch, in each way to read its function. */
 export type Readings = (Verdict & { unit: Unit })[];
@@ -60,6 +62,7 @@ export function auditFile(project: Project, source: Source): FileAudit {
     const unit = { project, source, body };
     const { calls, launches, unclear: unread } = sitesOf(unit);
     for (const call of calls) note(unit, call.from, judgeCall(unit, call));
+    for (const call of ownCallsIn(unit)) note(unit, call.to - 1, judgeOwnCall(unit, call));
     for (const launch of launches) note(unit, launch.chevrons, judgeLaunch(unit, launch));
     for (const index of unread) unclear.push(body.tokens.offset(index));
     if (body.to - body.from <= MOST_TOKENS_FOR_WARNINGS)

@@ -1,10 +1,34 @@
 // unchecked-launch, and broken-check for a launch's check that is only in debug builds.
-import { type Outcome, outcomeAfter } from '../analysis/after-launch.ts';
+import { outcomeWithin } from '../analysis/after-launch.ts';
+import { centralCheckOf } from '../analysis/callers.ts';
+import type { Gap } from '../analysis/leads.ts';
 import type { LaunchSite } from '../analysis/sites.ts';
+import type { Outcome } from '../analysis/walk.ts';
 import type { Unit } from '../project/project.ts';
 import type { Verdict } from './verdict.ts';
 
-function explain({ source, body }: Unit, outcome: Exclude<Outcome, { kind: 'checked' | 'unclear' }>): string {
+const MOST_PLACES = 4;
+
+/** Names the first calls on a way that has no check, and the first pointer on it. */
+function describeWay(way: Gap[]): string {
+  const calls = [...new Set(way.filter(({ kind }) => kind === 'call').map(({ place }) => place))];
+  const pointer =
+    way.at(-1)?.kind === 'value' && way.find((_, index) => way.slice(index).every(({ kind }) => kind === 'value'));
+  const places = calls.slice(0, MOST_PLACES).join(', ') + (calls.length > MOST_PLACES ? ' and further up' : '');
+  return [
+    way.length > 0 ? 'is not checked here' : 'is not checked',
+    calls.length > 0 && `nor after the ${calls.length > 1 ? 'calls' : 'call'} at ${places}`,
+    pointer && `and the pointer at ${pointer.place} cannot be followed to a check`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function explain(
+  { source, body }: Unit,
+  outcome: Exclude<Outcome, { kind: 'checked' | 'unclear' }>,
+  way: Gap[],
+): string {
   switch (outcome.kind) {
     case 'cleared':
       return `is not checked, and line ${source.lineOf(body, outcome.at)} clears its error`;
@@ -14,18 +38,19 @@ function explain({ source, body }: Unit, outcome: Exclude<Outcome, { kind: 'chec
       return `is checked only in debug builds, on line ${source.lineOf(body, outcome.at)}`;
     case 'open':
       if (outcome.partly) return 'is checked on some paths only';
-      if (outcome.gap) return `is not checked here, nor after the call at ${outcome.gap}`;
-      return `is not checked${outcome.waits ? ': waiting for the GPU does not report a refused launch' : ''}`;
+      return outcome.waits ? 'is not checked: waiting for the GPU does not report a refused launch' : describeWay(way);
   }
 }
 
 export function judgeLaunch(unit: Unit, site: LaunchSite): Verdict {
   const { source, body } = unit;
-  const outcome = outcomeAfter(unit, site);
+  const outcome = outcomeWithin(unit, site);
   if (outcome.kind === 'checked') return { site, findings: outcome.findings };
   if (outcome.kind === 'unclear') return { site, findings: [], isUnclear: true };
+  const central = outcome.kind === 'open' || outcome.kind === 'debug' ? centralCheckOf(unit, site) : undefined;
+  if (central?.isChecked) return { site, findings: central.findings };
   const kernel = body.tokens.spell(site.kernel).slice(0, 100);
-  const message = `the launch ${kernel && `of ${kernel} `}${explain(unit, outcome)}`;
+  const message = `the launch ${kernel && `of ${kernel} `}${explain(unit, outcome, central?.way ?? [])}`;
   return {
     site,
     findings: [source.finding('unchecked-launch', body, site, message)],

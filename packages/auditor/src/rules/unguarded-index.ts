@@ -1,18 +1,22 @@
 import { type Body, type Span, type Step, isName } from '@cuguard/cuda-source';
-import { formsOf, roundingDivisors } from '../analysis/grids.ts';
+import { AXES, equalsOf, extentOf, spell } from '../analysis/extents.ts';
+import { roundingDivisors } from '../analysis/grids.ts';
+import { type KernelLaunches, launchesOf } from '../analysis/kernel-launches.ts';
 import { originsIn } from '../analysis/origins.ts';
-import { sitesOf } from '../analysis/sites.ts';
 import { occurrencesIn } from '../analysis/variables.ts';
 import type { Finding } from '../finding.ts';
-import { oncePer } from '../maps.ts';
 import { isMember, parameterNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
-import type { Source } from '../project/source.ts';
 
 const LONGEST_INDEX = 100;
-const MOST_CALLERS = 20;
-const LIMITS = /min|clamp|assert|check|require|guard|bound|range|valid|inside/i;
+const LIMITS =
+  /^(?:[fuil]*minf?|minimum|clamp\w*|assert\w*|check\w*|requires?|guard\w*|bound(?:s|ed)?|(?:in)?range|(?:is)?valid\w*|inside|inbounds)$/;
 const NAMES_SIZE = /^(?:n|len|num\w*|\w*(?:size|count|length|elements|elems))$/i;
+
+/** Whether one of the words that make up a name says so: "in_range" and "clampIndex" do, and "luminance" does not. */
+function namesALimit(name: string): boolean {
+  return name.split(/[_\d]+|(?<=[a-z])(?=[A-Z])/).some((word) => LIMITS.test(word.toLowerCase()));
+}
 
 function compares({ tokens }: Body, index: number): boolean {
   const word = tokens.at(index);
@@ -30,17 +34,19 @@ function possibleBound(body: Body, step: Step, index: number): Span | undefined 
     return /^threadIdx\.\w==0$/.test(tokens.spell(step)) ? undefined : step;
   const opener = isName(word) ? tokens.argumentsOf(index) : -1;
   const isMacro = index === step.from && word === word.toUpperCase();
-  if (opener > 0 && (isMacro || LIMITS.test(word))) return tokens.inside(opener);
+  if (opener > 0 && (isMacro || namesALimit(word))) return tokens.inside(opener);
   const nearby = { from: Math.max(step.from, index - LONGEST_INDEX), to: Math.min(step.to, index + LONGEST_INDEX) };
   return compares(body, index) ? nearby : undefined;
 }
 
-function firstUnbounded(body: Body): Span | undefined {
+/** For each axis of the grid, the first access whose index nothing bounds along that axis. */
+function unboundedAccesses(body: Body): Map<string, Span> {
   const { tokens, parameters = [] } = body;
   // Random states are made for each thread of the grid, however large that is.
   const isPointer = (parameter?: Span) => parameter && /^(?!.*State).*[*[]/.test(tokens.spell(parameter));
   const pointers = new Set(parameterNames(body).filter((_, position) => isPointer(parameters[position])));
   const originOf = originsIn(body);
+  const accesses = new Map<string, Span>();
   const bounded = new Set<string>();
   const axes =
     occurrencesIn(body)
@@ -54,46 +60,40 @@ function firstUnbounded(body: Body): Span | undefined {
       if (!pointers.has(tokens.at(index)) || tokens.at(index + 1) !== '[' || isMember(tokens, index)) continue;
       const { from, to } = tokens.inside(index + 1);
       const { thread, block, indirect, parts } = originOf({ from, to: Math.min(to, from + LONGEST_INDEX) });
-      if (thread && block && !indirect && !parts.some((part) => bounded.has(part))) return { from: index, to: to + 1 };
+      const free = thread && block && !indirect ? parts.filter((part) => !bounded.has(part)) : [];
+      for (const axis of AXES) {
+        const threads = parts.includes(`threadIdx.${axis}`) ? [axis] : AXES;
+        const isFree = free.includes(`blockIdx.${axis}`) && threads.some((each) => free.includes(`threadIdx.${each}`));
+        if (isFree && !accesses.has(axis)) accesses.set(axis, { from: index, to: to + 1 });
+      }
     }
   }
-  return undefined;
+  return accesses;
 }
 
-/** Whether it may be launched through a pointer or by the driver. */
-const isUsedOtherwise = ({ source, body }: Unit) =>
-  body.tokens.slice(body.head).includes('extern') || usedNamesIn(source).has(body.name);
-
-/** Those that stand anywhere but in a kernel's declaration. */
-const usedNamesIn = oncePer(
-  (source: Source) => source,
-  ({ code }) => {
-    const used = new Set<string>();
-    code.code.words.forEach((word, index, words) => {
-      if (words[index - 1] !== 'void' && words[index - 1] !== ')') used.add(word);
-    });
-    return used;
-  },
-);
-
 /** Many kernels are only ever given a grid that fits. This completes the message, if there is reason to doubt that. */
-function whyTooManyThreads(unit: Unit): string | undefined {
-  const { project, body } = unit;
-  const definition = project.definitionOf(unit);
-  const callers = (definition ? project.callersOf(definition) : []).slice(0, MOST_CALLERS);
-  const grids = callers
-    .flatMap((each) => project.unitsOf(each))
-    .flatMap((caller) =>
-      sitesOf(caller).launches.flatMap(({ kernel, configuration: [grid] }) =>
-        grid && caller.body.tokens.slice(kernel).includes(body.name) ? [{ ...caller, grid }] : [],
-      ),
-    );
-  const rounded = grids.find((each) => roundingDivisors(each.body, each.grid).length > 0);
-  if (rounded) return `its launch at ${rounded.source.placeOf(rounded.body, rounded.grid.from)} rounds the grid up`;
-  if (callers.length === 0 && !isUsedOtherwise(unit)) return 'no launch in sight shows that the grid fits';
-  if (grids.some((each) => formsOf(each.body, each.grid).some((form) => each.body.tokens.slice(form).includes('/'))))
-    return undefined;
-  const unused = parameterNames(body).find((name) => NAMES_SIZE.test(name) && !occurrencesIn(body).has(name));
+function whyTooManyThreads({ body }: Unit, axis: string, { launches, hasOthers }: KernelLaunches): string | undefined {
+  if (launches.length === 0 && !hasOthers) return 'no launch in sight shows that the grid fits';
+  const extents = launches.map((launch) => {
+    const extent = extentOf(launch.grid, axis);
+    return { launch, forms: typeof extent === 'object' ? equalsOf(extent) : [] };
+  });
+  const rounded = extents.find(({ forms }) => forms.some((form) => roundingDivisors(form.unit.body, form).length > 0));
+  if (rounded) {
+    const { unit, from } = rounded.launch.grid;
+    return `its launch at ${unit.source.placeOf(unit.body, from)} rounds the grid up`;
+  }
+  // A grid fits if it is an exact quotient, or if it is the size itself.
+  const isSizedBy = (position: number) =>
+    extents.some(({ launch, forms }) => {
+      const given = launch.arguments[position];
+      return (
+        forms.length === 0 || forms.some((form) => spell(form).includes('/') || (given && spell(form) === spell(given)))
+      );
+    });
+  const unused = parameterNames(body).find(
+    (name, position) => NAMES_SIZE.test(name) && !occurrencesIn(body).has(name) && !isSizedBy(position),
+  );
   return unused && `${unused} is never used to bound it`;
 }
 
@@ -101,10 +101,14 @@ function whyTooManyThreads(unit: Unit): string | undefined {
 export function unguardedIndex(unit: Unit): Finding[] {
   const { source, body } = unit;
   const { tokens } = body;
-  const access =
-    tokens.slice(body.head).includes('__global__') && tokens.slice(body).includes('blockIdx') && firstUnbounded(body);
-  const reason = access && whyTooManyThreads(unit);
-  if (!access || !reason) return [];
-  const message = `${tokens.spell(access).slice(0, 100)} uses a global thread index with no bound, and ${reason}`;
-  return [source.finding('unguarded-index', body, access, message)];
+  if (!tokens.slice(body.head).includes('__global__') || !tokens.slice(body).includes('blockIdx')) return [];
+  const accesses = unboundedAccesses(body);
+  const launches = accesses.size > 0 ? launchesOf(unit) : undefined;
+  for (const [axis, access] of accesses) {
+    const reason = launches && whyTooManyThreads(unit, axis, launches);
+    if (!reason) continue;
+    const message = `${tokens.spell(access).slice(0, 100)} uses a global thread index with no bound along ${axis}, and ${reason}`;
+    return [source.finding('unguarded-index', body, access, message)];
+  }
+  return [];
 }

@@ -1,0 +1,74 @@
+// Whether every path from a launch to the end of its body tests the last error.
+import type { Span, Step } from '@cuguard/cuda-source';
+import type { Finding } from '../finding.ts';
+import { MOST_STEPS } from '../limits.ts';
+import type { Unit } from '../project/project.ts';
+import { type Event, eventsOf } from './events.ts';
+import { macrosAt } from './meanings.ts';
+import { isOnlyInLoops, successorsFrom } from './paths.ts';
+
+const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks for a wait to mention
+
+export type Outcome =
+  /** `isReturned` if the error is only returned. */
+  | { kind: 'checked'; findings: Finding[]; isReturned?: boolean }
+  /** `at` is the call that clears the error, the launch that would be blamed, or the check of debug builds. */
+  | { kind: 'cleared' | 'blamed' | 'debug'; at: number }
+  /** Some path leaves the body without a test. `partly` if another has one. */
+  | { kind: 'open'; partly: boolean; waits: boolean }
+  | { kind: 'unclear' };
+
+/** Launches in a row may share a check. One that comes after a wait is other work, and is a `rival` for the blame. */
+interface Position {
+  step: Step;
+  hasWaited: boolean;
+  rival?: number | undefined;
+}
+
+/** Without a launch, it walks the whole body, on behalf of a launch before the call. */
+export function walk(unit: Unit, launch: Span | undefined): Outcome {
+  const { source, body } = unit;
+  const start = launch ? body.flow.stepAt(launch.from) : body.flow.entry;
+  if (!start) return { kind: 'unclear' };
+  const { byStep, readsLastError } = eventsOf(unit);
+  const successors = successorsFrom(body, start);
+  const isInDebug = (index: number) => source.isDebugOnly(body.tokens.offset(index));
+  // A macro around the launch may have its check before it, so that is judged by the place of its argument.
+  const isLater = ({ at, end }: Event) =>
+    !launch || (end > launch.to && (at > launch.from || macrosAt(unit, at).length === 0));
+  const checks: Event[] = [];
+  let [fallsOut, isInLoop, waits, partly] = [false, false, false, false];
+  let inDebug: Event | undefined;
+  const seen = [new Set<Step>(), new Set<Step>()] as const;
+  const waiting: Position[] = [{ step: start, hasWaited: false }];
+  for (const position of waiting) {
+    if (waiting.length > MOST_STEPS) return { kind: 'unclear' };
+    if (!readsLastError && waiting.length > NEARBY_STEPS) break;
+    const { step } = position;
+    let { hasWaited, rival } = position;
+    let check: Event | undefined;
+    for (const event of byStep.get(step) ?? []) {
+      if (check ?? (position === waiting[0] && !isLater(event))) continue;
+      if (event.kind === 'clear') return { kind: 'cleared', at: event.at };
+      if (event.kind === 'wait') hasWaited = waits = true;
+      else if (event.kind === 'launch') rival ??= hasWaited && launch ? event.at : undefined;
+      else if (event.kind === 'partial') partly = true;
+      else if (isInDebug(event.at) && !isInDebug(launch?.from ?? body.nameAt)) inDebug ??= event;
+      else check = event;
+    }
+    if (check && rival !== undefined) return { kind: 'blamed', at: rival };
+    if (check) checks.push(check);
+    isInLoop ||= check !== undefined && isOnlyInLoops(step, start);
+    fallsOut ||= step === body.flow.exit;
+    for (const next of check ? [] : successors(step)) {
+      const goesOnWaited = hasWaited && next.from >= step.from; // a loop's next round starts afresh
+      const visited = seen[goesOnWaited ? 1 : 0];
+      if (visited.size < visited.add(next).size) waiting.push({ step: next, hasWaited: goesOnWaited, rival });
+    }
+  }
+  if (checks.length > 0 && (isInLoop || !fallsOut)) {
+    const isReturned = checks.some((check) => check.isReturned);
+    return { kind: 'checked', findings: checks.flatMap(({ findings = [] }) => findings), isReturned };
+  }
+  return inDebug ? { kind: 'debug', at: inDebug.at } : { kind: 'open', partly: partly || checks.length > 0, waits };
+}

@@ -1,0 +1,164 @@
+// What only looks like a check of a launch, each beside the form that is one.
+import { describe, test } from 'vitest';
+import { expectMarked, inFunction } from './support.ts';
+
+const U = '«unchecked-launch»';
+const K = 'k<<<1, 1>>>(p);';
+const CHECK = 'if (cudaGetLastError() != cudaSuccess) abort();';
+
+describe('a helper checks only if it tests the last error on every path', () => {
+  test.each([
+    ['under a flag', `if (verbose) { ${CHECK} }`],
+    ['after an early return', `if (!verbose) return; ${CHECK}`],
+    ['in one case of a switch', `switch (mode) { case 1: ${CHECK} break; }`],
+    ['behind an operand', 'if (verbose && cudaGetLastError() != cudaSuccess) abort();'],
+    ['read always, but tested under a flag', 'auto last = cudaGetLastError(); if (verbose) report(last);'],
+    ['in a lambda that it never calls', `auto later = [] { ${CHECK} };`],
+    ['read, and not tested', 'cudaGetLastError();'],
+    ['only put into words', 'cudaGetErrorString(cudaGetLastError());'],
+    ['ignored by name', 'std::ignore = cudaGetLastError();'],
+  ])('not %s', (_, statements) => {
+    const helpers = `void inner() { ${statements} }\nvoid finish() { inner(); }\n`;
+    expectMarked(helpers + inFunction(`${U}${K} finish();`), { disable: ['unchecked-call'] });
+  });
+
+  test.each([
+    ['in both branches', `if (verbose) { ${CHECK} } else report(cudaPeekAtLastError());`],
+    ['after the way out of another failure', `if (cudaDeviceSynchronize() != cudaSuccess) return; ${CHECK}`],
+    [
+      'unless a wait has failed',
+      'auto e = cudaDeviceSynchronize(); if (e == cudaSuccess) e = cudaGetLastError(); report(e);',
+    ],
+    ['beside a wait', 'if (cudaDeviceSynchronize() || cudaGetLastError()) abort();'],
+    ['in words', 'puts(cudaGetErrorString(cudaGetLastError()));'],
+  ])('as it does %s', (_, statements) => {
+    expectMarked(`void inner() { ${statements} }\nvoid finish() { inner(); }\n${inFunction(`${K} finish();`)}`);
+  });
+
+  test('one that returns the error leaves the test to its caller', () => {
+    expectMarked(`bool fine() { return cudaGetLastError() == cudaSuccess; }
+      void careless() { ${U}${K} fine(); }
+      void careful() { ${K} if (!fine()) abort(); }`);
+  });
+
+  test('one that clears the error spoils a later check', () => {
+    expectMarked(`void reset() { cudaGetLastError(); }\n${inFunction(`${U}${K} reset(); ${CHECK}`)}`);
+  });
+
+  test("a project's own debug switch counts as DEBUG does, unless the file turns it on", () => {
+    const body = `\n#ifdef ACME_DEBUG_SYNC\n${CHECK}\n#endif`;
+    expectMarked({ 'a.cu': inFunction(U + K + body), 'b.cu': `#define ACME_DEBUG_SYNC\n${inFunction(K + body)}` });
+  });
+});
+
+test('a macro may reach its check by a qualified name, or by renaming it', () => {
+  expectMarked(`namespace gpu { void finish() { ${CHECK} } }\n#define AFTER() gpu::finish()\n#define END gpu::finish
+    void a() { ${K} AFTER(); }\nvoid b() { ${K} END(); }`);
+});
+
+test('a return that follows no failure is a path', () => {
+  expectMarked(inFunction(`${U}${K} if (n == 0) return; ${CHECK}`));
+});
+
+test('a macro checks a launch in its argument only if its test comes after that', () => {
+  expectMarked(`#define BEFORE(x) do { ${CHECK} x; } while (0)
+    #define BY_TYPE(t, ...) switch (t) { case 1: __VA_ARGS__(); ${CHECK} break; default: unsupported(); }
+    void a() { BEFORE((${U}k<<<1, 1>>>(p))); }
+    void b() { BY_TYPE(n, [&] { ${K} }); }`);
+});
+
+test.each(['GetLastError();', 'clearLastCudaError();', 'checkCudaMemory();', 'CUDA_SYNC_CHECK();'])(
+  '%s from outside the repository is no check',
+  (statement) => {
+    expectMarked(inFunction(`${U}${K} ${statement}`));
+  },
+);
+
+test('nor is an unknown macro around the launch', () => {
+  expectMarked(inFunction(`DISPATCH_KERNEL(n, ${U}k<<<1, 1>>>(p));`));
+});
+
+describe('a name means a check only where it resolves to one', () => {
+  const CLASSES = `struct Careful { void load(int) { ${CHECK} } };
+    struct Plain { void load(int) {} };
+    struct Heir : Careful {};\n`;
+
+  test.each([
+    ['Careful x;', 'x.load(1);', ''],
+    ['Heir x;', 'x.load(1);', ''],
+    ['std::unique_ptr<Careful> x;', 'x->load(1);', ''],
+    ['auto x = std::make_shared<Careful>();', 'x->load(1);', ''],
+    ['Plain x;', 'x.load(1);', U],
+    ['std::atomic<Careful*> x;', 'x.load(order);', U],
+    ['auto x = make();', 'x.load(1);', U],
+    ['', 'load(1);', U],
+  ])('a method: %s %s', (declaration, call, mark) => {
+    expectMarked(CLASSES + inFunction(`${declaration} ${mark}${K} ${call}`));
+  });
+
+  test('a method of a parameter, of a member, or of the class itself', () => {
+    expectMarked({
+      'a.h': `${CLASSES} class User : Plain { Careful good_; Plain bad_; void a(); void b(); void c(); };`,
+      'a.cu': `#include "a.h"
+        void run(Plain& x) { ${U}${K} x.load(1); }
+        void User::a() { ${K} good_.load(1); }
+        void User::b() { ${U}${K} bad_.load(1); }
+        void User::c() { ${U}${K} load(1); }`,
+    });
+  });
+
+  test('a virtual method, only if every override checks', () => {
+    expectMarked(`struct Base { virtual void end() { ${CHECK} } virtual void stop() = 0; };
+      struct Derived : Base { void end() override {} void stop() override { ${CHECK} } };
+      void a(Base* b) { ${U}${K} b->end(); }
+      void b(Base* b) { ${K} b->stop(); }`);
+  });
+
+  test('a function of a namespace', () => {
+    expectMarked(`namespace gpu { void finish() { ${CHECK} } void a() { ${K} finish(); } }
+      namespace cpu { void finish() {} void a() { ${U}${K} finish(); } }
+      void b() { ${K} gpu::finish(); }
+      void c() { ${U}${K} cpu::finish(); }
+      void d(Job job) { ${U}${K} job.finish(); }`);
+  });
+
+  test('an overload, if the number of arguments tells which', () => {
+    expectMarked(`void finish() { ${CHECK} }\nvoid finish(int) { ${CHECK} }\nvoid finish(float) {}
+      void a() { ${K} finish(); }
+      void b() { ${U}${K} finish(1.0f); }`);
+  });
+
+  test('a function that has a twin for builds without CUDA', () => {
+    expectMarked(
+      `#if GPU\nvoid finish(int line) { ${CHECK} }\n#else\nvoid finish(int) {}\n#endif\n${inFunction(`${K} finish(1);`)}`,
+    );
+  });
+
+  test('not a parameter of the same name', () => {
+    expectMarked(`void finish() { ${CHECK} }\nvoid run(Callback finish) { ${U}${K} finish(); }`);
+  });
+});
+
+describe('a macro holds from its #define to its #undef', () => {
+  test('one that launches', () => {
+    expectMarked(`void good() {\n#define GO(p) first<<<1, 1>>>(p)\nGO(p); ${CHECK}\n#undef GO\n}
+      void bad() {\n#define GO(p) ${U}second<<<1, 1>>>(p)\nGO(p);\n#undef GO\n}`);
+  });
+
+  test('one that checks', () => {
+    expectMarked({
+      'a.h': `#define AFTER() ${CHECK}`,
+      'a.cu': `#include "a.h"\nvoid a() { ${K} AFTER(); }\n#undef AFTER\nvoid b() { ${U}${K} AFTER(); }
+        #define AFTER()\nvoid c() { ${U}${K} AFTER(); }`,
+    });
+  });
+
+  test('one that takes a status, or stands for a call', () => {
+    expectMarked(`#define CHECK(x) report(x)\n#define END cudaDeviceReset()\nvoid a() { CHECK(cudaFree(0)); «unchecked-call»END; }
+      #undef CHECK\n#undef END\n#define «broken-check»CHECK(x) x\n#define END stop()\nvoid b() { CHECK(cudaFree(0)); END; }`);
+  });
+
+  test('an #undef that only some builds meet ends nothing', () => {
+    expectMarked(`#define AFTER() ${CHECK}\n#ifdef OTHER\n#undef AFTER\n#endif\n${inFunction(`${K} AFTER();`)}`);
+  });
+});
