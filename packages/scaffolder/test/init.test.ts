@@ -59,6 +59,11 @@ test.for([
   expect(chooseSettings(scratch(Object.fromEntries(files.map((file) => [file, '']))), {}).settings.out).toBe(out);
 });
 
+test('the headers stay out of a folder that git ignores', () => {
+  const root = scratch({ 'include/mine.h': '', '.gitignore': 'build/\r\n/generated/\r\n' });
+  expect(chooseSettings(root, {}).settings.out).toBe('cuguard-include');
+});
+
 test('headers that were generated before stay, and a header that hides one of the system is pointed out', async () => {
   const root = scratch({ 'include/time.h': '' });
   await generate({ cwd: root, libraries: ['runtime'] }, String);

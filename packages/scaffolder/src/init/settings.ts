@@ -11,6 +11,7 @@ import {
   checkGenerateSettings,
   describeFile,
   isGenerated,
+  matcherOf,
   nearestWith,
   readConfigFile,
   unlessFailsWith,
@@ -42,9 +43,14 @@ export function findRoot(folder: string | undefined): string {
 function defaultOut(root: string, prefix = DEFAULT_PREFIX): string {
   const entriesOf = (out: string) => unlessFailsWith(['ENOENT'], () => readdirSync(path.join(root, out))) ?? [];
   const isFree = (out: string) =>
-    unlessFailsWith(['ENOTDIR'], () => entriesOf(out).every((name) => name === prefix)) === true ||
-    isGenerated(readIfText(path.join(root, out, prefix, 'check.h')) ?? '');
-  return [DEFAULT_OUT, 'generated'].find(isFree) ?? `${prefix}-include`;
+    unlessFailsWith(['ENOTDIR'], () => entriesOf(out).every((name) => name === prefix)) === true;
+  // A folder that git ignores is likely to be the build's, which may empty it.
+  const isIgnored = matcherOf((readIfText(path.join(root, '.gitignore')) ?? '').split(/\r?\n/));
+  const hasHeaders = (out: string) => isGenerated(readIfText(path.join(root, out, prefix, 'check.h')) ?? '');
+  return (
+    [DEFAULT_OUT, 'generated'].find((out) => hasHeaders(out) || (isFree(out) && !isIgnored(`${out}/`))) ??
+    `${prefix}-include`
+  );
 }
 
 /** Those of the root's cuguard.json, which the flags may not contradict. With no such file, those of the flags. */
