@@ -74,6 +74,7 @@ describe('one caller that checks does not cover', () => {
     ['an override that nothing here calls', 'struct Op : Plugin { void enqueue() override { Fill(0); } };'],
     ['a lambda that is kept for later', `void start() { hooks.push_back([] { Fill(0); }); ${CHECK} }`],
     ["a global's first value", 'static int done = Fill(0);'],
+    ['a static method that a framework calls', 'struct Op : Function<Op> { static void backward() { Fill(0); } };'],
     ['another thread', `void start() { std::thread worker([] { Fill(0); }); worker.join(); ${CHECK} }`],
     [
       'a caller that clears the error',

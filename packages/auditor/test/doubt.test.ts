@@ -56,8 +56,25 @@ test('a macro may reach its check by a qualified name, or by renaming it', () =>
     void a() { ${K} AFTER(); }\nvoid b() { ${K} END(); }`);
 });
 
+test('a macro may be written with a qualifier', () => {
+  expectMarked(
+    `namespace gpu { void finish(int) { ${CHECK} } }\n#define FINISH() finish(__LINE__)\n${inFunction(`${K} gpu::FINISH();`)}`,
+  );
+});
+
+test('a macro that returns skips the check after its use', () => {
+  const macro = (mark) =>
+    `#define CASE(n) case n: ${mark}${K} return;\nvoid pick(int n) { switch (n) { CASE(1) } ${CHECK} }`;
+  expectMarked(macro(U));
+  expectMarked(`${macro('')}\nvoid run() { pick(1); ${CHECK} }`);
+});
+
+test('our macro around one launch is no check of an earlier one', () => {
+  expectMarked(inFunction(`${U}${K} CUGUARD_CHECK_LAUNCH(k<<<1, 1>>>(p));`));
+});
+
 test('a return that follows no failure is a path', () => {
-  expectMarked(inFunction(`${U}${K} if (n == 0) return; ${CHECK}`));
+  expectMarked(inFunction(`${U}${K} if (interrupted) return; ${CHECK}`));
 });
 
 test('a macro checks a launch in its argument only if its test comes after that', () => {

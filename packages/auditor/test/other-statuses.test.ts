@@ -71,6 +71,8 @@ describe("the repository's own function", () => {
       'cudaError_t check(cudaError_t e) { if (e) abort(); return e; }',
       'check(cudaFree(p));',
     ],
+    ['one that exits on a failure', 'cudaError_t end() { auto e = cudaFree(0); if (e) exit(1); return e; }', 'end();'],
+    ['one that checks what it returns', 'cudaError_t end() { auto e = cudaFree(0); CHECK(e); return e; }', 'end();'],
     ['a pointer to a status', 'cudaError_t* slot() { return &last; }', 'slot();'],
     ['an overload that returns nothing', `cudaError_t put(void* p, int) { ${COPY} } void put(void*) {}`, 'put(p);'],
     [

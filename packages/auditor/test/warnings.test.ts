@@ -119,6 +119,8 @@ describe('divergent-barrier', () => {
     ['threadIdx.x >= n', 'k<<<1, n>>>(p, n);', ''],
     ['threadIdx.x >= n', 'k<<<1, 256>>>(p, n);', W],
     ['threadIdx.x >= n', 'k<<<1, n>>>(p, n); k<<<1, 256>>>(p, n);', W],
+    ['threadIdx.y >= Pack::size', 'k<<<1, dim3(32, n)>>>(p, n);', W],
+    ['t >= (N ? N : n)', 'k<<<1, n>>>(p, n);', ''],
     ['n <= t', 'const dim3 block(n, 4); k<<<1, block>>>(p, n);', ''],
     ['t >= 128', 'k<<<1, SIZE>>>(p, n);', ''],
     ['t > 127 || n == 0', 'k<<<1, 128>>>(p, n);', ''],

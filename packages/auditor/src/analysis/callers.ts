@@ -4,6 +4,7 @@ import type { Finding } from '../finding.ts';
 import { oncePer, remember } from '../maps.ts';
 import { type Project, type Unit, isShared } from '../project/project.ts';
 import { type Carrier, type Gap, type Leads, leadsAfter, leadsOf } from './leads.ts';
+import { isMethod } from './meanings.ts';
 
 /** `way` leads from the launch to where the search failed. */
 export type CentralCheck = { isChecked: true; findings: Finding[] } | { isChecked: false; way: Gap[] };
@@ -19,8 +20,15 @@ function keyOf(carrier: Carrier): string {
     : `${carrier.kind} ${carrier.definition.offset} ${carrier.definition.file}`;
 }
 
-/** Anything else that has no use in sight may be called from outside the repository, or through a base class. */
-const mayBeDead = (carrier: Carrier) => carrier.kind === 'function' && !isShared(carrier.definition);
+/** Whether only its own file could call it. Even a static method may be called by a template from outside. */
+function isPrivate(project: Project, carrier: Carrier): boolean {
+  return (
+    carrier.kind !== 'variable' &&
+    carrier.kind !== 'result' &&
+    !isShared(carrier.definition) &&
+    !isMethod(project, carrier.definition)
+  );
+}
 
 /** It visits each function once, so neither the depth of the calls nor a recursion limits it. */
 export function centralCheckOf(unit: Unit, launch: Span): CentralCheck {
@@ -38,7 +46,7 @@ export function centralCheckOf(unit: Unit, launch: Span): CentralCheck {
       const further = remember(memoryOf(project), keyOf(carrier), () => leadsOf(project, carrier));
       const isUsed =
         further.gap ?? (further.meetsCheck || further.next.some((each) => keyOf(each.carrier) !== keyOf(carrier)));
-      if (!isUsed && !mayBeDead(carrier)) return unchecked(leads, via);
+      if (!isUsed && !isPrivate(project, carrier)) return unchecked(leads, via);
       if (!cameFrom.has(further)) cameFrom.set(further, { leads, via });
     }
   }

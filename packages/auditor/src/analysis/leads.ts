@@ -11,6 +11,7 @@ import { outcomeWithin } from './after-launch.ts';
 import { type Handling, handlingOf } from './function-values.ts';
 import { declaresAt, localDeclarationOf } from './locals.ts';
 import { isConstructor, meaningsAt } from './meanings.ts';
+import { successorsFrom } from './paths.ts';
 import { type OuterUse, type Use, usesOf, usesOfVariable } from './uses.ts';
 import { occurrencesIn } from './variables.ts';
 import { expansionsOf } from './wrappers.ts';
@@ -23,6 +24,8 @@ const STARTS_THREAD = /\bstd::(?:j?thread|async)\b/;
 export type Carrier =
   /** A function, a macro or a named lambda; or the pointer that one returns. */
   | { kind: 'function' | 'result'; definition: Definition }
+  /** A macro that returns from the function that uses it. */
+  | { kind: 'exit'; definition: Definition }
   /** A member or a global that holds such a pointer, or a class whose objects can be called. */
   | { kind: 'variable'; name: string };
 
@@ -116,6 +119,7 @@ class Search {
     const name = { from: at, to: at + 1 };
     const call = opener < 0 ? name : { from: at, to: body.tokens.skip(opener) };
     if (carrier.kind === 'variable') this.#follow(use, name, undefined);
+    else if (carrier.kind === 'exit') this.leave(use, call, undefined);
     else if (carrier.kind === 'result') this.#follow(use, carrier.definition.takesArguments ? call : name, undefined);
     else if (!carrier.definition.takesArguments || isConstructor(carrier.definition)) this.#call(use, call, undefined);
     else this.#follow(use, name, undefined, carrier.definition.kind === 'lambda');
@@ -143,7 +147,8 @@ class Search {
       const definition = name ? project.definitionOf(unit) : undefined;
       const via = gapAt('call', unit, call);
       const functor = kind === 'function' && isCallOperator(body) && scopesOf(body).at(-1)?.name;
-      if (definition && !definition.isKernel) this.leads.next.push({ carrier: { kind: 'function', definition }, via });
+      if (definition && !definition.isKernel)
+        this.leads.next.push({ carrier: { kind: returnsAfter(unit, call) ? 'exit' : 'function', definition }, via });
       else if (functor) this.leads.next.push({ carrier: { kind: 'variable', name: detach(functor) }, via });
       else this.leads.gap ??= via;
     }
@@ -231,6 +236,16 @@ class Search {
       this.leads.next.push({ carrier: { kind: 'variable', name: detach(tokens.at(handling.variable)) }, via });
     else if (handling.kind !== 'unused' && !isDeclaration) this.leads.gap ??= via;
   }
+}
+
+/** Whether a macro goes on from a call to a plain "return", which skips what follows the macro's use. */
+function returnsAfter({ body }: Unit, call: Span): boolean {
+  const start = body.kind === 'macro' ? body.flow.stepAt(call.from) : undefined;
+  if (!start) return false;
+  const successors = successorsFrom(body, start);
+  const reached = new Set([start]);
+  for (const step of reached) for (const next of successors(step)) reached.add(next);
+  return [...reached].some((step) => step.kind === 'return' && successors(step).length > 0);
 }
 
 function gapAt(kind: Gap['kind'], { source, body }: Unit, { from }: Span): Gap {

@@ -27,7 +27,7 @@ const ownerOf = ({ scopes }: Definition) => scopes.at(-1) ?? '';
 export const isConstructor = (definition: Definition): boolean => ownerOf(definition) === definition.name;
 
 /** A constructor is used as a function is. */
-const isMethod = (project: Project, definition: Definition): boolean =>
+export const isMethod = (project: Project, definition: Definition): boolean =>
   project.classes.has(ownerOf(definition)) && !isConstructor(definition);
 
 /** The macros of a name that may be in force at a token. In a #define, that is wherever the #define is in force. */
@@ -170,6 +170,8 @@ function ofQualified(unit: Unit, index: number, qualifier: string): Meanings {
   const reached = project.includes.reachedFrom(unit.source.path);
   const isKnownClass = project.classes.filesOf(qualifier).some((file) => reached.has(file));
   if (OTHERS_NAMESPACE.test(qualifier) || isKnownClass) return NOTHING;
+  const macros = macrosAt(unit, index); // in "gpu::CHECK(x)", the macro may stand for a function of that namespace
+  if (macros.length > 0) return { definitions: macros, isCertain: true };
   // It may be an alias, a template's parameter, or a namespace that a macro opens.
   const free = find(unit, index, { key: 'free', accepts: (each) => !isMethod(project, each) });
   return { definitions: [...free, ...anyMethod(unit, index).definitions], isCertain: false };

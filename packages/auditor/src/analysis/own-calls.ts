@@ -1,6 +1,6 @@
 // Calls of the repository's own functions that return a library's status.
 import { LIBRARIES } from '@cuguard/catalog';
-import { type Body, isName } from '@cuguard/cuda-source';
+import { type Body, type Span, guardsOf, isName } from '@cuguard/cuda-source';
 import { oncePer, remember } from '../maps.ts';
 import { startOfName } from '../project/declarations.ts';
 import { type Project, type Unit, isStatusType, libraryOf } from '../project/project.ts';
@@ -12,6 +12,7 @@ import { type Call, sitesOf } from './sites.ts';
 
 const LONGEST_CHAIN_OF_MACROS = 8;
 const SUCCESS = /^\(?(?:\w*(?:Success|SUCCESS)|0)\)?$/;
+const NAMES_A_FATAL_CHECK = /^(?!.*return).*(?:check|chk|safe|verify|throw)/i;
 // An object of an unknown class that has one of these is most likely the standard library's.
 const STANDARD_METHOD =
   /^(?:assign|clear|close|emplace\w*|erase|fill|flush|insert|join|lock|open|pop\w*|push\w*|read|release|reserve|reset|resize|store|swap|unlock|wait|write)$/;
@@ -50,10 +51,22 @@ export const ownStatusFunctionsIn = (project: Project): Set<string> => memoryOf(
 const valuesReturnedBy = ({ flow }: Body) =>
   flow.steps.filter(({ kind }) => kind === 'return').map(({ from, to }) => ({ from: from + 1, to }));
 
+/** Whether a variable is given to a check, or decides a throw or an exit, after it was last set. */
+function isCheckedBefore({ tokens, flow }: Body, value: Span): boolean {
+  const name = tokens.spell(value);
+  const before = flow.steps.filter(({ to }) => to < value.from);
+  const stores = (step: Span) => tokens.slice(step).some((_, offset) => tokens.match(step.from + offset, name, '='));
+  return before.slice(before.findLastIndex(stores) + 1).some((step) => {
+    if (step.next.length === 0) return guardsOf(step).some(({ condition }) => tokens.slice(condition).includes(name));
+    return step.kind === 'plain' && NAMES_A_FATAL_CHECK.test(tokens.at(step.from)) && tokens.slice(step).includes(name);
+  });
+}
+
 /** One that deals with every failure itself, and returns only success, has nothing to tell its caller. */
 function canReturnFailure({ project, source, body }: Unit): boolean {
   const { tokens } = body;
-  if (valuesReturnedBy(body).some((value) => !SUCCESS.test(tokens.spell(value)))) return true;
+  if (valuesReturnedBy(body).some((value) => !SUCCESS.test(tokens.spell(value)) && !isCheckedBefore(body, value)))
+    return true;
   const names = new Set(tokens.slice(body).filter(isName));
   for (const name of names) {
     if (!project.isDefined(name) && /^[A-Z_]*(?:RETURN|TRY)/.test(name)) return true;

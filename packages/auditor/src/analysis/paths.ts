@@ -3,7 +3,8 @@ import { type Body, type Span, type Step, type Tokens, guardsOf } from '@cuguard
 import { MOST_STEPS } from '../limits.ts';
 import { libraryOf } from '../project/project.ts';
 
-const NAMES_A_STATUS = /Success$|SUCCESS$|^(?:e|rc|ret|res|result|ok)$|err|status|fail/i;
+const NAMES_A_STATUS =
+  /[sS]uccess$|SUCCESS$|^(?:e|rc|ret|res|result|ok)$|(?:^|_)err|Err|ERR|[sS]tatus|STATUS|[fF]ail|FAIL/;
 
 /** Whether a condition is about the status of some other call. */
 export const isAboutStatus = (tokens: Tokens, condition: Span): boolean =>

@@ -16,13 +16,15 @@ function staysBelow(launch: KernelLaunch, axis: string, limit: Value, includesLi
   const last = equalsOf(limit).at(-1) ?? limit;
   if (spell(last) === `blockDim.${axis}`) return true;
   if (size === undefined || size === 1) return size === 1;
-  const given = launch.arguments[parameterNames(limit.unit.body).indexOf(spell(last))];
+  const parameters = parameterNames(limit.unit.body);
+  const given = launch.arguments[parameters.indexOf(spell(last))];
   const [threads, bound] = [numberOf(size), numberOf(given ?? limit)];
   if (threads !== undefined && bound !== undefined) return threads <= bound + (includesLimit ? 1 : 0);
   const sizes = equalsOf(size).map(spell);
   if (equalsOf(given ?? limit).some((each) => sizes.includes(spell(each)))) return true;
-  // A limit that the kernel works out for itself, and a block that is sized at run time, are most likely the same.
-  return threads === undefined && bound === undefined && !given;
+  // A limit that the kernel works out from its parameters, and a block that is sized at run time, are most likely the same.
+  const isWorkedOut = !given && last.unit.body.tokens.slice(last).some((word) => parameters.includes(word));
+  return threads === undefined && isWorkedOut;
 }
 
 function isUniformTerm(unit: Unit, term: Span, launch: KernelLaunch): boolean {

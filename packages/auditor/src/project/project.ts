@@ -42,6 +42,8 @@ export class Project {
   readonly classes = new Classes();
   /** Whether cuguard.json says that a central check covers a file's launches. */
   hasDeclaredCheck: (file: string) => boolean = () => false;
+  /** The time so far that reading files again has taken. */
+  millisecondsReading = 0;
   readonly #sources = new LRUCache<string, Source>({
     maxSize: MOST_HELD_CHARACTERS,
     sizeCalculation: ({ code }) => Math.min(1 + code.text.length * code.readings.length, 0.4 * MOST_HELD_CHARACTERS),
@@ -88,7 +90,12 @@ export class Project {
   }
 
   source(file: string): Source {
-    return remember(this.#sources, file, () => new Source(file));
+    return remember(this.#sources, file, () => {
+      const start = performance.now();
+      const source = new Source(file);
+      this.millisecondsReading += performance.now() - start;
+      return source;
+    });
   }
 
   /** A unit for each reading of a definition. */

@@ -49,9 +49,11 @@ export function auditFile(project: Project, source: Source): FileAudit {
   const audit: FileAudit = { findings: [], sites: new Map(), unreadable: [], calls: 0, launches: 0 };
   const bySite = new Map<number, Readings>();
   const unclear: number[] = [];
-  const deadline = performance.now() + 1000 * LONGEST_SECONDS_PER_FILE;
+  // The way to a central check may lead through many other files, and reading those is not this file's fault.
+  const clock = () => performance.now() - project.millisecondsReading;
+  const deadline = clock() + 1000 * LONGEST_SECONDS_PER_FILE;
   const requireTime = () => {
-    if (performance.now() > deadline)
+    if (clock() > deadline)
       throw new InputError(`following its code took more than ${LONGEST_SECONDS_PER_FILE} seconds`);
   };
   const note = (unit: Unit, index: number, verdict: Verdict) => {
