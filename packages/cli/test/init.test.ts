@@ -28,7 +28,7 @@ test('--no-edit prints a patch in place of the edit', () => {
   const { stdout } = cuguard(['init', '--no-edit', '--out', 'gen', '--prefix', 'acme'], { cwd });
   expect(contentsOf(cwd)).toMatchObject({ Makefile: FILES['my app/Makefile'], 'gen/acme/check.h': expect.any(String) });
   succeed('git', ['apply'], { cwd, input: stdout });
-  expect(contentsOf(cwd).Makefile).toContain(')/gen"');
+  expect(contentsOf(cwd).Makefile).toContain(')))gen');
 });
 
 test.for([

@@ -146,6 +146,16 @@ test("Make: gcc, nvcc and sub-makes find the headers, and the repository's inclu
   expect(make('GPU=1', 'FLAGS=-std=c++17', `CUDA=${path.dirname(cudaInclude())}`).stderr).toBe('');
 });
 
+test('Make: flags that a recipe puts in quotes still work, in a folder with an awkward name', async () => {
+  const outer = scratch({
+    "bo's app/Makefile": `CFLAGS = -I$(CUDA)/include\na.ii:\n\tnvcc --compiler-options "$(CFLAGS)" -E a.cu -o $@\n`,
+    "bo's app/a.cu": probe(201703),
+  });
+  const cwd = path.join(outer, "bo's app");
+  await init(cwd);
+  expect(succeed('make', [`CUDA=${path.dirname(cudaInclude())}`], { cwd }).stderr).toBe('');
+});
+
 describe('setup.py still runs, and its extension gets the headers first', () => {
   const TORCH = `def CUDAExtension(name, sources, **more):
     folders = more.get("include_dirs") or []

@@ -92,15 +92,17 @@ describe('Make', () => {
   const RULE = 'app: app.cu\n\tnvcc $< -o $@\n';
   const EDITED = RULE.replace('nvcc', () => 'nvcc $(CUGUARD_INCLUDE)');
   const linesFor = (folder) =>
-    `# cuguard's headers\nCUGUARD_INCLUDE := -I"$(abspath $(dir $(lastword $(MAKEFILE_LIST))))/${folder}"\n\n`;
+    `# cuguard's headers\nCUGUARD_INCLUDE := -I$(dir $(lastword $(MAKEFILE_LIST)))${folder}\n\n`;
 
   // ^ marks the places of our flag.
   test.for([
-    'a: a.cu\n\t@$(EXEC) $(NVCC)^ -c $< && cd b; A=1 ccache "/my cuda/bin/nvcc"^ b.cu\n',
+    'a: a.cu\n\t@$(EXEC) $(NVCC)^ -c $< && true; A=1 ccache "/my cuda/bin/nvcc"^ b.cu\n',
     'CC := $(shell which nvcc)\nRUN = $(CC) -O2\n%: %.cu\n\t$(Q)$(RUN)^ \\\n\t  $< -o $@\n',
     'NVCC = $(CUDA)/bin/nvcc\n%.o: %.cu\n\t$(NVCC)^ -c $<\na: a.o\n\t$(NVCC) a.o -o $@\nb: a.o b.cu\n\t$(NVCC)^ $+\n',
     'a: a.cu\n\t@echo nvcc; echo "a; nvcc b"; which nvcc\n\t$(NVCC) --version\n\t$(error nvcc is missing)\n\tnvcc^ $<\n',
     'CUDA := $(dir $(shell which nvcc ))\na: a.cu\n\t$(CUDA)/ptxas a.ptx\n\t$(CUDA)/nvcc^ $<\n',
+    'BIN = $(dir $(NVCC))\nDUMP = $(BIN)cuobjdump\nLINK = $(subst nvcc,nvlink,$(NVCC))\na: a.cu\n\t$(NVCC)^ $<\n\t$(DUMP) a\n\t$(LINK) a\n',
+    'A = $(B)\nB = $(A)\nBOTH = nvcc a.cu && strip\na: a.cu\n\t$(A) a\n\t$(BOTH) a\n\tnvcc^ $<\n',
     'FLAGS = -Isrc/cuda/include\nifdef GPU\nFLAGS += -I/usr/local/cuda/include/^ -DGPU\nendif\na.o: a.c\n\t$(CC) $(FLAGS) -c $<\n',
     'KIT = /opt/cuda\nCXXFLAGS = -isystem "$(KIT)/include"^ # -I/cuda/include\nLDLIBS = -lcudart\n',
     'a: a.cu\n\tnvcc^ -I$(CUDA_HOME)/include $<\ncpu: cpu.c\n\t$(CC) $<\n',
@@ -183,7 +185,7 @@ describe('Make', () => {
     writeFileSync(path.join(root, 'Makefile'), before);
     editBuilds(root, { out: 'é' });
     const after = Buffer.from(`A = \xe9\n${EDITED}`, 'latin1');
-    expect(readFileSync(path.join(root, 'Makefile'))).toEqual(Buffer.concat([Buffer.from(linesFor('é')), after]));
+    expect(readFileSync(path.join(root, 'Makefile'))).toEqual(Buffer.concat([Buffer.from(linesFor('"é"')), after]));
   });
 
   test.for([
@@ -282,7 +284,7 @@ test('a build that names an earlier folder is told the new one', () => {
   });
   expect(editBuilds(root).systems).toEqual(['CMake', 'Make', 'setup.py']);
   expect(editBuilds(root).steps).toEqual([]);
-  const steps = containing('include(gen/cuguard/', ')/gen"', '"gen")');
+  const steps = containing('include(gen/cuguard/', ')))gen', '"gen")');
   expect(editBuilds(root, { out: 'gen' })).toMatchObject({ edited: [], steps });
 });
 

@@ -1,6 +1,6 @@
 // Finds the places in a makefile where a flag reaches the compiles of CUDA code, and if possible no others.
 import path from 'node:path';
-import { type Line, type Makefile, definitionsOf, withDefinitions } from './makefile.ts';
+import { type Line, type Makefile, withDefinitions } from './makefile.ts';
 
 /** The end of a word, after which a flag can go. */
 export interface Place {
@@ -14,31 +14,44 @@ const WORD_OR_OPERATOR = new RegExp(String.raw`(?:${WORD_PART})+|"[^"]*"|'[^']*'
 const INCLUDE_FLAG = new RegExp(String.raw`(?<![\w-])(?:-I|-isystem)[ =]?(?:${WORD_PART})+`, 'g');
 
 /** What may stand before a command's program: a variable such as $(EXEC), a setting, or a word of the shell's. */
-const LEADS_TO_PROGRAM = /^[@+-]*(?:\$[({].*|\w+=.*|s?ccache|env|time|do|then|else|)$/;
+const LEADS_TO_PROGRAM = /^[@+-]*(?:\$[({](?!RM\b|ECHO\b)[\w.-]+[)}]|\w+=.*|s?ccache|env|time|do|then|else|)$/;
 
-const NVCC = /(?:^|[\s/\\"@=)])nvcc(?:\.exe)?(?:[\s")]|$)|\$[({]NVCC[)}]/;
-const HOST_COMPILER =
-  /(?:^|[\s/@=)-])(?:g?cc|[gc]\+\+|clang(?:\+\+)?|mpic(?:c|xx|\+\+))(?:-\d+)?(?:\s|$)|\$[({](?:CC|CXX)[)}]/;
+/** A compiler's file name, or the variable that usually holds it. */
+const NVCC = /^(?:nvcc(?:\.exe)?|\$[({]NVCC[)}])$/;
+const HOST_COMPILER = /^(?:(?:g?cc|[gc]\+\+|clang(?:\+\+)?|mpic(?:c|xx|\+\+))(?:-\d+)?|\$[({](?:CC|CXX)[)}])$/;
 const SOURCE_OR_COMPILE_FLAG = /\.(?:cu|c|cc|cpp|cxx)\b|\s-(?:c|dc|x)\s/;
 
-/** The compiler in each command of a recipe that runs one, be it named outright or through variables. */
-function compilersIn(line: Line, compiler: RegExp, makefile: Makefile): Place[] {
-  const places: Place[] = [];
+/** Whether a word is the compiler, or ends in a variable that holds a call of it to which a flag can be added. */
+function isCompiler(word: string, compiler: RegExp, makefile: Makefile, seen: string[] = []): boolean {
+  const found = /^\$\(shell (?:which|command -v) (\S+?)[ )]/.exec(word)?.[1];
+  const program = found ?? word.replace(/^[@+-]+|"/g, '');
+  const [reference, name] = /\$[({]([\w.-]+)[)}]$/.exec(program) ?? [];
+  if (compiler.test(reference ?? program.replace(/^.*[/\\)}]/, ''))) return true;
+  if (name === undefined || seen.includes(name)) return false;
+  const values = makefile.lines
+    .filter(({ variable }) => variable === name)
+    .map(({ code }) => code.replace(/^[^=]*=/, ''));
+  const takesFlag = (value: string) => !/\s-o\s*$|[;&|]/.test(value.replace(new RegExp(REFERENCE, 'g'), ''));
+  return (
+    values.every(takesFlag) &&
+    values.some((value) => compilersIn(value, compiler, makefile, [...seen, name]).length > 0)
+  );
+}
+
+/** The offset after the compiler, in each command of some shell code that runs one. */
+function compilersIn(code: string, compiler: RegExp, makefile: Makefile, seen: string[] = []): number[] {
+  const ends: number[] = [];
   let isAtStart = true;
-  for (const { 0: word, index } of line.code.matchAll(WORD_OR_OPERATOR)) {
+  for (const { 0: word, index } of code.matchAll(WORD_OR_OPERATOR)) {
     if (/^[;&|(]$/.test(word)) isAtStart = true;
     else if (isAtStart) {
       const end = index + word.length;
-      const last = /\$[({][\w.-]+[)}]"?$/.exec(word)?.[0] ?? ''; // not $(CUDA_PATH) in $(CUDA_PATH)/bin/ptxas
-      const values = definitionsOf(last, makefile).map(({ code }) => code.trimEnd());
-      const isCompiler = !/\$\(\w+ /.test(word) && [word, ...values].some((text) => compiler.test(text));
-      const takesFlag =
-        !values.some((text) => text.endsWith(' -o')) && !/^\s+(?:--version|-V)\b/.test(line.code.slice(end));
-      if (isCompiler && takesFlag) places.push({ line, at: line.start + end });
-      isAtStart = !isCompiler && LEADS_TO_PROGRAM.test(word);
+      const found = isCompiler(word, compiler, makefile, seen);
+      if (found && !/^\s+(?:--version|-V)\b/.test(code.slice(end))) ends.push(end);
+      isAtStart = !found && LEADS_TO_PROGRAM.test(word);
     }
   }
-  return places;
+  return ends;
 }
 
 /** A recipe, with the head of its rule and the variables of both. */
@@ -54,7 +67,8 @@ function contextOf(recipe: Line, makefile: Makefile): string {
 function compilesWith(compiler: RegExp, makefile: Makefile): Place[] {
   const onlyLinks = (text: string) => /\.o(?:bj)?\b/.test(text) && !SOURCE_OR_COMPILE_FLAG.test(text);
   return makefile.lines
-    .flatMap((line) => (line.isRecipe ? compilersIn(line, compiler, makefile) : []))
+    .filter(({ isRecipe }) => isRecipe)
+    .flatMap((line) => compilersIn(line.code, compiler, makefile).map((end) => ({ line, at: line.start + end })))
     .filter(({ line }) => !onlyLinks(contextOf(line, makefile)));
 }
 

@@ -22,16 +22,25 @@ export const MAKEFILE = /^(?:GNUmakefile|[Mm]akefile|.*\.mk)$/;
 
 const VARIABLE = 'CUGUARD_INCLUDE';
 const COMMENT = "# cuguard's headers";
-const HERE = '$(abspath $(dir $(lastword $(MAKEFILE_LIST))))';
+const HERE = '$(dir $(lastword $(MAKEFILE_LIST)))';
+const LEAVES_FOLDER = /^[^#\n]*(?:\bcd\s|\$[({]MAKE[)}]|\bmake\s+-C)/m;
 const USES_CUDA = new RegExp(String.raw`nvcc|\.cu\b|cudart|cuda\S*/include|${LINKS_CUDA.source}`, 'i');
 const LEADING_COMMENTS = /^\uFEFF?(?:(?:#(?:[^\n\\]|\\\r\n|\\[^\r])*\n)+[ \t]*\r?\n|#!.*\r?\n)?/;
 
-/** The path is absolute, since a recipe may change its folder, or pass its flags to a sub-make. */
-function definitionFor(part: BuildFile, repository: Repository): string {
-  const folder = seenFrom(part, repository, repository.out)
+const isMakefile = ({ file, source }: BuildFile) =>
+  MAKEFILE.test(path.basename(file)) && !source.text.startsWith('# CMAKE generated file');
+
+const folderFor = (part: BuildFile, repository: Repository) =>
+  seenFrom(part, repository, repository.out)
     .replace(/["$`#]/g, '\\$&')
     .replaceAll('$', '$$$$');
-  return `${VARIABLE} := -I"${HERE}/${folder}"`;
+
+/** A relative path works wherever the repository is, but not after a `cd`, nor in flags that a sub-make inherits. */
+function definitionFor(part: BuildFile, repository: Repository): string {
+  const folder = folderFor(part, repository);
+  if (repository.buildFiles.some((each) => isMakefile(each) && LEAVES_FOLDER.test(each.source.text)))
+    return `${VARIABLE} := -I"$(abspath ${HERE})/${folder}"`;
+  return `${VARIABLE} := -I${HERE}${/^[\w./-]+$/.test(folder) ? folder : `"${folder}"`}`;
 }
 
 function usesCuda({ main, lines }: Makefile, { hasCudaBelow }: Repository): boolean {
@@ -40,7 +49,7 @@ function usesCuda({ main, lines }: Makefile, { hasCudaBelow }: Repository): bool
 }
 
 /** The line that cuguard 0.1.0 wrote. */
-const exportsCpath = ({ code }: Line) => code.includes(`CPATH := ${HERE}/`);
+const exportsCpath = ({ code }: Line) => code.includes(`CPATH := $(abspath ${HERE})/`);
 
 /** Once a file has our variable, or our comment over a flag of its own, it is the user's. */
 function isServed({ file, source: { text } }: BuildFile, { lines }: Makefile): boolean {
@@ -50,7 +59,11 @@ function isServed({ file, source: { text } }: BuildFile, { lines }: Makefile): b
 
 function stepsFor(makefile: Makefile, repository: Repository): Advice[] {
   const isStale = ({ part, code }: Line) =>
-    code.startsWith(`${VARIABLE} := -I"${HERE}/`) && !code.includes(definitionFor(part, repository));
+    code.startsWith(`${VARIABLE} := -I`) &&
+    code.includes(HERE) &&
+    !['', '/'].some((slash) =>
+      code.replaceAll('"', '').includes(`)${slash}${folderFor(part, repository).replaceAll('"', '')}`),
+    );
   const cpath = `delete this line and its comment. CPATH lets ${repository.out} hide the system's headers from every compiler.`;
   return [
     ...makefile.lines.filter(exportsCpath).map(({ part, start }) => adviceAt(part, start, cpath)),
@@ -111,9 +124,7 @@ function planMakefile(makefile: Makefile, repository: Repository): { places: Pla
 
 export function planMake(repository: Repository): BuildChange | undefined {
   const plans = repository.buildFiles
-    .filter(
-      ({ file, source }) => MAKEFILE.test(path.basename(file)) && !source.text.startsWith('# CMAKE generated file'),
-    )
+    .filter(isMakefile)
     .map(readMakefile)
     .filter((makefile) => usesCuda(makefile, repository))
     .map((makefile) => planMakefile(makefile, repository));

@@ -26,7 +26,7 @@ export function planTorchLoad(repository: Repository): BuildChange | undefined {
   const message = `PyTorch compiles these sources at run time, where setup.py's include_dirs do not apply.${more}`;
   const code = [
     "To check them with PyTorch's own macros: cuguard audit --fix --macro C10_CUDA_CHECK --macro C10_CUDA_KERNEL_LAUNCH_CHECK",
-    `To use cuguard's headers in them, ship the folder ${JSON.stringify(repository.out)} inside the package, and add it to extra_include_paths.`,
+    `To use cuguard's headers in them, ship the folder ${JSON.stringify(repository.out)} inside the package, and add it to extra_include_paths as CUGUARD_INCLUDE.`,
   ];
   return { edits: [], steps: [], notes: [adviceAt(first.script, first.at, message, code)] };
 }
