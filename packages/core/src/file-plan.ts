@@ -6,7 +6,6 @@ import {
   chownSync,
   constants,
   existsSync,
-  mkdirSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -18,6 +17,7 @@ import {
 import path from 'node:path';
 import { describeFile } from './describe-file.ts';
 import { InputError, describeSystemError } from './errors.ts';
+import { makeFolder } from './make-folder.ts';
 
 /** A file that a command wants to exist. Its path is relative to the plan's root. */
 export interface OutputFile {
@@ -45,14 +45,6 @@ export function requireNoConflicts({ root, changes }: Plan): void {
   throw new InputError(
     ['these files would be lost, so nothing was written:', ...lines, 'Move or delete them, and run again.'].join('\n'),
   );
-}
-
-/** Creates a folder and its missing parents, and adds those it made to `created`, outermost first. */
-function makeFolder(folder: string, created: string[]): void {
-  if (existsSync(folder)) return;
-  makeFolder(path.dirname(folder), created);
-  mkdirSync(folder);
-  created.push(folder);
 }
 
 function copyPermissions(from: string, to: string): void {

@@ -15,6 +15,7 @@ export {
   summaryOfKernel,
 } from './kernel-templates.ts';
 export { listFiles } from './list-files.ts';
+export { makeFolder } from './make-folder.ts';
 export { CPP_KEYWORDS } from './names/keywords.ts';
 export { whyNotNamespace, whyTaken } from './names/taken.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';

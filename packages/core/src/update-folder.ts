@@ -1,34 +1,15 @@
 // Writes files that a command can always make again. Each replaces its old version in one rename, so an interrupted run
 // leaves only whole files, and a rerun writes the rest. Runs that overlap write the same bytes, and need no lock.
 import { randomUUID } from 'node:crypto';
-import {
-  type Stats,
-  chmodSync,
-  chownSync,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  rmdirSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { type Stats, chmodSync, chownSync, renameSync, rmSync, rmdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describeFile } from './describe-file.ts';
 import { InputError, describeSystemError, unlessFailsWith } from './errors.ts';
 import { type Plan, requireNoConflicts } from './file-plan.ts';
+import { makeFolder } from './make-folder.ts';
 
 /** Whether `updateFolder` is writing this file, or was when it was interrupted. */
 export const isUnfinished = (file: string): boolean => /^\.cuguard-[\da-f-]{36}\.part$/.test(path.basename(file));
-
-/** Node's `recursive` option would try for ever where a folder can never be made, as in /proc. */
-function makeFolder(folder: string): void {
-  if (existsSync(folder)) return;
-  makeFolder(path.dirname(folder));
-  unlessFailsWith(['EEXIST'], () => {
-    mkdirSync(folder);
-  });
-}
 
 function givePermissions(file: string, { mode, uid, gid }: Stats): void {
   // Only root may give a file away, and some mounts have no owners or modes.

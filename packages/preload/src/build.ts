@@ -1,7 +1,7 @@
 // Compiles the C in ../native on first use, and keeps the library.
 import { spawnSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import {
   ToolError,
@@ -10,6 +10,7 @@ import {
   captureOutput,
   findProgram,
   listFiles,
+  makeFolder,
   packageRoot,
   templatePath,
 } from '@cuguard/core';
@@ -52,7 +53,7 @@ function whyNotLoaded(library: string): string {
 function store(built: string, cached: string): void {
   const temporary = `${cached}.${randomUUID()}`; // the ranks of a job all come here at once
   try {
-    mkdirSync(path.dirname(cached), { recursive: true });
+    makeFolder(path.dirname(cached));
     copyFileSync(built, temporary);
     renameSync(temporary, cached);
   } catch (error) {

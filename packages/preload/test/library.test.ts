@@ -40,6 +40,10 @@ test('a program with AddressSanitizer still starts', () => {
   expect(cuguard(['run', sanitized], machine({ HEALTHY: '1', ASAN_OPTIONS: 'detect_leaks=0' }))).toMatchObject(SILENT);
 });
 
+test('a cache folder that cannot be made is done without', () => {
+  expect(cuguard(['run', program], machine({ XDG_CACHE_HOME: '/proc/none' })).stderr).toEqual(NAMED);
+});
+
 test('a cache with a space in its path works, and a damaged library in it is built again', () => {
   const XDG_CACHE_HOME = path.join(scratch(), 'my: cache');
   const options = machine({ XDG_CACHE_HOME });

@@ -1,5 +1,5 @@
-import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
-import { InputError, ToolError } from '@cuguard/core';
+import { accessSync, constants, statSync } from 'node:fs';
+import { InputError, ToolError, makeFolder } from '@cuguard/core';
 import { RUN_FORMAT, type RunReport } from '@cuguard/postmortem';
 import { prepareLibrary } from '@cuguard/preload';
 import { Child, requireRunnable } from './child.ts';
@@ -56,7 +56,7 @@ export async function runWatched(
   if (keep !== undefined) {
     if (statSync(keep, { throwIfNoEntry: false })?.isDirectory() === false)
       throw new InputError(`cannot keep dumps in ${keep}: it is not a folder`);
-    mkdirSync(keep, { recursive: true });
+    makeFolder(keep);
     accessSync(keep, constants.W_OK);
   }
   const folder = new RunFolder();

@@ -145,6 +145,7 @@ test.for([
   [['--json', 'notes.txt', './my-job'], /will not replace it/],
   [['--json', 'no/such.json', './my-job'], /folder is missing/],
   [['--keep', 'notes.txt', './my-job'], /notes\.txt: it is not a folder/],
+  [['--keep', '/proc/none/dumps', './my-job'], /\/proc\/none.*no such file/],
   [['--keep', '--', './my-job'], /--keep needs a path/],
   [['--json', '--', './my-job'], /--json needs a path/],
   [['--json', '.', './my-job'], /takes a regular file/],
