@@ -11,6 +11,8 @@ describe('a helper checks only if it tests the last error on every path', () => 
     ['under a flag', `if (verbose) { ${CHECK} }`],
     ['after an early return', `if (!verbose) return; ${CHECK}`],
     ['in one case of a switch', `switch (mode) { case 1: ${CHECK} break; }`],
+    ['after a return under a switch for errors', `if (!check_errors) return; ${CHECK}`],
+    ['in a loop that may not run', `while (verbose) { ${CHECK} }`],
     ['behind an operand', 'if (verbose && cudaGetLastError() != cudaSuccess) abort();'],
     ['read always, but tested under a flag', 'auto last = cudaGetLastError(); if (verbose) report(last);'],
     ['in a lambda that it never calls', `auto later = [] { ${CHECK} };`],
@@ -29,6 +31,7 @@ describe('a helper checks only if it tests the last error on every path', () => 
       'unless a wait has failed',
       'auto e = cudaDeviceSynchronize(); if (e == cudaSuccess) e = cudaGetLastError(); report(e);',
     ],
+    ['beside another requirement', 'REQUIRE(n > 0 && cudaGetLastError() == cudaSuccess);'],
     ['beside a wait', 'if (cudaDeviceSynchronize() || cudaGetLastError()) abort();'],
     ['in words', 'puts(cudaGetErrorString(cudaGetLastError()));'],
   ])('as it does %s', (_, statements) => {
@@ -73,6 +76,18 @@ test('our macro around one launch is no check of an earlier one', () => {
   expectMarked(inFunction(`${U}${K} CUGUARD_CHECK_LAUNCH(k<<<1, 1>>>(p));`));
 });
 
+test('a macro that tests its argument only under a condition is no check', () => {
+  expectMarked(`#define IF_ASKED(x) if (asked) report(x)\n${inFunction(`${U}${K} IF_ASKED(cudaGetLastError());`)}`);
+});
+
+test("another library's assertion for debug builds is reported as assert is", () => {
+  expectMarked(inFunction(`${K} «broken-check»DCHECK_EQ(cudaGetLastError(), cudaSuccess);`));
+});
+
+test("an object's destructor checks the launches of its scope", () => {
+  expectMarked(`struct Guard { ~Guard() { ${CHECK} } };\n${inFunction(`{ Guard guard; ${K} } ${U}${K}`)}`);
+});
+
 test('a return that follows no failure is a path', () => {
   expectMarked(inFunction(`${U}${K} if (interrupted) return; ${CHECK}`));
 });
@@ -105,6 +120,7 @@ describe('a name means a check only where it resolves to one', () => {
     ['Heir x;', 'x.load(1);', ''],
     ['std::unique_ptr<Careful> x;', 'x->load(1);', ''],
     ['auto x = std::make_shared<Careful>();', 'x->load(1);', ''],
+    ['', 'Careful::instance().load(1);', ''],
     ['Plain x;', 'x.load(1);', U],
     ['std::atomic<Careful*> x;', 'x.load(order);', U],
     ['auto x = make();', 'x.load(1);', U],

@@ -1,5 +1,5 @@
 // Whether the last error is tested after a launch, within the body that the launch is in.
-import type { Body, Span } from '@cuguard/cuda-source';
+import { type Span, isName } from '@cuguard/cuda-source';
 import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
@@ -10,14 +10,20 @@ import { wrapsLaunchInCheck } from './outside-checks.ts';
 import { type Outcome, walk } from './walk.ts';
 import { expansionsOf } from './wrappers.ts';
 
+/** The lives of objects whose destructor checks, such as our launch_scope. */
 const scopesIn = oncePer(
-  (body: Body) => body,
-  ({ tokens, from, to }) => {
+  ({ body }: Unit) => body,
+  ({ project, source, body }) => {
+    const { tokens, to } = body;
+    const checksAtEnd = (type: string) => {
+      const destructors = project.classes.has(type) ? project.resolve(`~${type}`, source.path) : [];
+      return destructors.length > 0 && destructors.every((each) => effectOf(project, each).reads === 'check');
+    };
     const scopes: Span[] = [];
-    for (let index = from; index < to; index++) {
-      if (tokens.at(index) === 'launch_scope')
+    body.forEachToken((word, index) => {
+      if (word === 'launch_scope' || (checksAtEnd(word) && isName(tokens.at(index + 1))))
         scopes.push({ from: index, to: tokens.enclosing(index) < 0 ? to : tokens.partner(tokens.enclosing(index)) });
-    }
+    });
     return scopes;
   },
 );
@@ -42,7 +48,7 @@ function checkAfterArgument(project: Project, macro: Definition, position: numbe
   });
 }
 
-/** The check of a launch_scope, or of a macro that has the launch among its arguments. */
+/** The check of a scope's guard, or of a macro that has the launch among its arguments. */
 function enclosingCheck(unit: Unit, from: number): Outcome | undefined {
   const { project, body } = unit;
   const { tokens, flow } = body;
@@ -57,7 +63,7 @@ function enclosingCheck(unit: Unit, from: number): Outcome | undefined {
       .find((each) => each !== undefined);
     if (check) return check;
   }
-  const isInScope = scopesIn(body).some((scope) => scope.from < from && from < scope.to);
+  const isInScope = scopesIn(unit).some((scope) => scope.from < from && from < scope.to);
   return isInScope ? { kind: 'checked', findings: [] } : undefined;
 }
 

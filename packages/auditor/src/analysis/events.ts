@@ -4,12 +4,14 @@ import type { Finding } from '../finding.ts';
 import { addTo, oncePer } from '../maps.ts';
 import { type Unit, libraryOf } from '../project/project.ts';
 import { type Effect, READERS, effectOfBody, effectOfName } from './effects.ts';
-import { useOf } from './expression.ts';
+import { calleesAround, positionAmong, useOf } from './expression.ts';
 import { type Fate, bestOf } from './fate.ts';
+import { macrosAt } from './meanings.ts';
 import { alwaysReaches, isShortCircuited } from './paths.ts';
 import { type Call, sitesOf } from './sites.ts';
 import { Trail, fateOf } from './status.ts';
 import { readsOf } from './variables.ts';
+import { expansionsOf } from './wrappers.ts';
 
 const WAITS = /Synchronize$|^cudaMemcpy(?!.*Async)/;
 
@@ -35,12 +37,28 @@ function isReadOnSomePaths(unit: Unit, value: Span, step: Step): boolean {
   return !escapes && !alwaysReaches(body, step, new Set(reads.map((index) => body.flow.stepAt(index))));
 }
 
+/** Whether a macro around a value evaluates it only under a condition. */
+function isExpandedOnSomePaths(unit: Unit, value: Span, step: Step): boolean {
+  const { tokens } = unit.body;
+  return calleesAround(tokens, value.from, step).some((callee) => {
+    const position = positionAmong(tokens, tokens.argumentsOf(callee), value.from);
+    const macros = macrosAt(unit, callee).flatMap((each) => (each.takesArguments ? unit.project.unitsOf(each) : []));
+    const isConditional = (macro: Unit) => {
+      const { flow } = macro.body;
+      const steps = new Set(expansionsOf(macro, position).map((index) => flow.stepAt(index)));
+      return steps.size > 0 && !alwaysReaches(macro.body, flow.entry, steps);
+    };
+    return macros.length > 0 && macros.every(isConditional);
+  });
+}
+
 /** The event for an expression whose value is the last error. */
 function eventOfValue(unit: Unit, value: Span, { kind }: Fate): Event {
   const step = unit.body.flow.stepAt(value.from);
   const place = { at: value.from, end: value.to };
   if (kind === 'lost' || kind === 'waived') return { kind: 'clear', ...place };
-  if (step && isReadOnSomePaths(unit, value, step)) return { kind: 'partial', ...place };
+  if (step && (isReadOnSomePaths(unit, value, step) || isExpandedOnSomePaths(unit, value, step)))
+    return { kind: 'partial', ...place };
   return { kind: 'check', ...place, isReturned: kind === 'returned' };
 }
 
@@ -80,7 +98,8 @@ function findEvents(unit: Unit): Event[] {
       ...eventsOfEffect(unit, child, { ...effect, reads: effect.reads === 'return' ? 'check' : effect.reads }),
     );
   }
-  const isOptional = ({ kind, at }: Event) => kind === 'check' && isShortCircuited(tokens, at, flow.stepAt(at) ?? body);
+  const isOptional = ({ kind, at, end }: Event) =>
+    kind === 'check' && isShortCircuited(tokens, { from: at, to: end }, flow.stepAt(at) ?? body);
   return events
     .map((event): Event => (isOptional(event) ? { ...event, kind: 'partial' } : event))
     .sort((left, right) => left.end - right.end);

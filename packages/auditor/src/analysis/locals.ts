@@ -80,6 +80,9 @@ export function receiverTypeOf(unit: Unit, member: number): string[] | undefined
     return scopesOf(body)
       .slice(-1)
       .map(({ name }) => name);
+  // A static method's result, as in "Device::get().sync()", is most likely of its own class.
+  const method = tokens.at(object) === ')' ? tokens.partner(object) - 1 : -1;
+  if (tokens.at(method - 1) === '::') return ['auto', tokens.at(method - 2)];
   if (!isName(tokens.at(object))) return undefined;
   const local = localDeclarationOf(body, object);
   return local === undefined ? outerTypeOf(unit, tokens.at(object)) : typeAt(tokens, local);

@@ -6,9 +6,13 @@ import { libraryOf } from '../project/project.ts';
 const NAMES_A_STATUS =
   /[sS]uccess$|SUCCESS$|^(?:e|rc|ret|res|result|ok)$|(?:^|_)err|Err|ERR|[sS]tatus|STATUS|[fF]ail|FAIL/;
 
+const NAMES_A_SWITCH = /check|enable|debug|ignore/i;
+
 /** Whether a condition is about the status of some other call. */
 export const isAboutStatus = (tokens: Tokens, condition: Span): boolean =>
-  tokens.slice(condition).some((word) => NAMES_A_STATUS.test(word) || libraryOf(word) !== undefined);
+  tokens
+    .slice(condition)
+    .some((word) => (NAMES_A_STATUS.test(word) && !NAMES_A_SWITCH.test(word)) || libraryOf(word) !== undefined);
 
 /**
  * The steps that may follow each step, on a path from `start`.
@@ -34,11 +38,13 @@ export function successorsFrom({ tokens }: Body, start: Step): (step: Step) => S
   };
 }
 
-/** A later loop that holds a check, such as one over all devices, is taken to run. */
-export function isOnlyInLoops(check: Step, start: Step): boolean {
+/** A later "for" that holds a check, such as one over all devices, is taken to run. */
+export function isOnlyInLoops({ tokens }: Body, check: Step, start: Step): boolean {
   const shared = guardsOf(start);
   const own = guardsOf(check).filter((guard) => !shared.includes(guard));
-  return own.length > 0 && own.every(({ kind }) => kind === 'loop');
+  return (
+    own.length > 0 && own.every(({ kind, condition }) => kind === 'loop' && tokens.at(condition.from - 2) !== 'while')
+  );
 }
 
 /** Whether every path from a step to the end of its body passes one of these steps. */
@@ -53,8 +59,10 @@ export function alwaysReaches(body: Body, start: Step, goals: Set<Step | undefin
 }
 
 /** Whether a token is evaluated only if an earlier operand allows it, as in "verbose && check()". */
-export function isShortCircuited(tokens: Tokens, index: number, step: Span): boolean {
-  for (let at = index; at > step.from;) {
+export function isShortCircuited(tokens: Tokens, value: Span, step: Span): boolean {
+  // "n > 0 && last == cudaSuccess" is a test that fails either way.
+  if (tokens.at(value.from - 1) === '&&' && tokens.at(value.to) === '==') return false;
+  for (let at = value.from; at > step.from;) {
     const from = Math.max(step.from, tokens.enclosing(at) + 1);
     const operator = tokens
       .outermost({ from, to: at })

@@ -10,6 +10,8 @@ import { readsOf } from './variables.ts';
 import { fatesInWrapper } from './wrappers.ts';
 
 const LONGEST_TRAIL = 200;
+/** Those of glog and PyTorch that a release build leaves out. */
+const OTHERS_ASSERTION = /^(?:TORCH_)?DCHECK(?:_[A-Z]{2})?$|^TORCH_INTERNAL_ASSERT_DEBUG_ONLY$/;
 
 /** The assert that is all that an `if` does. */
 function soleAssertOf({ body: { tokens } }: Unit, step: Step): number | undefined {
@@ -45,12 +47,14 @@ export class Trail {
   }
 
   ofValue(value: Span): Fate[] {
-    const { body, source } = this.#unit;
+    const { project, body, source } = this.#unit;
     const { tokens } = body;
     const step = body.flow.stepAt(value.from);
     if (!step || ++this.#length > LONGEST_TRAIL) return [{ kind: 'unclear' }];
+    const isAssertion = (name: string) =>
+      name === 'assert' || (OTHERS_ASSERTION.test(name) && !project.isDefined(name));
     const assertion =
-      calleesAround(tokens, value.from, step).find((callee) => tokens.at(callee) === 'assert') ??
+      calleesAround(tokens, value.from, step).find((callee) => isAssertion(tokens.at(callee))) ??
       soleAssertOf(this.#unit, step);
     if (assertion !== undefined)
       return [source.keepsAssertions || this.#startsInDebug ? CHECKED : { kind: 'debug', at: assertion, by: 'assert' }];

@@ -1,5 +1,5 @@
 // The places in the repository where a name is used.
-import type { Tokens } from '@cuguard/cuda-source';
+import { type Tokens, lastUpTo } from '@cuguard/cuda-source';
 import { addTo, oncePer, remember } from '../maps.ts';
 import { isDeclarator, isMember, mayBeFunctionValue, startOfName } from '../project/declarations.ts';
 import { type Project, type Unit, isShared } from '../project/project.ts';
@@ -39,8 +39,10 @@ function occurrencesInFile(project: Project, file: string, name: string, isMacro
   const byOffset = new Map<number, Use[]>();
   for (const body of source.bodies) {
     const { tokens, children } = body;
-    for (const at of positionsOf(tokens, name)) {
-      if (at < body.from || at >= body.to || children.some(({ from, to }) => from <= at && at < to)) continue;
+    const all = positionsOf(tokens, name);
+    const before = (limit: number) => lastUpTo(all, limit - 1, (at) => at) + 1;
+    for (const at of all.slice(before(body.from), before(body.to))) {
+      if (children.some(({ from, to }) => from <= at && at < to)) continue;
       const isPasted = tokens.at(at - 1).startsWith('#') || tokens.at(at + 1) === '##';
       if (!isPasted && (isMacro || !declaresAt(body, at)))
         addTo(byOffset, tokens.offset(at), { project, source, body, at });
@@ -48,7 +50,7 @@ function occurrencesInFile(project: Project, file: string, name: string, isMacro
   }
   const outside = source.code.readings.flatMap(({ tokens, rest }) =>
     positionsOf(tokens, name)
-      .filter((at) => rest.some(({ from, to }) => from <= at && at < to))
+      .filter((at) => at < (rest[lastUpTo(rest, at, ({ from }) => from)]?.to ?? 0))
       .filter((at) => (isMacro || !isDeclarator(tokens, at)) && !byOffset.has(tokens.offset(at)))
       .map((at) => ({ source, tokens, at })),
   );

@@ -58,7 +58,7 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
     }
     if (check && rival !== undefined) return { kind: 'blamed', at: rival };
     if (check) checks.push(check);
-    isInLoop ||= check !== undefined && isOnlyInLoops(step, start);
+    isInLoop ||= check !== undefined && isOnlyInLoops(body, step, start);
     fallsOut ||= step === body.flow.exit;
     for (const next of check ? [] : successors(step)) {
       const goesOnWaited = hasWaited && next.from >= step.from; // a loop's next round starts afresh
