@@ -39,8 +39,8 @@
 #define CUGUARD_CHECK_LAUNCH_ON(stream, ...) \
   CUGUARD_DETAIL_CHECK_LAUNCH(::cuguard::detail::stream_ref(stream).handle, #__VA_ARGS__, __VA_ARGS__)
 
-#define CUGUARD_DETAIL_CHECK_LAUNCH(stream, text, ...)                                                          \
-  ::cuguard::detail::chevron_launch(stream, text, CUGUARD_DETAIL_HERE, ::cuguard::detail::when_pending::launch) \
+#define CUGUARD_DETAIL_CHECK_LAUNCH(stream, text, ...)                                                                 \
+  ::cuguard::detail::chevron_launch(stream, text, CUGUARD_DETAIL_HERE, ::cuguard::detail::when_pending::launch_anyway) \
       .check_launch(((void)(CUGUARD_DETAIL_CHEVRONS(__VA_ARGS__)), 0))
 
 /// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.

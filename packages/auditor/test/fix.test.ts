@@ -1,24 +1,26 @@
 import { describe, expect, test } from 'vitest';
+import { FREE, LAUNCH, declinedFor, ours } from './fix-support.ts';
 import { expectFixed, inFunction } from './support.ts';
-
-const ours = (header) => `⟦#include <cuguard/${header}>\n⟧`;
-const FREE = '⟦CUGUARD_CHECK(⟧cudaFree(p)⟦)⟧;';
-const LAUNCH = '⟦CUGUARD_LAUNCH(⟧k<<<1, 1>>>(p)⟦)⟧;';
 
 describe('sites are wrapped', () => {
   test.each([
     ['in unbraced bodies with an else', `if (n) ${FREE} else ${LAUNCH}`],
     ['after a case label', `switch (n) { case 1: ${FREE} default: ${LAUNCH} }`],
-    ['over many lines', '⟦CUGUARD_LAUNCH(⟧k<A, B> << <1, // one\n 1>> >(\n NULL)⟦)⟧ /* done */ ;'],
+    ['over many lines', '⟦CUGUARD_CHECK_LAUNCH(⟧k<A, B> << <1, // one\n 1>> >(\n NULL)⟦)⟧ /* done */ ;'],
     ['with their parentheses', `⟦CUGUARD_CHECK(⟧( cudaFree(p) )⟦)⟧; ${LAUNCH}`],
+    [
+      'in a lambda with template parameters',
+      `auto go = [&]<int N, int M>() { ${LAUNCH} }; go.template operator()<1, 2>();`,
+    ],
+    ['of CUB', `⟦CUGUARD_CHECK(⟧cub::DeviceScan::ExclusiveSum<A, B>(p, n, a, b, n)⟦)⟧; ${LAUNCH}`],
     ['in a lambda', `each([&] { ${LAUNCH} });`],
     [
       'with a plain stream named',
-      '⟦CUGUARD_LAUNCH_ON(s, ⟧k<<<1, 1, 0, s>>>(p)⟦)⟧; cudaStream_t all[2]; ⟦CUGUARD_LAUNCH_ON(all[n % 2], ⟧k<<<1, 1, 0, all[n % 2]>>>(p)⟦)⟧;',
+      '⟦CUGUARD_CHECK_LAUNCH_ON(s, ⟧k<<<1, 1, 0, s>>>(p)⟦)⟧; cudaStream_t all[2]; ⟦CUGUARD_CHECK_LAUNCH_ON(all[n % 2], ⟧k<<<1, 1, 0, all[n % 2]>>>(p)⟦)⟧;',
     ],
     [
       'without a stream that has effects or an unknown type',
-      ['next()', 's++', 'other'].map((s) => `⟦CUGUARD_LAUNCH(⟧k<<<1, 1, 0, ${s}>>>(p)⟦)⟧;`).join(''),
+      ['next()', 's++', 'other'].map((s) => `⟦CUGUARD_CHECK_LAUNCH(⟧k<<<1, 1, 0, ${s}>>>(p)⟦)⟧;`).join(''),
     ],
   ])('%s', (_, statements) => {
     expectFixed(ours('cuguard.cuh') + inFunction(statements));
@@ -70,9 +72,27 @@ describe('the include', () => {
       'a.c',
       `#include "config.h"\n⟦#if GPU>1\n#include <cuguard/check.h>\n#endif\n⟧${inFunction(`#if GPU > 1\n${FREE}\n#endif`)}`,
     ],
+    [
+      'follows a macro that our headers set aside',
+      'a.cu',
+      `#define check(x) assert(x)\n#define min(a, b) (a)\n#include <b.h>\n${ours('check.hpp')}${USE}`,
+    ],
     ['is not repeated', 'a.cu', `#include "cuguard/cuguard.cuh"\n${inFunction(FREE + LAUNCH)}`],
   ])('%s', (_, name, text) => {
     expectFixed({ [name]: text });
+  });
+
+  test('is kept from a macro for C alone only in a file that is compiled as C', () => {
+    const files = { 'c.h': '#ifndef __cplusplus\n#define static_assert(c, m) _Static_assert(c, m)\n#endif\n' };
+    const header = `#include "c.h"\n${ours('cuguard.cuh')}inline ${inFunction(LAUNCH)}`;
+    expectFixed({ ...files, 'a.cu': '#include "c.h"\n#include "a.cuh"\n', 'a.cuh': header });
+    expect(
+      declinedFor(/the macro static_assert/, {
+        ...files,
+        'a.c': '#include "c.h"\n#include "a.h"\n',
+        'a.h': inFunction('cudaFree(p);'),
+      }),
+    ).toBe(1);
   });
 
   const UNDER_GPU = inFunction(`#ifdef GPU\n${FREE}\n#endif`);
@@ -98,7 +118,7 @@ describe('a doubtful site is declined, with the reason', () => {
     [
       'called by a destructor',
       'struct A { void release() { cudaFree(p); } ~A() { release(); } };',
-      /~A must not throw, and calls release/,
+      /the call of release at a.cu:1 is in a destructor/,
     ],
     ['in an exit handler', 'void end() { cudaFree(p); }\nint main() { atexit(end); }', /at exit/],
     ['in a catch block', inFunction('try { work(); } catch (...) { cudaFree(p); throw; }'), /catch/],
@@ -123,8 +143,12 @@ describe('a doubtful site is declined, with the reason', () => {
     ['inside a #define', '#define GO(p) k<<<1, 1>>>(p);', /#define/],
     ['whose status is stored', inFunction('auto e = cudaFree(p);'), /stored/],
     ['in a larger expression', inFunction('n ? cudaFree(p) : 0;'), /larger expression/],
-    ['whose failure is an answer', inFunction('cudaStreamQuery(s);'), /not ready/],
-    ['whose result is tested instead', inFunction('cudaMalloc((void**)&p, 4); if (!p) return;'), /tests p/],
+    ['whose failure is an answer', inFunction('cudaStreamQuery(s);'), /cudaStreamQuery may be an answer/],
+    [
+      'whose result is tested instead',
+      inFunction('cudaMalloc((void**)&p, 4); if (!p) return;'),
+      /p may show a failure/,
+    ],
     ['in a file with a part that cannot be read', `${inFunction('cudaFree(p);')}void f() { (; }`, /could not be read/],
     [
       'of a library without a header',
@@ -143,79 +167,6 @@ describe('a doubtful site is declined, with the reason', () => {
     ],
   ])('%s', (_, fixture, reason) => {
     expect(expectFixed(fixture).findings).toMatchObject([{ declined: expect.stringMatching(reason) }]);
-  });
-});
-
-/** Asserts that each finding is declined for this reason, and gives their number. */
-function declinedFor(reason, fixture, options) {
-  const { findings } = expectFixed(fixture, options);
-  for (const { declined } of findings) expect(declined).toMatch(reason);
-  return findings.length;
-}
-
-describe("a smart pointer's deleter", () => {
-  const RELEASE = 'void release(float* p) { cudaFree(p); }\n';
-
-  test.each([
-    ['a functor that only releases', 'struct A { void operator()(void* p) const { if (p) cudaFree((char*)p); } };'],
-    ['one defined outside its class', 'template <class T> void A<T>::operator()(T* p) { cudaFree(p); }'],
-    [
-      'one that a pointer names',
-      {
-        'a.hpp': 'namespace n { struct A final : B<int> { void operator()(T* p) { log(p); cudaFree(p->q); } }; }',
-        'a.cpp': '#include "a.hpp"\nusing Owner = std::unique_ptr<T, n::A>;',
-      },
-    ],
-    ['a lambda', inFunction('std::shared_ptr<float> a(p, [=](float* q) { cudaStreamSynchronize(s); });')],
-    ['a lambda given to reset', inFunction('a.reset(p, [](float* q) { log(q); cudaFree(q); });')],
-    ['a lambda given to a member', 'A::A(float* p) : owner(p, [](float* q) { cudaFree(q); }) {}'],
-    [
-      'a lambda with a name',
-      inFunction('auto end = [](float* q) { cudaFree(q); }; std::unique_ptr<float, decltype(end)> a(p, end);'),
-    ],
-    ['a function', RELEASE + inFunction('auto a = std::unique_ptr<float, void (*)(float*)>{p, &release};')],
-    ['what a lambda calls', RELEASE + inFunction('return std::shared_ptr<float>(p, [](float* q) { release(q); });')],
-    ['what a functor calls', `${RELEASE}struct A { void operator()(float* p) { release(p); } };`],
-  ])('is left alone: %s', (_, fixture) => {
-    expect(declinedFor(/deleter/, fixture)).toBe(1);
-  });
-
-  test.each([
-    ['a functor that does more', `struct A { void operator()(float* p) { use(p); ${FREE} } };`],
-    ['a lambda of an algorithm', inFunction(`std::for_each(a, b, [](float* p) { ${FREE} });`)],
-    ['the code beside one', inFunction(`std::shared_ptr<float> a(make(), [](float* q) { free(q); }); ${FREE}`)],
-    ['a thread', inFunction(`std::thread worker([&] { ${FREE} });\n#pragma omp parallel\n{ ${FREE} }`)],
-  ])('is not %s', (_, text) => {
-    expectFixed(ours('check.hpp') + text);
-  });
-});
-
-describe("the program's own handling of a failure", () => {
-  const TRY = 'cudaError_t e = cudaMalloc(&p, 4);';
-
-  test.each([
-    ['cudaMalloc(&a, 4); cudaMalloc(&b, 4); if (!a || !b) fallback();', /tests [ab],/, 2],
-    ['cudaMalloc(&a, 4); cudaMalloc(&b, 4); if (!a) return; n++; if (b == NULL) return;', /tests [ab],/, 2],
-    ['cudaMalloc(&a[0].p, 4); cudaMalloc(&a[1].p, 4); return a[0].p && a[1].p;', /tests p,/, 2],
-    ['if (cudaMalloc(&p, 4) != cudaSuccess) goto Error; work(); Error: cudaFree(p); cudaSetDevice(0);', /Error:/, 2],
-    [`${TRY} if (e != cudaSuccess) { log(); goto out; } return; out: if (n) cudaSetDevice(0);`, /cleanup after out/, 1],
-    ['if (!load()) goto done; work(); done: for (;n--;) cudaFree(p);', /cleanup after done/, 1],
-    ['OR_LEAVE(cudaMalloc(&p, 4)); leave: cudaFree(p);', /cleanup after leave/, 1],
-    [`${TRY} if (e != cudaSuccess) { cudaFree(q); return; }`, /branch for a failure/, 1],
-    [`${TRY} if (cudaSuccess == e) work(); else cudaFree(q);`, /branch for a failure/, 1],
-  ])('is kept in %s', (statements, reason, count) => {
-    expect(declinedFor(reason, inFunction(statements))).toBe(count);
-  });
-
-  test.each([
-    '⟦CUGUARD_CHECK(⟧cudaMalloc(&a, 4)⟦)⟧; cudaMalloc(&b, 4); if (!b) return; use(a); if (a) n++;',
-    '⟦CUGUARD_CHECK(⟧cudaMalloc(&a[n], 4)⟦)⟧; work(); if (n > 1) return; if (fill(a) != 0) return;',
-    `${FREE} if (cudaMalloc(&p, 4)) goto Error; ${FREE} Error: return;`,
-    `again: ${FREE} if (cudaMalloc(&p, 4) != cudaSuccess) goto again;`,
-    'if (n == 0) goto next; work(); next: ⟦CUGUARD_CHECK(⟧cudaMemset(p, 0, 4)⟦)⟧;',
-    `${TRY} if (e != cudaSuccess) return; else ${FREE}`,
-  ])('is no reason to decline in %s', (statements) => {
-    expectFixed(ours('check.hpp') + inFunction(statements));
   });
 });
 

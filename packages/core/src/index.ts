@@ -34,5 +34,6 @@ export {
   readTextFile,
 } from './text-file.ts';
 export { isUnfinished, updateFolder } from './update-folder.ts';
+export { VENDORED } from './vendored.ts';
 export { SOURCE_FILE, matcherOf, nearestWith, walkRepository } from './walk-repository.ts';
 export { count, printable } from './wording.ts';

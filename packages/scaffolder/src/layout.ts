@@ -1,7 +1,8 @@
 // Finds the folders in which a repository keeps its kernels and its tests.
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { CUDA_FILE, VENDORED, foldersTo } from './sources.ts';
+import { VENDORED } from '@cuguard/core';
+import { CUDA_FILE, foldersTo } from './sources.ts';
 
 /** Relative to the project's root. */
 export interface Layout {

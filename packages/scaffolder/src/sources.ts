@@ -4,9 +4,6 @@ import { readIfText } from './read-if-text.ts';
 
 export const CUDA_FILE = /\.cuh?$/i;
 
-/** The names of folders that hold other people's code. */
-export const VENDORED = /^(?:(?:third|3rd)[-_]?party|extern(?:als?)?|vendor(?:ed)?|_?deps|site-packages)$/i;
-
 export const isBelow = (folder: string, file: string): boolean => file.startsWith(path.join(folder, path.sep));
 
 /** The names of the folders on the way from `root` to a file. */

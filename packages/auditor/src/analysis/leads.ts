@@ -2,9 +2,8 @@
 import type { Span, Tokens } from '@cuguard/cuda-source';
 import { type Finding, detach } from '../finding.ts';
 import { remember } from '../maps.ts';
-import { isCallOperator } from '../project/deleters.ts';
 import { scopesOf } from '../project/scopes.ts';
-import { parameterNames, startOfName } from '../project/declarations.ts';
+import { isCallOperator, parameterNames, startOfName } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { outcomeWithin } from './after-launch.ts';

@@ -3,16 +3,12 @@ import { type Body, lastUpTo, looksLikeMacro } from '@cuguard/cuda-source';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
-import type { Source } from '../project/source.ts';
-import { whyHandled } from './handling.ts';
-import { whyMustNotThrow } from './no-throw.ts';
-
-const ROUTINE_FAILURES: [RegExp, string][] = [
-  [/(?:Stream|Event)Query$/, 'it also answers "not ready", which is no failure'],
-  [/(?:En|Dis)ablePeerAccess$/, 'it also fails if peer access is already as asked'],
-  [/^cudaGetDeviceCount$|^cuInit$|^nvmlInit/, 'the program may be meant to go on without a GPU'],
-  [/PointerGetAttribute|^nvmlDeviceGet|EventSetWait$/, 'its failure may be an answer that the program expects'],
-];
+import { CHEVRONS } from '../project/summary.ts';
+import { hasNonBlockingNccl, kindOf } from './safety/call-kinds.ts';
+import { whyMustNotFail } from './safety/contexts.ts';
+import { whyHandledLater } from './safety/later-tests.ts';
+import { renamesForPort } from './other-builds.ts';
+import { whyOutputIsTested } from './safety/outputs.ts';
 
 function isDeviceCode({ project, source }: Unit, body: Body): boolean {
   const isQualifier = (word: string) => word === '__device__' || word === '__global__';
@@ -26,21 +22,14 @@ function isDeviceCode({ project, source }: Unit, body: Body): boolean {
   return body.tokens.slice({ from: body.head.from, to }).some((word) => standsForOne(word, 0));
 }
 
-const exitHandlersIn = oncePer(
-  (source: Source) => source,
-  ({ code: { code } }) => new Set(code.words.filter((_, index) => code.words[index - 2] === 'atexit')),
-);
-
 const doubtAboutBody = oncePer(
   ({ body }: Unit) => body,
   (unit): string | undefined => {
-    const { source, body } = unit;
+    const { body } = unit;
     const { lineage, outermost } = body;
     if (outermost.kind === 'macro') return 'it is in a #define, which may be used where a check cannot be';
     if (body.kind === 'block') return "it is in a macro's argument";
-    if (lineage.some((each) => isDeviceCode(unit, each))) return 'it is in device code';
-    if (exitHandlersIn(source).has(outermost.name)) return 'it runs at exit, when CUDA may have shut down';
-    return whyMustNotThrow(unit);
+    return lineage.some((each) => isDeviceCode(unit, each)) ? 'it is in device code' : undefined;
   },
 );
 
@@ -60,21 +49,34 @@ function doubtAboutStatement({ source, body: { tokens } }: Unit, site: Call | La
 }
 
 function doubtAboutCall({ project, source }: Unit, call: Call): string | undefined {
-  const macros = project.resolve(call.name, source.path).filter(({ kind }) => kind === 'macro');
+  const macros = project
+    .resolve(call.name, source.path)
+    .filter((each) => each.kind === 'macro' && !renamesForPort(each));
   if (macros.length > (call.name === call.target ? 0 : 1))
     return `${call.name} is a macro that may stand for something else`;
-  return ROUTINE_FAILURES.find(([names]) => names.test(call.target))?.[1];
+  if (call.library === 'nccl' && hasNonBlockingNccl(project))
+    return 'its communicator may be one that does not block, whose calls answer ncclInProgress';
+  return kindOf(call.target)
+    ? undefined
+    : `a failure of ${call.name} may be an answer, or one that the program expects`;
 }
 
 function doubtAboutLaunch({ hasArguments, kernel }: LaunchSite): string | undefined {
   return hasArguments && kernel.to > kernel.from ? undefined : 'a macro supplies part of it';
 }
 
-export function doubtAbout(unit: Unit, site: Call | LaunchSite): string | undefined {
+/** Whether the site is written so that a check can be put around it. */
+export function doubtAboutForm(unit: Unit, site: Call | LaunchSite): string | undefined {
   return (
     doubtAboutBody(unit) ??
     doubtAboutStatement(unit, site) ??
-    whyHandled(unit.body, site) ??
     ('chevrons' in site ? doubtAboutLaunch(site) : doubtAboutCall(unit, site))
   );
+}
+
+/** A program that discards a status can still ignore the failure on purpose, or see it in an output or a later test. */
+export function whyMayBeHandled(unit: Unit, site: Call | LaunchSite): string | undefined {
+  const spot = { unit, index: site.from };
+  if ('chevrons' in site) return whyMustNotFail(spot, CHEVRONS) ?? whyHandledLater(unit, site);
+  return whyMustNotFail(spot, site.target) ?? whyOutputIsTested(unit, site) ?? whyHandledLater(unit, site);
 }

@@ -6,6 +6,7 @@ import { addTo, remember } from '../maps.ts';
 import type { Project } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 import type { Definition } from '../project/summary.ts';
+import { isCompiledAsC, isOnlyForC } from './languages.ts';
 import { macrosBetween, macrosOfIncluders } from './macros-before.ts';
 import type { Header } from './repair.ts';
 
@@ -22,7 +23,8 @@ export interface NewInclude extends Placed {
   guards: Condition[];
 }
 
-const lacking = (wanted: Condition[], given: Condition[]) =>
+/** Those of the wanted conditions that are not among the given. */
+export const lacking = (wanted: Condition[], given: Condition[]): Condition[] =>
   wanted.filter((one) => !given.some((other) => other.expression === one.expression && other.holds === one.holds));
 
 function directiveFor({ expression, holds }: Condition): string {
@@ -85,9 +87,12 @@ export class IncludePlanner {
   }
 
   #clashAt(header: Header, at: number): Definition | undefined {
+    // Programs define words of C++, such as static_assert, for C alone.
+    const isForC = ({ file, offset }: Definition) =>
+      isOnlyForC(this.#project.source(file), offset) && !isCompiledAsC(this.#project, this.#source.path);
     return remember(this.#clashes, `${at} ${header.spelled}`, () =>
       [...macrosBetween(this.#project, this.#source.path, 0, at), ...(this.#inherited ?? [])].find(
-        ({ name, takesArguments }) => header.words().has(takesArguments ? `${name}(` : name),
+        (macro) => header.words().has(macro.takesArguments ? `${macro.name}(` : macro.name) && !isForC(macro),
       ),
     );
   }

@@ -1,19 +1,23 @@
 // Plans the insertions that check a file's unchecked sites.
-import { type Insertion, isWritable } from '@cuguard/core';
+import { type Insertion, describeFile, isWritable } from '@cuguard/core';
 import type { Span } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 import type { Readings } from '../rules/index.ts';
-import { doubtAbout } from './doubts.ts';
+import { isCub } from './safety/call-kinds.ts';
+import { whyNotCaught } from './safety/catches.ts';
+import { doubtAboutForm, whyMayBeHandled } from './doubts.ts';
 import { IncludePlanner, type NewInclude } from './include-planner.ts';
-import { type OurMacros, wrapInOurs } from './our-macros.ts';
-import { type OwnMacros, wrapInOwn } from './own-macros.ts';
+import { wrapInOurs } from './our-macros.ts';
+import { wrapInOwn } from './own-macros.ts';
+import { whyBlamedForEarlier } from './safety/pending.ts';
 import type { Repair } from './repair.ts';
+import type { FixSettings } from './settings.ts';
 
-export type Macros = OurMacros | OwnMacros;
-
-function whyNotEditable({ path, code }: Source): string | undefined {
+function whyNotEditable({ path, code }: Source, { layout }: FixSettings): string | undefined {
+  const submodule = layout.submoduleOf(path);
+  if (submodule) return `it is in ${describeFile(submodule)}, which is another repository`;
   if (!isWritable(path)) return 'the file is read-only';
   return code.problems.length > 0 ? 'a part of the file could not be read' : undefined;
 }
@@ -26,13 +30,19 @@ function withParentheses<Site extends Span & { step: Span }>({ body: { tokens } 
 }
 
 /** It must be sound in every reading. */
-function repairOf(readings: Readings, macros: Macros): Repair {
+function repairOf(readings: Readings, settings: FixSettings): Repair {
+  const usesOwn = settings.ownMacros.size > 0;
   const repairs = readings.map(({ unit, site: bare, doubt }) => {
     const site = withParentheses(unit, bare);
+    const unclear = doubt ?? doubtAboutForm(unit, site);
+    const repair = unclear ?? (usesOwn ? wrapInOwn : wrapInOurs)(unit, site, settings);
+    if (typeof repair === 'string') return repair;
+    const seesLastError = 'chevrons' in site ? usesOwn : isCub(site.target);
     return (
-      doubt ??
-      doubtAbout(unit, site) ??
-      (macros instanceof Map ? wrapInOwn(unit, site, macros) : wrapInOurs(unit, site, macros))
+      whyMayBeHandled(unit, site) ??
+      (usesOwn ? undefined : whyNotCaught({ unit, index: site.from })) ??
+      (seesLastError ? whyBlamedForEarlier(unit, site) : undefined) ??
+      repair
     );
   });
   const longest = (left: Repair, right: Repair) =>
@@ -43,13 +53,18 @@ function repairOf(readings: Readings, macros: Macros): Repair {
 }
 
 /** Sets `isFixed` or `declined` on each finding. */
-export function planFixes(project: Project, source: Source, sites: [Finding, Readings][], macros: Macros): Insertion[] {
-  const refusal = whyNotEditable(source);
+export function planFixes(
+  project: Project,
+  source: Source,
+  sites: [Finding, Readings][],
+  settings: FixSettings,
+): Insertion[] {
+  const refusal = whyNotEditable(source, settings);
   const includes = new IncludePlanner(project, source);
   const planned = sites.map(([finding, readings]) => {
     const offset = source.code.line(finding.line).from + finding.column - 1;
     const rank = 2 * source.code.branches.conditionsAt(offset).length + (finding.rule === 'unchecked-launch' ? 0 : 1);
-    return { finding, offset, rank, repair: refusal ?? repairOf(readings, macros) };
+    return { finding, offset, rank, repair: refusal ?? repairOf(readings, settings) };
   });
   // A launch's header also serves the calls, and one without a condition also serves the sites that have one.
   for (const { finding, offset, repair } of planned.toSorted((left, right) => left.rank - right.rank)) {

@@ -2,16 +2,26 @@
 import { oncePer } from '../maps.ts';
 import type { Project } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
+import { withIncluders } from './other-builds.ts';
 
 const CPP_HEADER = /^[^.]*$|\.(?:cuh|hh|hpp|hxx)$/;
 const CPP_WORDS =
   /^(?:std ::|template <|using namespace|namespace [\w{]|extern "C"|(?:static|reinterpret|const)_cast <|constexpr |throw \w)/;
 
 /** Whether it is a C file, or one includes it. */
-export function isCompiledAsC({ includes }: Project, file: string): boolean {
-  const files = new Set([file]);
-  for (const each of files) for (const { includer } of includes.of(each)) files.add(includer);
-  return [...files].some((each) => each.endsWith('.c'));
+export function isCompiledAsC(project: Project, file: string): boolean {
+  return [...withIncluders(project, file)].some((each) => each.endsWith('.c'));
+}
+
+/** Whether a condition keeps a C++ compiler from the text at this offset. */
+export function isOnlyForC({ code }: Source, offset: number): boolean {
+  return code.branches
+    .conditionsAt(offset)
+    .some(({ expression, holds }) =>
+      holds
+        ? /^(?:[^|]*&&)?!defined\(__cplusplus\)(?:&&[^|]*)?$/.test(expression)
+        : /^(?:defined\()?__cplusplus\)?$/.test(expression),
+    );
 }
 
 /** Whether a condition keeps a C compiler from the text at this offset. */

@@ -6,17 +6,19 @@ import { CodeFile, isWord } from '@cuguard/cuda-source';
 import { remember } from '../maps.ts';
 import type { Header } from './repair.ts';
 
-// Some that the standard headers behind ours use, and that programs often define as macros.
-const STANDARD_WORDS = 'min( max( abs( swap( byte'.split(' ');
 const RUNTIME_HEADERS = /^cuda(?:_runtime(?:_api)?)?\.h$/;
 
 const wordsByHeader = new Map<string, Set<string>>();
 
 function wordsIn(header: string, library?: string): Set<string> {
-  const words = new Set(STANDARD_WORDS);
+  const words = new Set<string>();
+  const hidden: string[] = []; // the program's macros that our headers set aside
   const files = new Set([templatePath('runtime', header)]);
   for (const file of files) {
     const { code, directives, includes } = new CodeFile(readFileSync(file, 'utf8'));
+    hidden.push(
+      ...directives.flatMap(({ name, words: [macro = ''] }) => (name === 'undef' ? [macro, `${macro}(`] : [])),
+    );
     for (const each of [code, ...directives.filter(({ name }) => name === 'define')]) {
       each.words.forEach((word, index) => {
         if (isWord(word) && !/^(?:__|CUGUARD_)/.test(word))
@@ -30,6 +32,7 @@ function wordsIn(header: string, library?: string): Set<string> {
   }
   for (const { parameters } of library ? readSnapshot(library).functions : [])
     for (const { name } of parameters) words.add(name);
+  for (const word of hidden) words.delete(word);
   return words;
 }
 

@@ -3,14 +3,10 @@ import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
+import { companionsOf, whyBuiltElsewhere } from './other-builds.ts';
 import { checkHeaders, launchHeader } from './our-headers.ts';
 import type { Header, Repair } from './repair.ts';
-
-export interface OurMacros {
-  prefix: string;
-  /** Those that have a header, if not all do. */
-  libraries?: string[] | undefined;
-}
+import type { FixSettings } from './settings.ts';
 
 const changesSomething = (word: string) => word === '++' || word === '--' || isAssignment(word);
 
@@ -37,18 +33,12 @@ function streamOf({ source, body: { tokens } }: Unit, launch: LaunchSite): strin
   return isPlain ? (/[\r\n/]/.test(written) ? tokens.spell(stream) : written) : undefined;
 }
 
-/** The files that are compiled along with this one, in any unit that includes it. */
-const companionsOf = oncePer(
-  ({ source }: Unit) => source,
-  ({ project: { includes }, source }) => {
-    const files = new Set([source.path]);
-    for (const each of files) for (const { includer } of includes.of(each)) files.add(includer);
-    for (const each of files) for (const { file } of includes.from(each)) if (file) files.add(file);
-    return [...files];
-  },
+const whyNotInFile = oncePer(
+  ([{ source }]: [Unit, FixSettings]) => source,
+  ([unit, { layout, prefix }]) => whyBuiltElsewhere(unit, layout, prefix),
 );
 
-function whyNoHeader(unit: Unit, library: string, { libraries }: OurMacros): string | undefined {
+function whyNoHeader(unit: Unit, library: string, { libraries }: FixSettings): string | undefined {
   const { includes, summaries } = unit.project;
   if (companionsOf(unit).some((file) => summaries.get(file)?.replacesHeader))
     return "the repository defines CUDA's types itself, which the toolkit's headers would define again";
@@ -58,8 +48,11 @@ function whyNoHeader(unit: Unit, library: string, { libraries }: OurMacros): str
   return isMissing ? `"libraries" in cuguard.json lacks ${library}; cuguard init adds it` : undefined;
 }
 
-export function wrapInOurs(unit: Unit, site: Call | LaunchSite, macros: OurMacros): Repair {
-  const { prefix } = macros;
+export function wrapInOurs(unit: Unit, site: Call | LaunchSite, settings: FixSettings): Repair {
+  const { prefix } = settings;
+  const library = 'chevrons' in site ? 'runtime' : site.library;
+  const obstacle = whyNotInFile([unit, settings]) ?? whyNoHeader(unit, library, settings);
+  if (obstacle) return obstacle;
   const { from, to } = unit.body.tokens.offsets(site);
   const wrap = (opening: string, headers: Header[]) => ({
     insertions: [
@@ -68,12 +61,7 @@ export function wrapInOurs(unit: Unit, site: Call | LaunchSite, macros: OurMacro
     ],
     headers,
   });
-  if (!('chevrons' in site))
-    return (
-      whyNoHeader(unit, site.library, macros) ?? wrap('CHECK(', checkHeaders(prefix, site.library, unit.source.path))
-    );
+  if (!('chevrons' in site)) return wrap('CHECK(', checkHeaders(prefix, library, unit.source.path));
   const stream = streamOf(unit, site);
-  return (
-    whyNoHeader(unit, 'runtime', macros) ?? wrap(stream ? `LAUNCH_ON(${stream}, ` : 'LAUNCH(', [launchHeader(prefix)])
-  );
+  return wrap(stream ? `CHECK_LAUNCH_ON(${stream}, ` : 'CHECK_LAUNCH(', [launchHeader(prefix)]);
 }

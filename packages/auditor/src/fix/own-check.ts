@@ -15,6 +15,8 @@ export interface OwnCheck {
   /** The namespaces or classes before its name. */
   qualifiers: string[];
   name: string;
+  /** Where it comes from, if that is outside the repository and was given. */
+  header: string | undefined;
 }
 
 const namesOf = (scopes: Scope[]) => scopes.map(({ name }) => `${name}::`).join('');

@@ -1,57 +1,36 @@
 // Wraps sites in the repository's own check.
 import path from 'node:path';
-import { LIBRARY_NAMES } from '@cuguard/catalog';
-import { InputError, type Insertion, describeFile, lineEndOf } from '@cuguard/core';
+import { type Insertion, describeFile, lineEndOf } from '@cuguard/core';
+import { stepAfter } from '../analysis/after-call.ts';
 import { setsLastError } from '../analysis/fate.ts';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { localNames } from '../project/declarations.ts';
-import type { Project, Unit } from '../project/project.ts';
+import type { Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { flawsOf } from '../rules/unused-checks.ts';
 import { isCompiledAsC, isOnlyForCpp, signOfCpp } from './languages.ts';
+import { companionsOf, renamesForPort, whyPublic } from './other-builds.ts';
+import { headerOfOutside } from './outside-checks.ts';
 import { type OwnCheck, meantBy, spellingAt, whyWrongLibrary } from './own-check.ts';
 import type { Repair } from './repair.ts';
-
-/** The macro for each library. */
-export type OwnMacros = Map<string, OwnCheck>;
-
-/** Each choice is NAME, for the runtime, or LIBRARY=NAME. A NAME may be qualified. */
-export function parseMacros(choices: string[]): OwnMacros {
-  return new Map(
-    choices.map((choice) => {
-      const [, library = 'runtime', spelled] =
-        /^(?:(\w+)=)?((?:::)?(?:[A-Za-z_]\w*::)*[A-Za-z_]\w*)$/.exec(choice) ?? [];
-      if (!spelled)
-        throw new InputError(`--macro takes NAME or LIBRARY=NAME, and ${JSON.stringify(choice)} is neither`);
-      if (!LIBRARY_NAMES.includes(library))
-        throw new InputError(`--macro names the library ${library}. These are known: ${LIBRARY_NAMES.join(', ')}`);
-      const parts = spelled.split('::').filter(Boolean);
-      return [library, { spelled, qualifiers: parts.slice(0, -1), name: parts.at(-1) ?? '' }];
-    }),
-  );
-}
-
-/** Throws an InputError for a check that could serve no site. */
-export function requireUsable(project: Project, macros: OwnMacros): void {
-  for (const [library, check] of macros) {
-    const definitions = meantBy(project, check, project.named(check.name));
-    const isFromOutside = !project.isDefined(check.name) && project.mentioners(check.name).length > 0;
-    if (definitions.length === 0 && !isFromOutside)
-      throw new InputError(`--macro names ${check.spelled}, which the repository neither defines nor uses`);
-    const mismatch = whyWrongLibrary(project, check, definitions, library);
-    if (mismatch) throw new InputError(mismatch);
-  }
-}
+import type { FixSettings } from './settings.ts';
 
 interface Located {
   /** Those that the site would get. None for a check from outside the repository. */
   definitions: Definition[];
   /** The file to include for that. */
   header?: string;
+  /** The same from outside the repository, as its #include names it. */
+  outsideHeader?: string | undefined;
 }
 
-function locate({ project, source }: Unit, check: OwnCheck, offset: number): Located | string {
+function locate(unit: Unit, check: OwnCheck, offset: number): Located | string {
+  const { project, source } = unit;
   const { name, spelled } = check;
+  if (!project.isDefined(name)) {
+    const outside = headerOfOutside(unit, check, offset);
+    return typeof outside === 'string' ? outside : { definitions: [], outsideHeader: outside.header };
+  }
   const visible = meantBy(project, check, project.visible(name, source.path));
   const own = visible.filter(({ file }) => file === source.path);
   if (own.length > 0 && own.every((each) => each.offset > offset)) return `${spelled} is defined after it`;
@@ -88,15 +67,17 @@ function whyUnfit(
   site: Call | LaunchSite,
   name: string,
   definitions: Definition[],
+  takesStatus: boolean,
 ): string | undefined {
-  const [flaw] = flawsOf(project, definitions, !('chevrons' in site) && setsLastError(site));
+  const [flaw] = !takesStatus ? [] : flawsOf(project, definitions, !('chevrons' in site) && setsLastError(site));
   if (flaw) return `${flaw.message} (${describeFile(flaw.file)}:${flaw.line})`;
   const wrapped = 'chevrons' in site ? [] : body.tokens.slice(site);
   for (const { body: check } of definitions.flatMap((each) => project.unitsOf(each))) {
     const required = check.parameters?.filter(
       (each) => !check.tokens.slice(each).some((word) => word === '=' || word === '...'),
     );
-    if ((required?.length ?? 0) > 1 || check.parameters?.length === 0) return `${name} does not take one argument`;
+    if (takesStatus && ((required?.length ?? 0) > 1 || check.parameters?.length === 0))
+      return `${name} does not take one argument`;
     if (check.name === body.outermost.name) return `it is in ${name} itself`;
     if (check.kind !== 'macro') continue;
     if (check.tokens.slice(check).some((word) => word === 'return' || word === 'goto'))
@@ -118,27 +99,45 @@ function statementAfter({ source: { code } }: Unit, start: number, end: number, 
   return { at: end + rest.length, text: lineEndOf(code.text) + indent + statement };
 }
 
-export function wrapInOwn(unit: Unit, site: Call | LaunchSite, macros: OwnMacros): Repair {
+function whyNotAfterLaunch(unit: Unit, launch: LaunchSite, name: string, takesStatus: boolean): string | undefined {
+  const next = stepAfter(launch.step);
+  if (!takesStatus && next && unit.body.tokens.slice(next).includes(name))
+    return `${name} follows it already, but the audit does not know that as a check`;
+  const renamed = companionsOf(unit).flatMap(
+    (file) => unit.project.summaries.get(file)?.definitions.filter(renamesForPort) ?? [],
+  );
+  if (takesStatus && renamed.length > 0 && !renamed.some((each) => each.name === 'cudaGetLastError'))
+    return `${describeFile(renamed[0]?.file ?? '')} renames CUDA's functions for another GPU, but not cudaGetLastError`;
+  return undefined;
+}
+
+export function wrapInOwn(unit: Unit, site: Call | LaunchSite, { ownMacros, layout }: FixSettings): Repair {
   const library = 'chevrons' in site ? 'runtime' : site.library;
-  const check = macros.get(library);
+  const launchCheck = 'chevrons' in site ? ownMacros.get('launch') : undefined;
+  const check = launchCheck ?? ownMacros.get(library);
   if (!check) return `no macro was given for it, as in --macro ${library}=NAME`;
   const { from, to } = unit.body.tokens.offsets(site);
   const end = unit.body.tokens.offset(site.to) + 1;
   const found = locate(unit, check, from);
   if (typeof found === 'string') return found;
-  const { definitions, header } = found;
+  const { definitions, header, outsideHeader } = found;
+  const included = header ? `"${pathFrom(unit.source.path, header)}"` : outsideHeader && `<${outsideHeader}>`;
+  const publicity = header && whyPublic(unit, layout);
+  if (publicity) return `this header is public, since ${publicity}, and its users may lack ${included}`;
   const spelling = spellingAt(unit, check, definitions);
   if (typeof spelling === 'string') return spelling;
   const name = spelling.spelled;
   const unfit =
     whyNotInC(unit, name, found, from) ??
-    whyUnfit(unit, site, name, definitions) ??
-    whyWrongLibrary(unit.project, check, definitions, library);
+    whyUnfit(unit, site, name, definitions, !launchCheck) ??
+    (launchCheck ? undefined : whyWrongLibrary(unit.project, check, definitions, library)) ??
+    ('chevrons' in site ? whyNotAfterLaunch(unit, site, check.name, !launchCheck) : undefined);
   if (unfit) return unfit;
 
   // Without braces, a second statement or a macro that is a block or an "if" would change what an "else" belongs to.
   const { unbraced } = site.step;
-  const test = `${name}(cudaGetLastError());`;
+  const isBare = definitions.length > 0 && definitions.every(({ takesArguments }) => !takesArguments);
+  const test = launchCheck ? `${name}${isBare ? '' : '()'};` : `${name}(cudaGetLastError());`;
   const insertions =
     'chevrons' in site
       ? [unbraced ? { at: end, text: ` ${test}` } : statementAfter(unit, from, end, test)]
@@ -148,8 +147,6 @@ export function wrapInOwn(unit: Unit, site: Call | LaunchSite, macros: OwnMacros
         ];
   return {
     insertions: unbraced ? [{ at: from, text: '{ ' }, ...insertions, { at: end, text: ' }' }] : insertions,
-    headers: header
-      ? [{ spelled: `"${pathFrom(unit.source.path, header)}"`, alternatives: [], words: () => new Set(), needs: /^$/ }]
-      : [],
+    headers: included ? [{ spelled: included, alternatives: [], words: () => new Set(), needs: /^$/ }] : [],
   };
 }

@@ -61,9 +61,4 @@ export function localNames({ tokens, from, to }: Body): Set<string> {
   return new Set(tokens.slice({ from, to }).filter((_, offset) => isDeclared(from + offset)));
 }
 
-/** Whether an exception that left this body would end the program. */
-export function mustNotThrow({ tokens, head, name }: Body): boolean {
-  const spelled = tokens.spell(head);
-  if (spelled.includes('noexcept(false)')) return false;
-  return name.startsWith('~') || /\bnoexcept\b|\bthrow\(\)|_NOEXCEPT\b|\bnothrow\)/.test(spelled);
-}
+export const isCallOperator = ({ tokens, head }: Body): boolean => tokens.spell(head).includes('operator()(');

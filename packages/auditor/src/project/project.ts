@@ -37,6 +37,12 @@ export interface Unit {
   body: Body;
 }
 
+const cacheOfSources = (characters: number) =>
+  new LRUCache<string, Source>({
+    maxSize: characters,
+    sizeCalculation: ({ code }) => Math.min(1 + code.text.length * code.readings.length, 0.4 * characters),
+  });
+
 export class Project {
   readonly summaries = new Map<string, Summary>();
   readonly classes = new Classes();
@@ -44,10 +50,7 @@ export class Project {
   hasDeclaredCheck: (file: string) => boolean = () => false;
   /** The time so far that reading files again has taken. */
   millisecondsReading = 0;
-  readonly #sources = new LRUCache<string, Source>({
-    maxSize: MOST_HELD_CHARACTERS,
-    sizeCalculation: ({ code }) => Math.min(1 + code.text.length * code.readings.length, 0.4 * MOST_HELD_CHARACTERS),
-  });
+  #sources = cacheOfSources(MOST_HELD_CHARACTERS);
   readonly #names = new Map<string, string>();
   /** By name, and then by file. */
   readonly #definitions = new Map<string, Map<string, Definition[]>>();
@@ -55,7 +58,6 @@ export class Project {
   /** By name, the files in which it may be a function that is not called. */
   readonly #valueFiles = new Map<string, string[]>();
   readonly #nearest = new Map<string, (from: string) => Definition[]>();
-  readonly #callers = new Map<string, Map<Definition, Definition[]>>();
   #includes: Includes | undefined;
   /** A file asks about the same few names over and over. */
   #asker = { file: '', answers: new Map<string, Definition[]>() };
@@ -87,6 +89,11 @@ export class Project {
 
   get includes(): Includes {
     return (this.#includes ??= new Includes(this.summaries));
+  }
+
+  /** For --fix, which follows calls through many files, and would otherwise read each of them over and over. */
+  holdMoreFiles(): void {
+    this.#sources = cacheOfSources(40 * MOST_HELD_CHARACTERS);
   }
 
   source(file: string): Source {
@@ -164,17 +171,6 @@ export class Project {
   /** The files that may call a name, or use it as a value. */
   filesUsing(name: string): string[] {
     return [...new Set([...this.mentioners(name).map(({ file }) => file), ...(this.#valueFiles.get(name) ?? [])])];
-  }
-
-  callersOf(definition: Definition): Definition[] {
-    const { name } = definition;
-    const byCallee = remember(this.#callers, name, () => {
-      const callers = new Map<Definition, Definition[]>();
-      for (const caller of this.mentioners(name))
-        for (const callee of this.resolve(name, caller.file)) addTo(callers, callee, caller);
-      return callers;
-    });
-    return byCallee.get(definition) ?? [];
   }
 
   /** These names, and those of all that mention them at any remove. A name that is not among them leads to none. */

@@ -3,8 +3,7 @@ import { InputError } from '@cuguard/core';
 import { type Body, type CodeFile, isName, opensChevrons } from '@cuguard/cuda-source';
 import { MOST_SITES } from '../limits.ts';
 import { isCubClass } from './cub.ts';
-import { isMember, localNames, mayBeFunctionValue, mustNotThrow, parameterNames } from './declarations.ts';
-import { deletersNamedIn, isDeleter } from './deleters.ts';
+import { isMember, localNames, mayBeFunctionValue, parameterNames } from './declarations.ts';
 import { endOfMacro } from './macro-ends.ts';
 import { scopesOf } from './scopes.ts';
 import type { Source } from './source.ts';
@@ -26,7 +25,6 @@ export interface Definition {
   isInternal: boolean;
   isKernel: boolean;
   isDebugOnly: boolean;
-  mustNotThrow: boolean;
   /** Whether it is under an #if, so that another definition of its name may take its place. */
   isConditional: boolean;
   /** The function, if this is a macro for nothing but its name or a call of it. `qualifier` is as in "a::name". */
@@ -48,8 +46,6 @@ export interface Summary {
   classes: Class[];
   /** New names for a library's status type, each with that type. */
   statusAliases: [string, string][];
-  /** The names that it gives to smart pointers as deleters, and those that its deleters call. */
-  deleters: string[];
   /** Whether a rule could have anything to say, without counting the repository's own macros. */
   isRelevant: boolean;
   /** Whether it defines a library's status type, and so stands in for that library's header. */
@@ -146,7 +142,6 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       isInternal: kind !== 'function' || tokens.slice(head).includes('static'),
       isKernel: tokens.slice(head).includes('__global__'),
       isDebugOnly: source.isDebugOnly(offset),
-      mustNotThrow: mustNotThrow(body),
       isConditional: code.branches.conditionsAt(offset).length > 0,
       forwards: forwards && { ...forwards, name: intern(forwards.name), qualifier: intern(forwards.qualifier) },
       end: endOf(source, body),
@@ -160,10 +155,6 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
   const { sites, mentionsCuda } = survey(code, vocabulary);
   if (sites > MOST_SITES) throw new InputError(`it has more than ${MOST_SITES} calls and launches`);
   const hasCheck = [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name));
-  const deleters = [
-    ...code.readings.flatMap(({ tokens }) => deletersNamedIn(tokens)),
-    ...bodies.filter(isDeleter).flatMap(mentionsOf),
-  ];
   return {
     definitions: [...definitions.values()],
     includes: code.includes.map(({ path: included, quoted, from }) => ({
@@ -176,7 +167,6 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
     statusAliases: aliasesIn(code)
       .filter(([, type]) => isStatusType(type))
       .map(([name, type]) => [intern(name), intern(type)]),
-    deleters: [...new Set(deleters)].map(intern),
     isRelevant: code.problems.length > 0 || sites > 0 || mentionsCuda || hasCheck,
     replacesHeader: code.code.words.some(
       (word, index, words) => words[index - 1] === '}' && words[index + 1] === ';' && isStatusType(word),

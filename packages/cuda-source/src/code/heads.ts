@@ -79,6 +79,7 @@ export function lambdaHead(tokens: Tokens, brace: number): BodyHead | undefined 
     const word = tokens.at(index);
     if (hops > LONGEST_LAMBDA_HEAD || !(isWord(word) || /^(?:[)<>*&]|->|::)$/.test(word))) return undefined;
     if (word === ')') list = tokens.partner(index);
+    if (word === '>' && tokens.anglePartner(index) >= 0) index = tokens.anglePartner(index); // as in "[]<int A, int B>"
   }
   const from = tokens.partner(index);
   const before = tokens.at(from - 1);

@@ -32,7 +32,7 @@ CUGUARD_DETAIL_COLD cudaError_t launch_status_after(cudaError_t earlier) noexcep
                                                                                           : cudaGetLastError();
 }
 
-enum class when_pending { fail, launch };
+enum class when_pending { fail, launch_anyway };
 
 // A temporary that is made before the launch's arguments are evaluated, and lives until the end of the statement.
 class chevron_launch {
@@ -46,7 +46,7 @@ class chevron_launch {
     locate_launch(launch_, launch_kind::chevrons, stream);
     outer_token_ = std::exchange(chevron_token, launch_token(launch_.context, nullptr, chevrons, where));
     start_unseen_launch(launch_, launch_kind::chevrons, stream, where, chevrons, File());
-    if (choice == when_pending::launch) earlier_ = cudaPeekAtLastError();
+    if (choice == when_pending::launch_anyway) earlier_ = cudaPeekAtLastError();
   }
   chevron_launch(const chevron_launch&) = delete;
 

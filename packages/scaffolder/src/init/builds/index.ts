@@ -1,9 +1,9 @@
 // Finds a repository's builds, and what each needs in order to compile sources that include our headers.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE, UnreadableFile, readTextFile, unlessFailsWith, walkRepository } from '@cuguard/core';
+import { CONFIG_FILE, UnreadableFile, readTextFile, unlessFailsWith, walkRepository, VENDORED } from '@cuguard/core';
 import type { Project } from '../../find-project.ts';
-import { VENDORED, foldersTo, isBelow } from '../../sources.ts';
+import { foldersTo, isBelow } from '../../sources.ts';
 import type { Advice, BuildChange, BuildFile } from './change.ts';
 import { planCMake } from './cmake.ts';
 import { MAKEFILE, planMake } from './make.ts';
