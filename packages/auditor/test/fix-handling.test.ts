@@ -110,11 +110,31 @@ describe('an output that shows the failure', () => {
       1,
     ],
     ['as a default', inFunction('int count = 8; cudaDeviceGetAttribute(&count, what, 0); work(count);'), 1],
+    ['through another name', inFunction('void* q = 0; void*& r = q; cudaMalloc(&q, n); if (!r) slowly();'), 1],
     [
-      'as a flag that was not copied',
-      inFunction('int works = 0; cudaMemcpy(&works, p, 4, kind); if (!works) slowly();'),
+      'in a macro that names it',
+      `#define BAIL if (!q) return
+${inFunction('void* q = 0; cudaMalloc(&q, n); BAIL;')}`,
       1,
     ],
+    [
+      'outside the lambda that allocates',
+      inFunction('void* q = 0; [&] { cudaMalloc(&q, n); }(); if (!q) slowly();'),
+      1,
+    ],
+    [
+      'beside its release',
+      inFunction('void* q; int big = 1; cudaMalloc(&q, n); if (q) { MUST(cudaFree(q)); big = 0; }'),
+      1,
+    ],
+    [
+      'in a kernel',
+      `__global__ void k(int* a) { if (a) *a = 1; }
+${inFunction('cudaMalloc(&p, n); CUGUARD_LAUNCH(k<<<1, 1>>>(p));')}`,
+      1,
+    ],
+    ['to an initialiser', 'void* get() { void* q; cudaMalloc(&q, 4); return q; }\nA::A() : m(get()) { get(); }', 1],
+    ["as a caller's value", 'void ask(int* device) { cudaGetDevice(device); }', 1],
   ])('%s', (_, fixture, count) => {
     expect(declinedFor(/may show a failure|may be meant to leave null/, fixture)).toBe(count);
   });
@@ -162,6 +182,21 @@ describe('a later test that the program survives', () => {
     ],
     ['on some paths', inFunction(`k<<<1, 1>>>(p); if (n) { ${SURVIVES} }`)],
     ["on a loop's next pass", inFunction(`for (;n--;) { ${SURVIVES} puts("next"); cudaSetDevice(n); }`)],
+    [
+      'that lets one status pass',
+      inFunction(
+        'cudaSetDevice(n); puts(""); auto e = cudaGetLastError(); if (e && e != cudaErrorInvalidDevice) exit(1);',
+      ),
+    ],
+    ['that expects it', inFunction('cudaSetDevice(n); puts(""); ASSERT_NE(cudaGetLastError(), cudaSuccess);')],
+    [
+      'that is told not to abort',
+      `void must(cudaError_t e, bool die) { if (e && die) abort(); }\n${inFunction('cudaSetDevice(n); puts(""); must(cudaGetLastError(), false);')}`,
+    ],
+    [
+      'whose exception is caught',
+      inFunction('cudaSetDevice(n); puts(""); try { C10_CUDA_CHECK(cudaGetLastError()); } catch (...) { }'),
+    ],
     ['that only clears', inFunction('cudaSetDevice(n); puts("tried"); cudaGetLastError();')],
     ['that is returned', 'cudaError_t a() { cudaSetDevice(1); puts("tried"); return cudaGetLastError(); }'],
     [
@@ -242,6 +277,10 @@ describe('clean-up', () => {
     ['in a stored lambda', inFunction('hooks.last = [p] { cudaFree(p); };')],
     ['in a table of functions', `${END}const Backend backend = { "gpu", end };`],
     ['that a library offers', 'extern "C" void model_destroy(Model* m) { cudaFree(m->p); }'],
+    [
+      'that an allocator offers',
+      'struct A { void deallocate(float* p) { cudaFree(p); } };\nint main() { A().deallocate(p); }',
+    ],
     ['in a functor', 'struct A { void operator()(void* p) const { log(p); if (p) cudaFree((char*)p); } };'],
     ['in a functor outside its class', 'template <class T> void A<T>::operator()(T* p) { cudaFree(p); }'],
     ['below a functor', `${END}struct A { void operator()(float* p) { end(p); } };`],
@@ -269,6 +308,10 @@ describe('clean-up', () => {
     [`${TRY} if (cudaSuccess == e) work(); else cudaFree(q);`, /branch for a failure/, 1],
   ])('after a failure is left alone in %s', (statements, reason, count) => {
     expect(declinedFor(reason, inFunction(statements))).toBe(count);
+  });
+
+  test("has a counterpart in a global's constructor", () => {
+    expect(declinedFor(/before main/, 'struct A { A() { cudaSetDevice(0); } };\nstatic A a;')).toBe(1);
   });
 
   test('after a failure is left alone in a helper', () => {

@@ -1,4 +1,5 @@
 // Follows a function up to all that may call it.
+import { type Body, type Tokens, isName } from '@cuguard/cuda-source';
 import { type Use, usesOf } from '../../analysis/uses.ts';
 import { oncePer } from '../../maps.ts';
 import type { Project, Unit } from '../../project/project.ts';
@@ -9,16 +10,37 @@ export interface Callers {
   calls: Spot[];
   /** Where a function takes its address. */
   addresses: Spot[];
-  /** Whether its address is taken outside any function, as in a table. */
-  isInTable: boolean;
+  /** Whether it is used outside any function's statements, as in a table or a constructor's initialisers. */
+  isUsedOutside: boolean;
+}
+
+function isInInitialisers(project: Project, { name, file }: Definition): boolean {
+  const callsIt = ({ tokens, head, nameAt }: Body) =>
+    tokens
+      .slice({ from: nameAt + 1, to: head.to })
+      .some((word, at) => word === name && tokens.argumentsOf(nameAt + 1 + at) > 0);
+  return filesSharing(project, name, file).some((each) => project.source(each).bodies.some(callsIt));
+}
+
+/** Whether it is the constructor of a class that has a global object. */
+export function runsBeforeMain(project: Project, { name, file, scopes }: Definition): boolean {
+  const isGlobal = (tokens: Tokens, at: number) =>
+    tokens.at(at) === name &&
+    tokens.enclosing(at) < 0 &&
+    isName(tokens.at(at + 1)) &&
+    /^[;={]$/.test(tokens.at(at + 2));
+  const hasObject = (each: string) =>
+    project.source(each).code.readings.some(({ tokens }) => tokens.words.some((_, at) => isGlobal(tokens, at)));
+  return name === scopes.at(-1) && filesSharing(project, name, file).some(hasObject);
 }
 
 export function callersOf(project: Project, definition: Definition): Callers {
   const { name, file, scopes, takesArguments } = definition;
   if (name === scopes.at(-1)) {
     // A constructor may run wherever its class is named.
-    const calls = filesSharing(project, name, file).flatMap((each) => spotsOf(project, each, name));
-    return { calls, addresses: [], isInTable: false };
+    const files = filesSharing(project, name, file);
+    const calls = files.flatMap((each) => spotsOf(project, each, name));
+    return { calls, addresses: [], isUsedOutside: false };
   }
   const uses = name === 'main' || name === '' ? [] : [...usesOf(project, definition)];
   const spots = uses.flatMap(({ inBodies }) => inBodies.flat()).map(({ at, ...unit }: Use) => ({ unit, index: at }));
@@ -26,7 +48,7 @@ export function callersOf(project: Project, definition: Definition): Callers {
   return {
     calls: spots.filter(isCall),
     addresses: spots.filter((spot) => !isCall(spot)),
-    isInTable: uses.some(({ outside }) => outside.length > 0),
+    isUsedOutside: uses.some(({ outside }) => outside.length > 0) || isInInitialisers(project, definition),
   };
 }
 

@@ -10,7 +10,7 @@ import type { Project, Unit } from '../../project/project.ts';
 import { scopesOf } from '../../project/scopes.ts';
 import type { Definition } from '../../project/summary.ts';
 import { kindOf } from './call-kinds.ts';
-import { type Lead, callersOf, outerDefinition, searchOfCallers } from './callers.ts';
+import { type Lead, callersOf, outerDefinition, runsBeforeMain, searchOfCallers } from './callers.ts';
 import { failurePathAt } from './handling.ts';
 import { type Spot, placeOf } from './names.ts';
 import { doesWork, isWork } from './work.ts';
@@ -108,9 +108,13 @@ function whyNotAt({ unit, index }: Spot, startsWork: boolean): string | undefine
 
 function inspectUses(project: Project, definition: Definition, isKnownWorker: boolean): Lead {
   const { name } = definition;
-  const { calls, addresses, isInTable } = callersOf(project, definition);
+  const { calls, addresses, isUsedOutside } = callersOf(project, definition);
   const isWorker = isKnownWorker || project.unitsOf(definition).some(doesWork);
-  const isExported = calls.length === 0 && NAMES_A_CLEAN_UP.test(name);
+  // A library's users may call it from their destructors, as containers call an allocator's deallocate.
+  const isPrivate =
+    (definition.isInternal && definition.scopes.length === 0) ||
+    project.named('main').some(({ file }) => file === definition.file);
+  const isExported = NAMES_A_CLEAN_UP.test(name) && (calls.length === 0 || !isPrivate || name === 'deallocate');
   const reasons = [
     ...addresses.map((spot) => {
       const reason = whyRunsLater(spot, isWorker);
@@ -120,7 +124,10 @@ function inspectUses(project: Project, definition: Definition, isKnownWorker: bo
       const reason = whyNotAt(spot, isWorker);
       return reason && `the call of ${name} at ${placeOf(spot)} ${reason}`;
     }),
-    !isWorker && (isInTable || isExported) ? `${name} ${MAY_CLEAN_UP}` : undefined,
+    !isWorker && (isUsedOutside || isExported) ? `${name} ${MAY_CLEAN_UP}` : undefined,
+    runsBeforeMain(project, definition)
+      ? `${name} runs before main, which may yet find that there is no GPU`
+      : undefined,
   ];
   return { found: reasons.find(Boolean), next: calls.map(({ unit }) => outerDefinition(unit)) };
 }

@@ -12,6 +12,10 @@ const DEEPEST_CALL = 5;
 const NEVER_RETURNS = /abort|fatal|panic|throw|terminate|^(?:_|quick_)?exit$|^(?:errx?|AT_ERROR)$/i;
 const NAMES_A_CHECK = /^(?!.*(?:warn|expect|handled|ignore|log|print|GetError)).*(?:check|chk|assert|verify|safe|try)/i;
 
+const NAMES_A_FAILURE = /\b(?:cudaError[A-Z]|CUDA_ERROR_|[A-Z]+_STATUS_(?!SUCCESS)[A-Z])/;
+// As in "assert(status != cudaSuccess)" and "check(status, /* abort */ false)".
+const ACCEPTS_A_FAILURE = /_NE\(|!=\w*(?:Success|SUCCESS)|,false[,)]/;
+
 /** "ends" includes a throw. "ignored" means that nothing looks at the status. */
 export type Ending = 'ends' | 'survives' | 'returned' | 'ignored';
 
@@ -67,6 +71,7 @@ export function branchEnds(unit: Unit, test: Step, branch: 'if' | 'else'): boole
 /** The same for the branch that it takes if the status which it tests is a failure. */
 function failureBranchEnds(unit: Unit, test: Step): boolean {
   const spelled = unit.body.tokens.spell(test);
+  if (NAMES_A_FAILURE.test(spelled)) return false; // which ones end it is not known
   return branchEnds(unit, test, HAS_SUCCEEDED.test(spelled) === spelled.startsWith('!') ? 'if' : 'else');
 }
 
@@ -108,6 +113,22 @@ export function endingOf(unit: Unit, status: Span, depth = 0): Ending {
   if (use.kind === 'returned' && !alwaysEnds(unit, step, 0)) return 'returned';
   if (use.kind === 'stored' && step.kind === 'plain') return endingOfVariable(unit, step, use.variable, depth);
   const name = callIn(unit, step)?.name;
+  // Its own arguments do not count.
+  const spelled = body.tokens.spell({ ...step, to: status.from }) + body.tokens.spell({ ...step, from: status.to });
+  if (NAMES_A_FAILURE.test(spelled) || ACCEPTS_A_FAILURE.test(spelled)) return 'survives';
   const isChecked = step.kind === 'plain' && name !== undefined && isFatalCheck(unit, name);
   return isChecked || alwaysEnds(unit, step, 0) ? 'ends' : 'survives';
+}
+
+/** Whether a token is in a try block with a handler that lets the program go on. */
+export function isInForgivingTry(unit: Unit, index: number): boolean {
+  const { tokens, flow, from } = unit.body;
+  for (let brace = tokens.enclosing(index); brace >= from; brace = tokens.enclosing(brace)) {
+    if (tokens.at(brace - 1) !== 'try') continue;
+    const handlers = flow.steps.filter(
+      ({ guard }) => guard?.kind === 'catch' && guard.condition.from === tokens.skip(brace),
+    );
+    if (!handlers.some((step) => alwaysEnds(unit, step, 0))) return true;
+  }
+  return false;
 }

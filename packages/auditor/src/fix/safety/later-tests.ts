@@ -1,5 +1,5 @@
 // Finds a later test through which the program would see a site's failure, and go on.
-import { type Step, guardsOf, isName } from '@cuguard/cuda-source';
+import { type Guard, type Step, guardsOf, isName } from '@cuguard/cuda-source';
 import { meaningsAt } from '../../analysis/meanings.ts';
 import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
@@ -7,10 +7,11 @@ import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
 import { kindOf, looksForGpu } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
-import { type Ending, endingOf } from './endings.ts';
+import { type Ending, endingOf, isInForgivingTry } from './endings.ts';
 import { type Spot, namesLeadingTo, placeOf } from './names.ts';
 
 const DEEPEST_CALL = 100;
+const SPEAKS_OF_STATUS = /^cuda|success|err|status/i;
 
 export const readsLastError = (name: string): boolean => name === 'cudaGetLastError' || name === 'cudaPeekAtLastError';
 
@@ -36,9 +37,10 @@ function prospectOfEnding(ending: Ending, place: string): Prospect {
 
 function prospectOfCall(unit: Unit, call: Call): Prospect {
   const ending = endingOf(unit, call);
-  // A clear under a condition belongs to the failure that the condition found.
-  const isClear =
-    call.target === 'cudaGetLastError' && !guardsOf(call.step).some(({ kind }) => /if|else|catch/.test(kind));
+  // A clear in the branch for another call's failure belongs to that.
+  const isForAnother = ({ kind, condition }: Guard) =>
+    kind === 'catch' || unit.body.tokens.slice(condition).some((word) => SPEAKS_OF_STATUS.test(word));
+  const isClear = call.target === 'cudaGetLastError' && !guardsOf(call.step).some(isForAnother);
   const survives = ending === 'survives' || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
   return prospectOfEnding(survives ? 'survives' : ending, placeOf({ unit, index: call.from }));
 }
@@ -91,7 +93,11 @@ function searchFor(isWatched: (name: string) => boolean) {
         events.push({ ...prospectOfUse(unit, at), at });
       }
     });
-    return events.sort((left, right) => left.at - right.at);
+    // A check may end the program by throwing.
+    const isCaught = ({ endedAt, at }: (typeof events)[number]) => endedAt !== undefined && isInForgivingTry(unit, at);
+    return events
+      .map((event) => (isCaught(event) ? { at: event.at, survivedAt: event.endedAt, returns: true } : event))
+      .sort((left, right) => left.at - right.at);
   }
 
   const prospectsIn = oncePer(

@@ -40,8 +40,10 @@ function exposureOfArgument(unit: Unit, call: Call, argument: Span, isHandle: bo
   const name = body.tokens.at(path.last);
   const declaration = declarationOf(body, index);
   const isAddress = body.tokens.slice({ from: argument.from, to: index }).includes('&');
+  const isCallers =
+    kindOf(call.target) === 'read' && declaration?.isParameter && readOnlyParameters(call.target).length > 0;
   if (!isAddress && !declaration?.isArray)
-    return isHandle ? { name, seenAt: placeOf({ unit, index }), isLocal: true } : undefined;
+    return isHandle || isCallers ? { name, seenAt: placeOf({ unit, index }), isLocal: true } : undefined;
   // A variable that had no value before holds nothing that a program could test.
   const isFirstWrite =
     occurrencesIn(body)
@@ -58,7 +60,7 @@ function exposureOfArgument(unit: Unit, call: Call, argument: Span, isHandle: bo
 
 function exposureOf(unit: Unit, call: Call): Exposure | undefined {
   const kind = kindOf(call.target);
-  if (kind === undefined || kind === 'release') return undefined;
+  if (kind === undefined || kind === 'release' || /Memcpy|Memset/.test(call.target)) return undefined;
   if (call.name !== call.target && kind === 'create')
     return { name: 'its result', seenAt: placeOf({ unit, index: call.from }) };
   const readsBack = ({ from, target }: Call) => from > call.from && target === 'cudaGetDevice';

@@ -3,7 +3,7 @@ import { type Span, type Step, isName } from '@cuguard/cuda-source';
 import { isAssignment } from '../../analysis/assignments.ts';
 import { calleesAround, positionAmong } from '../../analysis/expression.ts';
 import { meaningsAt } from '../../analysis/meanings.ts';
-import { sitesOf } from '../../analysis/sites.ts';
+import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { occurrencesIn } from '../../analysis/variables.ts';
 import { MOST_STEPS } from '../../limits.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
@@ -18,7 +18,7 @@ import { type Spot, filesNaming, filesSharing, placeOf, spotsOf } from './names.
 
 const LONGEST_TRAIL = 8;
 const PRINTS = /printf$|^(?:sizeof|assert|puts)$/;
-const KEEPS_OR_CHOOSES = /^(?:f?min|f?max|clamp|swap|exchange)/i;
+const KEEPS_OR_CHOOSES = /^(?:f?min|f?max|clamp|swap|exchange|count|find|(?:all|any|none)_of)/i;
 const DEREFERENCES = /^mem(?:cpy|set|move)$/;
 
 interface Trail {
@@ -43,10 +43,10 @@ const seenAt = (spot: Spot) => ({ seenAt: placeOf(spot) });
 function onlyGuardsRelease({ body }: Unit, test: Step): boolean {
   const guarded = stepsUnder(body, test).map((step) => body.tokens.slice(step));
   const releases = (words: string[]) => words.some((word) => kindOf(word) === 'release');
-  return (
-    guarded.some(releases) &&
-    guarded.every((words) => releases(words) || /^(?:0|NULL|nullptr)$/.test(words.at(-1) ?? ''))
-  );
+  const tested = body.tokens.slice(test);
+  const resets = (words: string[]) =>
+    /^(?:0|NULL|nullptr)$/.test(words.at(-1) ?? '') && tested.includes(words.at(-3) ?? '');
+  return guarded.some(releases) && guarded.every((words) => releases(words) || resets(words));
 }
 
 function verdictOnArgument(spot: Spot, callee: number, trail: Trail): Verdict | undefined {
@@ -68,13 +68,28 @@ function verdictOnArgument(spot: Spot, callee: number, trail: Trail): Verdict | 
   return verdicts.find(Boolean) ?? (isFollowed ? 'harmless' : seenAt(spot));
 }
 
+/** A kernel faults on a null pointer, unless that is optional, as in "if (scratch) ...". */
+function verdictOnLaunch(spot: Spot, launch: LaunchSite, trail: Trail): Verdict {
+  const { project, source, body } = spot.unit;
+  const { tokens } = body;
+  const opener = tokens.partner(launch.to - 1);
+  if (spot.index < opener) return 'relies';
+  const name = tokens.at(tokens.calleeOf(launch.kernel.to));
+  const kernels = project.resolve(name, source.path).flatMap((each) => project.unitsOf(each));
+  const sightings = kernels.map((kernel) => {
+    const parameter = parameterNames(kernel.body)[positionAmong(tokens, opener, spot.index)];
+    return parameter ? follow(kernel, parameter, kernel.body.flow.entry, deeper(trail)) : undefined;
+  });
+  return sightings.find(Boolean) ?? 'relies';
+}
+
 const deeper = (trail: Trail) => ({ ...trail, depth: trail.depth + 1 });
 
 const sitesByStep = oncePer(
   ({ body }: Unit) => body,
   (unit) => {
     const { calls, launches } = sitesOf(unit);
-    const sites = new Map<Step, (Span & { step: Step })[]>();
+    const sites = new Map<Step, (Call | LaunchSite)[]>();
     for (const site of [...launches, ...calls]) addTo(sites, site.step, site);
     return sites;
   },
@@ -100,7 +115,8 @@ function verdictOnResult(spot: Spot, trail: Trail): Verdict {
   const { project, body } = spot.unit;
   const definition = body.kind === 'function' ? project.definitionOf(spot.unit) : undefined;
   const callers = definition && callersOf(project, definition);
-  if (!callers || callers.calls.length === 0 || callers.addresses.length > 0 || callers.isInTable) return seenAt(spot);
+  if (!callers || callers.calls.length === 0 || callers.addresses.length > 0 || callers.isUsedOutside)
+    return seenAt(spot);
   for (const call of callers.calls) {
     const { tokens } = call.unit.body;
     const value = { from: startOfName(tokens, call.index), to: tokens.skip(tokens.argumentsOf(call.index)) };
@@ -121,7 +137,7 @@ function verdictOnValue(spot: Spot, path: Span, trail: Trail): Verdict {
     .get(step)
     ?.find(({ from, to }) => from <= index && index < to);
   const decides = [tokens.at(path.from - 1), tokens.at(path.to)].some((word) => /^(?:[!?]|[!=]=|\|\||&&)$/.test(word));
-  if (site && !decides) return trail.isHandle && 'chevrons' in site ? 'relies' : 'harmless';
+  if (site && !decides) return trail.isHandle && 'chevrons' in site ? verdictOnLaunch(spot, site, trail) : 'harmless';
   if (step.kind === 'if' && onlyGuardsRelease(unit, step)) return 'harmless';
   const testsForNull =
     tokens.at(path.from - 1) === '!' || tokens.at(path.to) === '==' || tokens.at(path.from - 1) === '==';
@@ -143,6 +159,18 @@ function verdictOnValue(spot: Spot, path: Span, trail: Trail): Verdict {
   return followVariable({ unit, index: target }, deeper(trail)) ?? 'harmless';
 }
 
+/** Where a variable gets another name, as in "T& r = p" and "q = &p", or where a macro names it. */
+function hiddenUseOf({ project, source, body }: Unit, name: string): number | undefined {
+  const { tokens } = body;
+  const isAliased = (index: number) =>
+    tokens.at(index + 1) === ';' &&
+    (tokens.match(index - 2, '=', '&') || (tokens.at(index - 1) === '=' && tokens.at(index - 3) === '&'));
+  const namesIt = (word: string) =>
+    project.visible(word, source.path).some(({ kind, mentions }) => kind === 'macro' && mentions.includes(name));
+  const occurrences = occurrencesIn(body);
+  return occurrences.get(name)?.find(isAliased) ?? [...occurrences].find(([word]) => namesIt(word))?.[1][0];
+}
+
 /** Walks every path from a step, until one relies on the variable. */
 function follow(unit: Unit, name: string, start: Step, trail: Trail): Sighting | undefined {
   const { body } = unit;
@@ -152,6 +180,8 @@ function follow(unit: Unit, name: string, start: Step, trail: Trail): Sighting |
     // A lambda may run at any time, so its mentions belong to no step.
     addTo(mentions, inner === body ? body.flow.stepAt(index) : undefined, { unit: { ...unit, body: inner }, index });
   }
+  const hidden = hiddenUseOf(unit, name);
+  if (hidden !== undefined) return seenAt({ unit, index: hidden });
   const waiting = new Set([undefined, ...start.next]);
   for (const step of waiting) {
     if (waiting.size > MOST_STEPS) return seenAt({ unit, index: start.from });
@@ -206,5 +236,7 @@ export function followVariable(written: Spot, given: Trail): Sighting | undefine
     if (isReference === true || (isParameter && path.to > path.from + 1)) return seenAt(written);
     return follow(unit, tokens.at(path.from), isStatic ? body.flow.entry : step, trail);
   }
+  const owner = path.last === path.from ? body.lineage.find((each) => declarationOf(each, path.from)) : undefined;
+  if (owner) return follow({ ...unit, body: owner }, tokens.at(path.from), owner.flow.entry, trail); // it is captured
   return followEverywhere(unit, tokens.at(path.last), trail);
 }
