@@ -75,6 +75,10 @@ describe('one caller that checks does not cover', () => {
     ['a lambda that is kept for later', `void start() { hooks.push_back([] { Fill(0); }); ${CHECK} }`],
     ["a global's first value", 'static int done = Fill(0);'],
     ['a static method that a framework calls', 'struct Op : Function<Op> { static void backward() { Fill(0); } };'],
+    [
+      'a second use of a helper that passes it on',
+      `void inner(Fn f) { f(0); } void outer(Fn f) { inner(f); } void a() { outer(Fill); ${CHECK} } void b() { outer(Fill); }`,
+    ],
     ['another thread', `void start() { std::thread worker([] { Fill(0); }); worker.join(); ${CHECK} }`],
     [
       'a caller that clears the error',

@@ -1,7 +1,6 @@
 // One step of the search for a central check: from something that may leave a launch unchecked, to what uses it.
-import type { Span, Tokens } from '@cuguard/cuda-source';
+import type { Span } from '@cuguard/cuda-source';
 import { type Finding, detach } from '../finding.ts';
-import { remember } from '../maps.ts';
 import { scopesOf } from '../project/scopes.ts';
 import { isCallOperator, parameterNames, startOfName } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
@@ -45,6 +44,12 @@ interface Frame {
 const receiversOf = (frame: Frame | undefined): Definition[] =>
   frame ? [frame.receiver, ...receiversOf(frame.outer)] : [];
 
+/** Tells a place from all others, in each reading of its file and for each chain of calls that leads there. */
+function keyOf({ source, body }: Unit, { from }: Span, frame: Frame | undefined): string {
+  const place = `${source.path} ${body.tokens.offset(from)} ${body.tokens.words.length} ${from}`;
+  return frame ? `${place} < ${keyOf(frame.unit, frame.call, frame.outer)}` : place;
+}
+
 /** All that becomes of some uses. It holds nothing that would keep a file in memory. */
 export interface Leads {
   /** Whether any use is followed by a check. */
@@ -83,7 +88,7 @@ export function leadsAfter(unit: Unit, launch: Span): Leads {
 
 class Search {
   leads = noLeads();
-  readonly #followed = new WeakMap<Tokens, Set<string>>();
+  readonly #followed = new Set<string>();
 
   /** The leads that `look` finds, kept apart from those so far. */
   #apart(look: () => void): Leads {
@@ -157,9 +162,7 @@ class Search {
   #follow(unit: Unit, value: Span, frame: Frame | undefined, isLambda = false): void {
     const { body } = unit;
     const { tokens } = body;
-    const followed = remember(this.#followed, tokens, () => new Set<string>());
-    const key = `${value.from} ${frame?.call.from}`;
-    if (this.leads.gap || followed.size === followed.add(key).size) return;
+    if (this.leads.gap || this.#followed.size === this.#followed.add(keyOf(unit, value, frame)).size) return;
     const step = body.flow.stepAt(value.from);
     const isAllOfMacro = body.kind === 'macro' && startOfName(tokens, value.from) === body.from && value.to === body.to;
     let handling: Handling = isAllOfMacro ? { kind: 'returned' } : handlingOf(tokens, value, step ?? value);
