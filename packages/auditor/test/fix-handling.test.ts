@@ -231,6 +231,10 @@ describe('a later test that the program survives', () => {
     ],
     ['throws', inFunction(`${LAUNCH} auto e = cudaDeviceSynchronize(); if (e != cudaSuccess) { log(e); throw e; }`)],
     ['makes main fail', `int main() { ${LAUNCH} if (cudaDeviceSynchronize() != cudaSuccess) return 1; }`],
+    [
+      "is for another call's failure",
+      inFunction(`${LAUNCH} if (cudaHostRegister(p, n, 0) == cudaErrorInvalidValue) log(cudaGetLastError());`),
+    ],
     ['polls', inFunction(`${LAUNCH} while (cudaStreamQuery(s) == cudaErrorNotReady) n++;`)],
     [
       'is returned to a check',
@@ -332,6 +336,10 @@ describe('clean-up', () => {
     [
       'a bound function that launches',
       `void go(float* p) { ${LAUNCH} ${FREE} }\nvoid bind(Module m) { m.def("go", &go); }`,
+    ],
+    [
+      'a lambda for a method of a class with a destructor',
+      `A::~A() {}\nvoid A::each(F f) { f(); }\nvoid A::go() { each([&] { ${LAUNCH} }); }`,
     ],
     ['a functor that launches', `struct A { void operator()(float* p) { ${LAUNCH} ${FREE} } };`],
     [

@@ -5,7 +5,7 @@
 import { type Body, guardsOf, looksLikeMacro } from '@cuguard/cuda-source';
 import { calleesAround } from '../../analysis/expression.ts';
 import { occurrencesIn } from '../../analysis/variables.ts';
-import { followsType } from '../../project/declarations.ts';
+import { followsType, startOfName } from '../../project/declarations.ts';
 import type { Project, Unit } from '../../project/project.ts';
 import { scopesOf } from '../../project/scopes.ts';
 import type { Definition } from '../../project/summary.ts';
@@ -46,7 +46,7 @@ function whyRunsLater(spot: Spot, isWorker: boolean): string | undefined {
     .resolve(receiver, source.path)
     .flatMap((each) => project.unitsOf(each))
     .flatMap(({ body: { tokens, head, nameAt, from, to } }) => {
-      const type = tokens.slice({ from: head.from, to: nameAt });
+      const type = tokens.slice({ from: head.from, to: startOfName(tokens, nameAt) });
       return type.includes('auto') ? tokens.slice({ from, to }) : type;
     });
   if (RUNS_LATER.test(receiver) || [receiver, ...made].some((name) => project.isDefined(`~${name}`)))

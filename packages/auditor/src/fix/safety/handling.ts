@@ -4,7 +4,7 @@ import { addTo, oncePer } from '../../maps.ts';
 import { libraryOf } from '../../project/project.ts';
 
 const SUCCESS = String.raw`(?:cudaSuccess|ncclSuccess|(?:CU|NV)\w*_SUCCESS)\b`;
-const HAS_FAILED = new RegExp(`!=${SUCCESS}|${SUCCESS}!=`);
+const HAS_FAILED = new RegExp(`!=${SUCCESS}|${SUCCESS}!=|==cudaError[A-Z]|^(?:cuda\\w+\\(.*\\)|err|error|status)$`);
 export const HAS_SUCCEEDED = new RegExp(`==${SUCCESS}|${SUCCESS}==`);
 const NAMES_A_FAILURE = /err|fail|clean|bail|abort|fatal/i;
 

@@ -1,5 +1,5 @@
 // Finds a later test through which the program would see a site's failure, and go on.
-import { type Guard, type Step, guardsOf, isName } from '@cuguard/cuda-source';
+import { type Step, isName } from '@cuguard/cuda-source';
 import { meaningsAt } from '../../analysis/meanings.ts';
 import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
@@ -8,10 +8,10 @@ import type { Definition } from '../../project/summary.ts';
 import { kindOf, looksForGpu } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
 import { type Ending, endingOf, isInForgivingTry } from './endings.ts';
+import { failurePathAt } from './handling.ts';
 import { type Spot, namesLeadingTo, placeOf } from './names.ts';
 
 const DEEPEST_CALL = 100;
-const SPEAKS_OF_STATUS = /^cuda|success|err|status/i;
 
 export const readsLastError = (name: string): boolean => name === 'cudaGetLastError' || name === 'cudaPeekAtLastError';
 
@@ -37,11 +37,11 @@ function prospectOfEnding(ending: Ending, place: string): Prospect {
 
 function prospectOfCall(unit: Unit, call: Call): Prospect {
   const ending = endingOf(unit, call);
-  // A clear in the branch for another call's failure belongs to that.
-  const isForAnother = ({ kind, condition }: Guard) =>
-    kind === 'catch' || unit.body.tokens.slice(condition).some((word) => SPEAKS_OF_STATUS.test(word));
-  const isClear = call.target === 'cudaGetLastError' && !guardsOf(call.step).some(isForAnother);
-  const survives = ending === 'survives' || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
+  // What follows another call's failure belongs to that.
+  if (ending !== 'ends' && failurePathAt(unit.body, call.step, false)) return UNTESTED;
+  const isClear = call.target === 'cudaGetLastError';
+  const isCaught = ending === 'ends' && isInForgivingTry(unit, call.from); // a check may throw
+  const survives = ending === 'survives' || isCaught || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
   return prospectOfEnding(survives ? 'survives' : ending, placeOf({ unit, index: call.from }));
 }
 
@@ -93,11 +93,7 @@ function searchFor(isWatched: (name: string) => boolean) {
         events.push({ ...prospectOfUse(unit, at), at });
       }
     });
-    // A check may end the program by throwing.
-    const isCaught = ({ endedAt, at }: (typeof events)[number]) => endedAt !== undefined && isInForgivingTry(unit, at);
-    return events
-      .map((event) => (isCaught(event) ? { at: event.at, survivedAt: event.endedAt, returns: true } : event))
-      .sort((left, right) => left.at - right.at);
+    return events.sort((left, right) => left.at - right.at);
   }
 
   const prospectsIn = oncePer(
@@ -182,10 +178,9 @@ const searchOfLastError = searchFor(readsLastError);
 const findLastErrorTest = searchOfLastError('survivedAt');
 export const findFatalLastErrorTest = searchOfLastError('endedAt');
 // A missing GPU, a lost context or a null handle also fails the calls that follow, up to the first that is checked.
-const isListed = (name: string) => kindOf(name) !== undefined;
-const findTestAfterLaunch = searchFor(isListed)('survivedAt');
-// A program may make a call before it asks whether there is a GPU, but it launches nothing.
-const findTestAfterCall = searchFor((name) => isListed(name) || looksForGpu(name))('survivedAt');
+const findTestAfterCall = searchFor((name) => kindOf(name) !== undefined || looksForGpu(name))('survivedAt');
+// Programs look for a kernel's failure in a wait or a copy.
+const findTestAfterLaunch = searchFor((name) => kindOf(name) === 'control')('survivedAt');
 
 export function whyHandledLater(unit: Unit, site: Call | LaunchSite): string | undefined {
   const spot = { unit, index: site.from };
