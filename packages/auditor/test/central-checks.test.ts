@@ -44,6 +44,10 @@ describe('through', () => {
       'an object that is called',
       'struct Op { void operator()() { op(0); } }; void run() { Op go(1); go(); @ Op()(); @ }',
     ],
+    [
+      'an object whose class declares constructors',
+      'class Op { public: Op() = default; Op(int); ~Op(); void operator()() { op(0); } }; void run() { Op go; go(); @ }',
+    ],
     ['a constructor', 'struct Op { Op(int) { op(0); } }; void run() { Op made(1); @ }'],
     ['a named lambda', 'void run() { auto go = [&] { op(0); }; go(); @ }'],
     [
@@ -106,7 +110,7 @@ test('a function that is only named in a binding is reported with that place', (
     'a.cu': `void Fill(int* p) { ${U}${K} }`,
     'bind.cpp': 'PYBIND11_MODULE(ext, m) { m.def("fill", &Fill); }',
   };
-  expect(expectMarked(files).findings[0].message).toMatch('the pointer at bind.cpp:1 cannot be followed');
+  expect(expectMarked(files).findings[0].message).toMatch('the use at bind.cpp:1 cannot be followed');
 });
 
 test("a caller's check that is only in debug builds is reported", () => {

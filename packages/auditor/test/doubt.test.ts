@@ -48,9 +48,22 @@ describe('a helper checks only if it tests the last error on every path', () => 
     expectMarked(`void reset() { cudaGetLastError(); }\n${inFunction(`${U}${K} reset(); ${CHECK}`)}`);
   });
 
-  test("a project's own debug switch counts as DEBUG does, unless the file turns it on", () => {
-    const body = `\n#ifdef ACME_DEBUG_SYNC\n${CHECK}\n#endif`;
-    expectMarked({ 'a.cu': inFunction(U + K + body), 'b.cu': `#define ACME_DEBUG_SYNC\n${inFunction(K + body)}` });
+  test.each(['ACME_DEBUG_SYNC', 'CUDA_ERROR_CHECK', 'ACME_ERROR_CHECKING', 'CHECK_CUDA_ERRORS', 'ENABLE_GPU_CHECKS'])(
+    'the switch %s counts as DEBUG does, unless the file turns it on',
+    (name) => {
+      const body = `\n#ifdef ${name}\n${CHECK}\n#endif`;
+      expectMarked({ 'a.cu': inFunction(U + K + body), 'b.cu': `#define ${name}\n${inFunction(K + body)}` });
+    },
+  );
+
+  test.each([
+    ['defined(USE_CUDA) && defined(DEBUG)', U],
+    ['USE_CUDA && !defined(NDEBUG)', U],
+    ['defined(USE_CUDA) && !defined(DEBUG)', ''],
+    ['defined(USE_CUDA) && defined(DEBUG) || ALWAYS', ''],
+    ['!defined(DISABLE_ERROR_CHECKS)', ''],
+  ])('a test under #if %s', (condition, mark) => {
+    expectMarked(inFunction(`${mark}${K}\n#if ${condition}\n${CHECK}\n#endif`));
   });
 });
 

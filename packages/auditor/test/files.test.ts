@@ -42,6 +42,7 @@ describe('which files are audited', () => {
     const files = {
       'a.c': BAD,
       'b/c.hpp': BAD,
+      'b/d.hu': BAD,
       '.gitignore': 'build/',
       'build/d.cu': UNMARKED,
       'notes.md': UNMARKED,

@@ -8,7 +8,7 @@ import { UnreadableFile, readText } from './text-file.ts';
 
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', 'CMakeFiles']);
 
-export const SOURCE_FILE = /\.(?:cuh?|[ch]|cc|hh|[ch]pp|[ch]xx|[ch]\+\+|inl|inc|[it]pp|tcc)$/i;
+export const SOURCE_FILE = /\.(?:cuh?|hu|[ch]|cc|hh|[ch]pp|[ch]xx|[ch]\+\+|inl|inc|[it]pp|tcc)$/i;
 
 export interface Walk {
   /** Absolute and sorted. Links to files are among them, and links to folders are not followed. */

@@ -93,11 +93,18 @@ export function* usesOf(project: Project, definition: Definition): Generator<Use
   }
 }
 
+/** Whether a class's name declares its constructor or destructor, as in "public: Op(int);". */
+const declaresConstructor = ({ tokens, at }: OuterUse) =>
+  tokens.at(at + 1) === '(' && /^(?:[:;{}~]|explicit)$/.test(tokens.at(at - 1));
+
 /** The uses of every member and every global of this name, a file at a time. */
 export function* usesOfVariable(project: Project, name: string): Generator<Uses> {
   const isOuter = ({ body, at }: Use) => isMember(body.tokens, at) || localDeclarationOf(body, at) === undefined;
   for (const file of project.filesUsing(name)) {
     const { inBodies, outside } = occurrencesInFile(project, file, name);
-    yield { inBodies: inBodies.filter((readings) => readings.every(isOuter)), outside };
+    yield {
+      inBodies: inBodies.filter((readings) => readings.every(isOuter)),
+      outside: outside.filter((use) => !declaresConstructor(use)),
+    };
   }
 }

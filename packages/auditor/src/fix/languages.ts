@@ -4,7 +4,7 @@ import type { Project } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
 import { withIncluders } from './other-builds.ts';
 
-const CPP_HEADER = /^[^.]*$|\.(?:cuh|hh|hpp|hxx)$/;
+const CPP_HEADER = /^[^.]*$|\.(?:cuh|hu|hh|hpp|hxx)$/;
 const CPP_WORDS =
   /^(?:std ::|template <|using namespace|namespace [\w{]|extern "C"|(?:static|reinterpret|const)_cast <|constexpr |throw \w)/;
 

@@ -41,7 +41,7 @@ function locate(unit: Unit, check: OwnCheck, offset: number): Located | string {
   if (isUsed && likeliest.length === resolved.length) return { definitions: likeliest };
   const definitions = likeliest.length > 0 ? likeliest : meantBy(project, check, project.named(name));
   const [header, other] = new Set(definitions.map((each) => each.file));
-  if (!header || other || !/^[ !#-[\]-~]+\.(?:cuh|h|hh|hpp|hxx)$/.test(pathFrom(source.path, header)))
+  if (!header || other || !/^[ !#-[\]-~]+\.(?:cuh|hu|h|hh|hpp|hxx)$/.test(pathFrom(source.path, header)))
     return `${spelled} is not defined here, nor in one header that could be included`;
   return { definitions, header };
 }

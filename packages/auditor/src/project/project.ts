@@ -13,7 +13,7 @@ import { type Definition, type Summary, summarise, valuesIn } from './summary.ts
 
 // A file that has been read takes about 30 bytes a character. A huge one still leaves room for those that it uses.
 const MOST_HELD_CHARACTERS = 250_000;
-const HEADER = /\.(?:cuh|h|hh|hpp|hxx|h\+\+|inl|inc|[it]pp|tcc)$/i;
+const HEADER = /\.(?:cuh|hu|h|hh|hpp|hxx|h\+\+|inl|inc|[it]pp|tcc)$/i;
 const STATUS_TYPES = new Set([
   ...LIBRARIES.flatMap(({ statusType, statusEnum }) => [statusType, statusEnum ?? statusType]),
   'cufftResult_t',

@@ -6,8 +6,12 @@ import { LARGEST_MEBIBYTES } from '../limits.ts';
 import { Suppressions } from '../suppressions.ts';
 
 const LONGEST_EXCERPT = 200;
-/** DEBUG, _DEBUG and the likes of ACME_DEBUG_SYNC, but not ACME_NO_DEBUG. */
-const DEBUG_SWITCH = /^(?!\w*(?:NO|DISABLE)_DEBUG)(?:\w*_)?DEBUG(?:_\w*)?$/;
+/** The words in the names of switches that a build must turn on, such as ACME_DEBUG_SYNC and CUDA_ERROR_CHECK. */
+const DEBUG_WORDS = /DEBUG|ERRORS?_?CHECK|CHECK_(?:CUDA_)?ERROR|ENABLE_\w*CHECK/;
+/** Not ACME_NO_DEBUG or DISABLE_ERROR_CHECKS. */
+const DEBUG_SWITCH = new RegExp(
+  `^(?!(?:\\w*_)?(?:NO|DISABLE|SKIP)_)(?:\\w*_)?(?:${DEBUG_WORDS.source})(?:S|ING)?(?:_\\w*)?$`,
+);
 
 /** A file that has been read. Throws an InputError if it cannot be. */
 export class Source {
@@ -39,7 +43,7 @@ export class Source {
     const switches = directives.filter(
       ({ name, words: [macro = '', value = '1'] }) => name === 'define' && DEBUG_SWITCH.test(macro) && value !== '0',
     );
-    this.#hasDebugBranch = stored.text.includes('DEBUG');
+    this.#hasDebugBranch = DEBUG_WORDS.test(stored.text);
     this.#forces = {
       assertions: directives.some(({ name, words }) => name === 'undef' && words[0] === 'NDEBUG'),
       debug: new Set(switches.map(({ words }) => words[0] ?? '')),
@@ -60,6 +64,11 @@ export class Source {
   }
 
   #needsDebug({ expression, holds }: Condition): boolean {
+    if (holds && /^[^|]*&&[^|]*$/.test(expression))
+      return expression.split('&&').some((term) => {
+        const isNegated = term.startsWith('!');
+        return this.#needsDebug({ expression: term.slice(Number(isNegated)), holds: !isNegated });
+      });
     if (/^(?:defined\()?NDEBUG\)?$/.test(expression)) return !holds && !this.#forces.assertions;
     const macros = expression.split('||').map((term) => term.replace(/^defined\((\w+)\)$/, '$1'));
     return holds && macros.every((macro) => DEBUG_SWITCH.test(macro) && !this.#forces.debug.has(macro));

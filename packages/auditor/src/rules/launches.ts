@@ -9,16 +9,16 @@ import type { Verdict } from './verdict.ts';
 
 const MOST_PLACES = 4;
 
-/** Names the first calls on a way that has no check, and the first pointer on it. */
+/** Names the first calls on a way that has no check, and the first place where a function or functor is a value. */
 function describeWay(way: Gap[]): string {
   const calls = [...new Set(way.filter(({ kind }) => kind === 'call').map(({ place }) => place))];
-  const pointer =
+  const value =
     way.at(-1)?.kind === 'value' && way.find((_, index) => way.slice(index).every(({ kind }) => kind === 'value'));
   const places = calls.slice(0, MOST_PLACES).join(', ') + (calls.length > MOST_PLACES ? ' and further up' : '');
   return [
     way.length > 0 ? 'is not checked here' : 'is not checked',
     calls.length > 0 && `nor after the ${calls.length > 1 ? 'calls' : 'call'} at ${places}`,
-    pointer && `and the pointer at ${pointer.place} cannot be followed to a check`,
+    value && `and the use at ${value.place} cannot be followed to a check`,
   ]
     .filter(Boolean)
     .join(', ');
