@@ -235,6 +235,12 @@ describe('a later test that the program survives', () => {
       "is for another call's failure",
       inFunction(`${LAUNCH} if (cudaHostRegister(p, n, 0) == cudaErrorInvalidValue) log(cudaGetLastError());`),
     ],
+    [
+      'clears an expected status',
+      inFunction(
+        `${LAUNCH} auto e = cudaDeviceEnablePeerAccess(1, 0); if (e != cudaErrorPeerAccessAlreadyEnabled) use(e); else cudaGetLastError();`,
+      ),
+    ],
     ['polls', inFunction(`${LAUNCH} while (cudaStreamQuery(s) == cudaErrorNotReady) n++;`)],
     [
       'is returned to a check',

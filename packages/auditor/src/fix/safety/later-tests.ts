@@ -1,5 +1,5 @@
 // Finds a later test through which the program would see a site's failure, and go on.
-import { type Step, isName } from '@cuguard/cuda-source';
+import { type Guard, type Step, guardsOf, isName } from '@cuguard/cuda-source';
 import { meaningsAt } from '../../analysis/meanings.ts';
 import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
@@ -39,7 +39,9 @@ function prospectOfCall(unit: Unit, call: Call): Prospect {
   const ending = endingOf(unit, call);
   // What follows another call's failure belongs to that.
   if (ending !== 'ends' && failurePathAt(unit.body, call.step, false)) return UNTESTED;
-  const isClear = call.target === 'cudaGetLastError';
+  // So does a clear under any test of a status.
+  const testsStatus = ({ condition }: Guard) => /cuda|success|err|status/i.test(unit.body.tokens.spell(condition));
+  const isClear = call.target === 'cudaGetLastError' && !guardsOf(call.step).some(testsStatus);
   const isCaught = ending === 'ends' && isInForgivingTry(unit, call.from); // a check may throw
   const survives = ending === 'survives' || isCaught || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
   return prospectOfEnding(survives ? 'survives' : ending, placeOf({ unit, index: call.from }));
