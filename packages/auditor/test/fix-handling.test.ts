@@ -238,7 +238,7 @@ describe('a later test that the program survives', () => {
     [
       'clears an expected status',
       inFunction(
-        `${LAUNCH} auto e = cudaDeviceEnablePeerAccess(1, 0); if (e != cudaErrorPeerAccessAlreadyEnabled) use(e); else cudaGetLastError();`,
+        `${FREE} auto e = cudaDeviceEnablePeerAccess(1, 0); if (e != cudaErrorPeerAccessAlreadyEnabled) use(e); else cudaGetLastError();`,
       ),
     ],
     ['polls', inFunction(`${LAUNCH} while (cudaStreamQuery(s) == cudaErrorNotReady) n++;`)],
