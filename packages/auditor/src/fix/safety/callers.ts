@@ -11,7 +11,7 @@ export interface Callers {
   /** Where a function takes its address. */
   addresses: Spot[];
   /** Whether it is used outside any function's statements, as in a table or a constructor's initialisers. */
-  isUsedOutside: boolean;
+  isUsedOutside: () => boolean;
 }
 
 function isInInitialisers(project: Project, { name, file }: Definition): boolean {
@@ -40,7 +40,7 @@ export function callersOf(project: Project, definition: Definition): Callers {
     // A constructor may run wherever its class is named.
     const files = filesSharing(project, name, file);
     const calls = files.flatMap((each) => spotsOf(project, each, name));
-    return { calls, addresses: [], isUsedOutside: false };
+    return { calls, addresses: [], isUsedOutside: () => false };
   }
   const uses = name === 'main' || name === '' ? [] : [...usesOf(project, definition)];
   const spots = uses.flatMap(({ inBodies }) => inBodies.flat()).map(({ at, ...unit }: Use) => ({ unit, index: at }));
@@ -48,7 +48,7 @@ export function callersOf(project: Project, definition: Definition): Callers {
   return {
     calls: spots.filter(isCall),
     addresses: spots.filter((spot) => !isCall(spot)),
-    isUsedOutside: uses.some(({ outside }) => outside.length > 0) || isInInitialisers(project, definition),
+    isUsedOutside: () => uses.some(({ outside }) => outside.length > 0) || isInInitialisers(project, definition),
   };
 }
 

@@ -124,7 +124,7 @@ function inspectUses(project: Project, definition: Definition, isKnownWorker: bo
       const reason = whyNotAt(spot, isWorker);
       return reason && `the call of ${name} at ${placeOf(spot)} ${reason}`;
     }),
-    !isWorker && (isUsedOutside || isExported) ? `${name} ${MAY_CLEAN_UP}` : undefined,
+    !isWorker && (isExported || isUsedOutside()) ? `${name} ${MAY_CLEAN_UP}` : undefined,
     runsBeforeMain(project, definition)
       ? `${name} runs before main, which may yet find that there is no GPU`
       : undefined,

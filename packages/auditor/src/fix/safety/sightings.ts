@@ -115,7 +115,7 @@ function verdictOnResult(spot: Spot, trail: Trail): Verdict {
   const { project, body } = spot.unit;
   const definition = body.kind === 'function' ? project.definitionOf(spot.unit) : undefined;
   const callers = definition && callersOf(project, definition);
-  if (!callers || callers.calls.length === 0 || callers.addresses.length > 0 || callers.isUsedOutside)
+  if (!callers || callers.calls.length === 0 || callers.addresses.length > 0 || callers.isUsedOutside())
     return seenAt(spot);
   for (const call of callers.calls) {
     const { tokens } = call.unit.body;
