@@ -61,6 +61,12 @@ static void left_pending() {
   EXPECT(error_from(too_wide).kind() == cuguard::error_kind::refused_launch);
   EXPECT(cudaPeekAtLastError() == cudaSuccess);
   EXPECT(error_from(too_wide).kind() == cuguard::error_kind::refused_launch);
+
+  // Since CUDA 13, this is also the status of most refusals.
+  EXPECT(cudaMemset(nullptr, 0, 4) == cudaErrorInvalidValue);
+  CUGUARD_CHECK_LAUNCH(innocent<<<1, 1>>>());
+  EXPECT(cudaPeekAtLastError() == cudaErrorInvalidValue);
+  EXPECT(error_from(too_wide).kind() == cuguard::error_kind::refused_launch);
 }
 
 static void healthy() {

@@ -27,6 +27,12 @@ const WORKING = {
       if (cudaDeviceSynchronize() != cudaSuccess) return 1;
       return 0;
     }`,
+  pending_error_outlives_launch: `
+    int main() {
+      if (cudaFree(BAD) != cudaSuccess) puts("not ours");
+      CUGUARD_CHECK_LAUNCH(fill<<<1, 32>>>());
+      return cudaGetLastError() == cudaErrorInvalidValue ? 0 : 1;
+    }`,
   exit_lambda: `
     int main() { std::atexit([] { cudaFree(BAD); }); fill<<<1, 32>>>(); return 0; }`,
   destructor_attribute: `
@@ -56,6 +62,10 @@ const FAULTY = {
   lost_launch_after_handled: [
     'int main() { if (cudaSetDevice(3) != cudaSuccess) puts("using 0"); fill<<<1, 4096>>>(); return 0; }',
     'cudaErrorInvalidConfiguration',
+  ],
+  lost_launch_with_the_pending_status: [
+    'int main() { if (cudaFree(BAD) != cudaSuccess) puts("not ours"); fill<<<dim3(1, 70000), 32>>>(); return 0; }',
+    '32>>>() was refused',
   ],
 };
 

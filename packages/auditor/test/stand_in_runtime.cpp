@@ -15,6 +15,7 @@ cudaError_t __wrap_cudaGetLastError() { return std::exchange(last_error, cudaSuc
 cudaError_t __wrap_cudaPeekAtLastError() { return last_error; }
 cudaError_t __wrap_cudaSetDevice(int device) { return give(device == 0, cudaErrorInvalidDevice); }
 cudaError_t __wrap_cudaDeviceSynchronize() { return cudaSuccess; }
+cudaError_t __wrap_cudaRuntimeGetVersion(int* version) { return give(version, cudaErrorInvalidValue); }
 
 cudaError_t __wrap_cudaGetDevice(int* device) {
   *device = 0;
@@ -31,7 +32,8 @@ cudaError_t __wrap_cudaMemset(void* memory, int, std::size_t) { return give(memo
 cudaError_t __wrap_cudaFree(void* memory) { return give(memory != reinterpret_cast<void*>(16), cudaErrorInvalidValue); }
 
 // Chevrons call this first, and launch only if it gives 0.
-unsigned __wrap___cudaPushCallConfiguration(dim3, dim3 block, std::size_t, cudaStream_t) {
+unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t, cudaStream_t) {
+  if (give(grid.y <= 65535, cudaErrorInvalidValue) != cudaSuccess) return 1;
   if (give(block.x <= 1024, cudaErrorInvalidConfiguration) == cudaSuccess) std::puts("launched");
   return 1;
 }

@@ -23,9 +23,22 @@ CUGUARD_DETAIL_RAISE void raise_failed_chevrons(cudaError_t code, const char* ca
   out.raise();
 }
 
-// The status of a launch that was made while `earlier` was pending. CUDA keeps only the latest error, so if that has
-// not changed, it stays pending. A lost context, or a CUDA that cannot start, has failed this launch too.
+// CUDA keeps only the latest error, so a refusal cannot be told from an earlier failure with the same status. The one
+// status that is common to both, cudaErrorInvalidValue, is cleared for the launch and made pending again after it.
+CUGUARD_DETAIL_LOCAL cudaError_t set_aside_pending_error() noexcept {
+  const cudaError_t earlier = cudaPeekAtLastError();
+  return earlier == cudaErrorInvalidValue ? cudaGetLastError() : earlier;
+}
+
+CUGUARD_DETAIL_COLD void restore_pending_error(cudaError_t earlier) noexcept {
+  if (earlier != cudaErrorInvalidValue || cudaPeekAtLastError() != cudaSuccess) return;
+  (void)cudaRuntimeGetVersion(nullptr);  // fails with that status, and does nothing else
+}
+
+// The status of a launch that was made after `earlier` was pending. If the pending error has not changed, it stays. A
+// lost context, or a CUDA that cannot start, has failed this launch too.
 CUGUARD_DETAIL_COLD cudaError_t launch_status_after(cudaError_t earlier) noexcept {
+  if (earlier == cudaErrorInvalidValue) return cudaGetLastError();
   int device = 0;
   const bool is_unchanged = cudaPeekAtLastError() == earlier;
   return is_unchanged && !look_up(earlier).fatal && cudaGetDevice(&device) == cudaSuccess ? cudaSuccess
@@ -46,7 +59,7 @@ class chevron_launch {
     locate_launch(launch_, launch_kind::chevrons, stream);
     outer_token_ = std::exchange(chevron_token, launch_token(launch_.context, nullptr, chevrons, where));
     start_unseen_launch(launch_, launch_kind::chevrons, stream, where, chevrons, File());
-    if (choice == when_pending::launch_anyway) earlier_ = cudaPeekAtLastError();
+    if (choice == when_pending::launch_anyway) earlier_ = set_aside_pending_error();
   }
   chevron_launch(const chevron_launch&) = delete;
 
@@ -54,6 +67,7 @@ class chevron_launch {
     if (has_ended_) return;
     chevron_token = outer_token_;
     end_launch(launch_, cudaErrorUnknown);  // an argument threw
+    restore_pending_error(earlier_);
   }
 
   // Its argument is there to hold the launch, which the language evaluates after this object is made.
@@ -64,6 +78,7 @@ class chevron_launch {
     const cudaError_t fault = end_launch(launch_, code);
     if (code != cudaSuccess) raise_failed_chevrons(code, chevrons_, chevrons_, where_);
     if (fault != cudaSuccess) raise_failed_chevrons(fault, traced_wait, chevrons_, where_);
+    if (earlier_ != cudaSuccess) restore_pending_error(earlier_);
   }
 
  private:
