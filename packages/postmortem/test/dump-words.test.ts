@@ -24,6 +24,7 @@ test.for([
 test('a long name loses its innermost template arguments first', () => {
   const name = `outer<128, middle<inner<${'x'.repeat(200)}>, 4>>`;
   expect(shortName(name)).toBe('outer<128, middle<inner<...>, 4>>');
+  expect(shortName('job::fill[abi:v1][abi:cw51cXTL_3d]')).toBe('job::fill');
   expect(shortName(name, 30)).toBe('outer<128, middle<...>>');
   expect(shortName(name, 300)).toBe(name);
 });

@@ -3,6 +3,8 @@ import path from 'node:path';
 import { recordedDump, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { describeStops } from '../src/dump/describe.ts';
+import { isQuestion } from '../src/host/own-code.ts';
+import { withAssertions } from '../src/run/assertions.ts';
 import { brokenLimit } from '../src/run/broken-limit.ts';
 import { examineProcess } from '../src/run/process.ts';
 
@@ -61,12 +63,64 @@ test('nor is one beside work that the record lacks', () => {
   expect(verdicts([{}], { stream: { is_whole: false } })).toEqual(['1 candidate']);
 });
 
-test('a dump without a grid confirms nothing once a stream has forgotten launches', () => {
-  const launches = [{ kernel: '_Z10wild_storePfl' }];
-  const stream = { mark: 5, is_whole: false };
-  expect(stopFor(launches, { dump: 'wild-store' }).grid_shape).toBeNull();
-  expect(verdicts(launches, { dump: 'wild-store', stream })).toEqual(['1 candidate']);
-  expect(verdicts(launches, { dump: 'wild-store', stream: { ...stream, is_whole: true } })).toEqual(['1 confirmed']);
+test('for a dump without a grid, a mark rules a launch out and a wait does not', () => {
+  const kernel = '_Z10wild_storePfl';
+  const verdictsOf = (stream, ...segments) =>
+    verdicts(
+      segments.map((segment) => ({ kernel, segment })),
+      { dump: 'wild-store', stream: { mark: 5, ...stream } },
+    );
+  expect(stopFor([{ kernel }], { dump: 'wild-store' }).grid_shape).toBeNull();
+  expect(verdictsOf({}, 4, 5, 6)).toEqual(['2 confirmed']);
+  expect(verdictsOf({ waited: 1 }, 5, 5)).toEqual(['2 candidate', '1 candidate']);
+  expect(verdictsOf({ is_whole: false }, 5)).toEqual(['1 candidate']);
+  expect(verdictsOf({}, 4)).toEqual(['1 candidate']);
+});
+
+test("launches from one line keep only the libraries' frames that they share", () => {
+  const through = (line) => ({
+    frames: [python('/site-packages/a.py', line), python('/site-packages/b.py', 1), python('job.py', 5)],
+  });
+  expect(stopFor([through(8), through(9)]).launches).toMatchObject([
+    { label: 'confirmed', stack: [{ line: 1 }, { line: 5 }] },
+  ]);
+});
+
+describe('a failed assertion', () => {
+  const stop = stopFor([], { dump: 'assert' });
+  const [here, elsewhere] = [stop.frames[0].line, 900].map((line) => ({
+    condition: `i < ${line}`,
+    file: 'run/faults.cu',
+    line,
+    function: 'asserting',
+  }));
+  const withoutLines = { ...stop, frames: [{ ...stop.frames[0], file: null, line: null, source: null }] };
+
+  test("is told from others by the dump's line", () => {
+    expect(withAssertions(stop, [elsewhere, here]).assertions).toEqual([here]);
+    expect(withAssertions(stopFor([]), [here]).assertions).toEqual([]);
+  });
+
+  test('gives its line to a kernel that has none', () => {
+    expect(describeStops([withAssertions(withoutLines, [elsewhere])])).toMatch(
+      /asserting\n {2}at {8}run\/faults.cu:900\n {2}failed {4}i < 900\n/,
+    );
+  });
+
+  test('is listed with the others, if the dump cannot tell them apart', () => {
+    expect(describeStops([withAssertions(withoutLines, [here, elsewhere])])).toMatch(
+      /an unknown line\n {2}failed .*\n {2}failed {4}i < 900, at run\/faults.cu:900\n/,
+    );
+  });
+});
+
+test.for([
+  ['/env/site-packages/nvidia/nccl/lib/libnccl.so.2', null, true],
+  ['/project/solver', 'cudaFuncGetAttributes', true],
+  ['/project/solver', '__cudaGetKernel', false],
+  ['/env/site-packages/rasterizer/_C.so', null, false],
+])('a lookup by %s in %s is only a question: %s', ([module, name, verdict]) => {
+  expect(isQuestion([{ module: '/usr/lib/libcudart.so.13' }, { module, function: name }])).toBe(verdict);
 });
 
 test('one line that was reached in two ways is confirmed, without its callers', () => {

@@ -45,6 +45,8 @@ static void* write_launches(void* unused) {
   FILE* const file = fopen(path, "we");
   if (file) {
     put_streams(file);
+    fflush(file);  // in case the search outlasts the time that it has
+    put_assertions(file);
     fclose(file);
   }
   return unused;

@@ -23,6 +23,7 @@ static void enter_launch(struct call* call, void* graph) {
   struct launch launch = {.thread = thread_id()};
   launch.site = call->site = current_site(&launch.cause);
   if ((call->is_captured = id == 0)) return;
+  launch.own_frames = mix(own_frames_of(launch.site), own_frames_of(launch.cause));
   const struct kernel* const kernel = graph ? NULL : kernel_of(call->about.kernel);
   if (kernel) describe_launch(&launch, kernel, call->about.shape, call->values);
   if (graph) launch.graph = serial_of_graph(graph);

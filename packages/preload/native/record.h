@@ -23,6 +23,7 @@ struct kernel {
 struct launch {
   const struct kernel* kernel;  // null for a replay
   uint64_t time;                // when it had been queued, by a count of all launches
+  uint64_t own_frames;          // those of its site and its cause
   uint32_t graph;               // the serial number of what a replay runs; 0 if that is not known
   uint32_t segment;             // how many marks its stream had been given before it
   site site;
@@ -37,6 +38,8 @@ struct launch {
 
 // The calling thread's stack. `cause` may be null.
 site current_site(site* cause);
+// A hash of a site's frames, less those in Python's packages. Sites with the same hash have the same line in a report.
+uint64_t own_frames_of(site which);
 // Writes a list of frames, innermost first.
 void put_frames(FILE* file, site which);
 // Writes a line that gives a site's frames, unless that has been done.
@@ -100,6 +103,11 @@ void note_captured_node(void* stream, site from);
 uint32_t serial_of_graph(void* executable);
 // Writes a line for a graph and each of its kernels, unless that has been done.
 void put_graph_once(FILE* file, uint32_t serial);
+
+// assertions.c
+
+// Writes a line for each device assertion that has failed, however many threads it stopped.
+void put_assertions(FILE* file);
 
 // failures.c
 

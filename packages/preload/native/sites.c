@@ -7,6 +7,7 @@
 //   depth of the stack -> native frames -> Python frames
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 #include "record.h"
@@ -19,6 +20,7 @@ enum { no_more_frames = -1, not_at_a_fixed_place = -2 };
 struct node {
   uint64_t key;       // a return address, or the key of a Python frame
   const void* about;  // a module, or the text of a Python frame
+  uint64_t own_frames;
   site parent, next_in_bucket;
   union {
     int next_word;  // where the next return address is, in words from the top of the stack
@@ -48,6 +50,17 @@ static site find_child(site parent, uint64_t key) {
   return child;
 }
 
+static uint64_t own_frames_up_to(const struct node* node) {
+  if (node->kind == root_node) return 0;
+  const uint64_t earlier = nodes[node->parent].own_frames;
+  const struct module* const module = node->about;
+  const char* const place = node->kind == python_node ? node->about : module ? module->path : "";
+  if (strstr(place, "/site-packages/") || strstr(place, "/dist-packages/")) return earlier;
+  return mix(mix(earlier, (uintptr_t)node->about), node->key);
+}
+
+uint64_t own_frames_of(site which) { return which ? nodes[which].own_frames : 0; }
+
 // The caller holds the lock. 0 if there is no room.
 static site add_node(struct node node) {
   if (!nodes) nodes = calloc(node_capacity, sizeof *nodes);
@@ -57,6 +70,7 @@ static site add_node(struct node node) {
   }
   const site added = node_count;
   site* const bucket = bucket_of(node.parent, node.key);
+  node.own_frames = own_frames_up_to(&node);
   node.next_in_bucket = *bucket;
   nodes[added] = node;
   if (added != node.parent + 1) __atomic_store_n(bucket, added, __ATOMIC_RELEASE);

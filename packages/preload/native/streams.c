@@ -2,7 +2,7 @@
 //
 // A mark has the stream write a number to the host's memory, which can still be read after a fault. Marks divide a
 // stream's launches into segments, and the last number written tells which segment was running. The dump tells which
-// kernel. So a mark is needed only before a kernel that is already in the segment from another site:
+// kernel. So a mark is needed only before a kernel that is already in the segment from another of the user's lines:
 //
 //   add from line 1, mul from line 2, add from line 1, MARK, add from line 3
 #include <pthread.h>
@@ -12,7 +12,7 @@
 
 #include "record.h"
 
-enum { stream_capacity = 256, launch_capacity = 2048, place_count = 512, page_size = 1 << 16 };
+enum { stream_capacity = 256, launch_capacity = 2048, longest_segment = 256, place_count = 4096, page_size = 1 << 16 };
 static const uint64_t being_queued = UINT64_MAX >> 12;  // a time that no wait covers, and JSON can hold
 
 struct context {
@@ -164,10 +164,11 @@ struct stream* begin_launch(void* handle, uint64_t id, const struct launch* laun
   struct launch* const last = launch_before(stream, stream->count);
   // A graph may hold any kernel, so a replay shares its segment with nothing but its own repeats.
   struct launch* const rival = last && (!last->kernel || !launch->kernel) ? last : launch_before(stream, *place);
-  stream->is_queuing_new = !rival || rival->kernel != launch->kernel || rival->graph != launch->graph ||
-                           rival->site != launch->site || rival->cause != launch->cause;
+  const bool is_same_work = rival && rival->kernel == launch->kernel && rival->graph == launch->graph;
+  stream->is_queuing_new = !is_same_work || rival->site != launch->site || rival->cause != launch->cause;
   if (stream->is_queuing_new) {
-    if (rival) end_segment(stream, handle);
+    const bool is_ambiguous = rival && (!is_same_work || rival->own_frames != launch->own_frames);
+    if (is_ambiguous || stream->count - stream->segment_start >= longest_segment) end_segment(stream, handle);
     stream->queuing = &stream->launches[stream->count % launch_capacity];
     *stream->queuing = *launch;
     stream->queuing->segment = stream->segment;

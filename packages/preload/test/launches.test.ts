@@ -1,7 +1,7 @@
 // Which launch a fault is blamed on, with a stand-in for the driver.
 import { copyFileSync } from 'node:fs';
 import path from 'node:path';
-import { cuguard, markedLine, onlyPrograms, runJson, scratch, succeed } from '@cuguard/tools/testing';
+import { cuguard, markedLine, onlyPrograms, recordedDump, runJson, scratch, succeed } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 import { FAULTY, HEALTHY, SILENT, build, buildDriver, machine, sourceOf } from './stand-in.ts';
 
@@ -118,4 +118,16 @@ test('a driver that cannot name kernels still gives the fault, with a warning', 
   expect(launches).toEqual([]);
   expect(stderr).toMatch(/in kernel wild_load[^]*warning: this driver cannot name kernels/);
   expect(cuguard(['run', program, 'graph'], machine({ LD_LIBRARY_PATH, HEALTHY: '1' }))).toMatchObject(SILENT);
+});
+
+test.for([100, 5000])('each assertion that failed is given once, with a condition of %i characters', (length) => {
+  const CONDITION = 'i < n && "é" '.padEnd(length, 'abc');
+  const { report, file, stderr } = blame('assertions', machine({ STAND_IN_DUMP: recordedDump('assert'), CONDITION }));
+  expect(report.processes[0].stops[0].assertions).toEqual([
+    { condition: CONDITION.slice(0, 4094), file: 'a.cu', line: 700, function: 'void asserting(int)' },
+    { condition: 'j < m', file: 'b.cu', line: 800, function: 'void asserting(int)' },
+  ]);
+  expect(stderr).toContain('failed    j < m, at b.cu:800\n');
+  expect(stderr).toContain(cuguard(['explain', file]).stdout);
+  expect(cuguard(['explain', '-'], { input: stderr }).stdout).toContain('failed    j < m');
 });

@@ -4,7 +4,7 @@ import { utimesSync } from 'node:fs';
 import path from 'node:path';
 import { cuguard, markedLine, runJson, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { FAULTY, HEALTHY, SILENT } from './stand-in.ts';
+import { FAULTY, HEALTHY, SILENT, machine } from './stand-in.ts';
 
 const LIBRARY = `
 import ctypes
@@ -15,12 +15,16 @@ name = ctypes.create_string_buffer(b"_Z9wild_loadPKfPfl")
 def launch(faults, grid=4):
     values = (ctypes.c_void_p * 1)(ctypes.addressof(flag := ctypes.c_int(faults)))
     driver.cuLaunchKernel(name, grid, 1, 1, 64, 1, 1, 0, None, values, None)
+
+def layer(faults):
+    launch(False, grid=3)
+    launch(faults)
 `;
 
 const SCRIPT = `
 import os, sys, threading
 sys.path.insert(0, os.path.join(os.path.dirname(__file__), "site-packages"))
-from library import launch
+from library import launch, layer
 bad = "HEALTHY" not in os.environ
 
 def steps():
@@ -48,6 +52,10 @@ def similar_files():
 def relative():
     os.chdir(os.path.dirname(__file__))
     exec(compile("launch(bad)", "step.py", "exec"))
+
+def one_line():
+    for step in range(3000):
+        layer(bad and step == 2990)  # one-line
 
 def refused():
     launch(False, grid=0 if bad else 1)  # refused
@@ -92,6 +100,15 @@ describe.for(process.env.CUGUARD_TEST_PYTHONS?.split(':') ?? ['python3'])('%s', 
       at('guilty'),
       at('calls'),
     ]);
+  });
+
+  test("a library's launches for one line of the user's need few marks", () => {
+    const { stdout: marks } = cuguard(
+      ['run', python, script, 'one_line'],
+      machine({ STAND_IN_SHOWS_MARKS: '1', HEALTHY: '1' }),
+    );
+    expect(marks).toBe('mark\n'.repeat(Math.floor(6000 / 256)));
+    expect(blame('one_line')).toMatchObject([{ ...at('one-line'), label: 'confirmed' }]);
   });
 
   test('code that has been freed is not taken for that which got its address', () => {

@@ -14,6 +14,7 @@
 int cuDevicePrimaryCtxRetain(), cuLaunchKernel(), cuStreamBeginCapture(), cuStreamEndCapture(), cuGraphLaunch(),
     cuGraphInstantiateWithFlags(), cuGraphExecKernelNodeSetParams_v2(), cuGraphExecDestroy(), cuStreamSynchronize(),
     cuStreamDestroy_v2(), cuMemcpyHtoD_v2(), cuMemFree_v2();
+void stand_in_assertion(const char* file, unsigned line, const char* condition);
 
 // The kernel and the shape in the recorded dump.
 static const char *const dumped = "_Z9wild_loadPKfPfl", *const other = "_Z5otherv";
@@ -116,6 +117,14 @@ static void varying_frames(void) {
   }
 }
 
+static void assertions(void) {
+  stand_in_assertion("a.c", 700, "");  // these two are cut short
+  stand_in_assertion("a.cu", 700, "i <");
+  for (int thread = 0; thread < 100; ++thread) stand_in_assertion("a.cu", 700, getenv("CONDITION"));
+  stand_in_assertion("b.cu", 800, "j < m");
+  LAUNCH("_Z9assertingi", 1, 0, bad);
+}
+
 static void refusals(void) {
   for (int i = 0; i < 5; ++i) LAUNCH(dumped, 0, 0, good);                     // empty-grid
   cuLaunchKernel(other, 1, 70000, 1, 64, 1, 1, 0, (uintptr_t)0, NULL, NULL);  // tall-grid
@@ -147,9 +156,10 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {SCENARIO(lines),   SCENARIO(overflow),  SCENARIO(flood),          SCENARIO(streams),
-                   SCENARIO(graph),   SCENARIO(looked_up), SCENARIO(varying_frames), SCENARIO(refusals),
-                   SCENARIO(routine), SCENARIO(handled),   SCENARIO(after_refusals), SCENARIO(plug_ins)};
+  } scenarios[] = {SCENARIO(lines),     SCENARIO(overflow),  SCENARIO(flood),          SCENARIO(streams),
+                   SCENARIO(graph),     SCENARIO(looked_up), SCENARIO(varying_frames), SCENARIO(refusals),
+                   SCENARIO(routine),   SCENARIO(handled),   SCENARIO(after_refusals), SCENARIO(plug_ins),
+                   SCENARIO(assertions)};
   void* context;
   cuDevicePrimaryCtxRetain(&context, 0);
   bad = !getenv("HEALTHY");

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void stand_in_fault(void);
 
@@ -121,3 +122,20 @@ int cuGraphLaunch(const struct graph* graph, uintptr_t stream) {
 // The size is the status.
 int cuMemcpyHtoD_v2(uintptr_t to, const void* from, size_t size) { return (void)to, (void)from, (int)size; }
 int cuMemFree_v2(uintptr_t status) { return (int)status; }
+
+// Adds a message to a buffer like the one in which a kernel leaves its failed assertions.
+void stand_in_assertion(const char* file, unsigned line, const char* condition) {
+  static char* next;
+  if (!next) next = (char*)mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) + 512;
+  const char* const texts[] = {"%s:%u: %s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%s` failed.\n", file,
+                               "void asserting(int)", condition};
+  memcpy(next + 0x30, &line, sizeof line);
+  next += 0x78;
+  for (int i = 0; i < 4; ++i) {
+    for (size_t at = 0, length = strlen(texts[i]); at < length + 2; ++at) {
+      if ((uintptr_t)next % 256 == 0) next = (char*)memset(next, 0x80, 8) + 8;
+      *next++ = at < length ? texts[i][at] : '\0';
+    }
+  }
+  next += -(uintptr_t)next % 256;
+}

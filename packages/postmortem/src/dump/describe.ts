@@ -20,6 +20,16 @@ function frameLines(frame: Frame, index: number, { frames, kernel }: Stop): stri
   return [line, ...sourceLineOf(frame.source)].join('\n  ');
 }
 
+/** An assertion's line is left out where a frame already has it. */
+const assertionLines = ({ assertions, frames }: Stop) =>
+  assertions.map(({ condition, file, line }) =>
+    labelled(
+      'failed',
+      excerpt(condition, 400),
+      !frames.some((frame) => frame.line === line) && `at ${describeFile(file)}:${line}`,
+    ),
+  );
+
 function threadLine({ block, threads, warps }: Stop): string | undefined {
   if (!block) return undefined;
   const [first, last] = threads?.map(position) ?? [];
@@ -61,6 +71,7 @@ function describeStop(stop: Stop, lines: string[]): string {
       : `${wordsFor(kind, stop.code).title} in ${subject ?? 'an unknown kernel'}`;
   const body = [
     ...firstLines([...frames.entries()], MOST_FRAMES, ([index, frame]) => frameLines(frame, index, stop)),
+    ...assertionLines(stop),
     threadLine(stop),
     labelled(
       'device',

@@ -14,12 +14,16 @@ const frameSchema = z.object({
   times: whole,
 });
 
+const assertionSchema = z.object({ condition: text, file: text, line: whole, function: text });
+
 export const stopSchema = z.object({
   kind: text,
   code: z.nullable(whole),
   kernel: z.nullable(text),
   symbol: z.nullable(text),
   frames: z.array(frameSchema),
+  /** The assertion that failed here, or those that may have. They come from the process, and not from its dump. */
+  assertions: z._default(z.array(assertionSchema), []),
   block: z.nullable(triple),
   /** The first and the last that it can have been. */
   threads: z.nullable(z.tuple([triple, triple])),
@@ -32,6 +36,7 @@ export const stopSchema = z.object({
 });
 
 export type Triple = z.infer<typeof triple>;
+export type Assertion = z.infer<typeof assertionSchema>;
 export type Frame = z.infer<typeof frameSchema>;
 /** A place at which warps have faulted, or were running. */
 export type Stop = z.infer<typeof stopSchema>;

@@ -66,6 +66,7 @@ export const stemOf = (name: string) => name.replace(/<.*/s, '').split('::').at(
 
 /** Leaves out the innermost template arguments of a name until it fits a line or two. */
 export function shortName(name: string, longest = 160): string {
+  name = name.replace(/\[abi:\w*\]/g, ''); // Numba's tags are a hundred letters long
   for (let deepest = 3; deepest >= 0 && name.length > longest; deepest--) {
     let depth = 0;
     name = name.replace(/[<>]|[^<>]+/g, (part) => {

@@ -104,6 +104,7 @@ export function findStops(tables: Tables, onDamage: (damage: Damage) => void): F
     kernel: each.symbol === undefined ? null : nameOf(each.symbol),
     symbol: each.symbol ?? null,
     frames: each.frames.map(frameOf),
+    assertions: [],
     block: each.block?.index ?? null,
     threads: threadsOf(each),
     warps: each.warps,

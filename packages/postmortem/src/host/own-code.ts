@@ -33,8 +33,17 @@ export function isOwnNative(name: string | null, file: string | null): boolean {
   return !LIBRARY_SOURCE.test(path.normalize(file)) && !PYTHON_LIBRARY.test(file);
 }
 
+/** The module whose code called the runtime or the driver. */
+const callerOf = (stack: HostFrame[]) =>
+  stack.find(({ module }) => !module || !path.basename(module).startsWith('libcudart.'))?.module ?? '';
+
 /** Whether the call to CUDA was compiled into one of the user's modules, as the kernel then was too. */
-export function isLaunchedByOwnCode(stack: HostFrame[]): boolean {
-  const caller = stack.find(({ module }) => !module || !path.basename(module).startsWith('libcudart.'));
-  return typeof caller?.module === 'string' && isOwnModule(caller.module);
-}
+export const isLaunchedByOwnCode = (stack: HostFrame[]) => isOwnModule(callerOf(stack));
+
+/**
+ * Whether a kernel was looked up to ask about it, as NCCL asks about each of its own to learn which this GPU can run.
+ * The stack does not show what NVIDIA's and PyTorch's libraries want with a kernel, but they check their launches.
+ */
+export const isQuestion = (stack: HostFrame[]) =>
+  LIBRARY_MODULE.test(path.basename(callerOf(stack))) ||
+  stack.some((frame) => /^cuda(?:Func|Occupancy|GetFuncBySymbol|GetKernel)/.test(frame.function ?? ''));

@@ -6,7 +6,7 @@ import type { GuardNotes } from './guard.ts';
 const HEADLINE = /\bcuguard: ([a-z -]{1,60}?) in (?:kernel |device function |an unknown kernel)[^\n]{0,200}/g;
 
 const FAILED_CALL = /\bcuguard: (the launch of [^\n]{1,400} was refused|a (?:copy|memset|free) failed)[^\n]{0,40}/;
-const MOST_LAUNCHES = 8;
+const MOST_DETAILS = 8;
 
 export function stopNotesIn(text: string): GuardNotes | undefined {
   for (const { 0: whole, 1: title = '', index } of text.matchAll(HEADLINE)) {
@@ -15,8 +15,9 @@ export function stopNotesIn(text: string): GuardNotes | undefined {
     const start = index + whole.length;
     const place = /^\n[^\n]{0,200}?\bat {2,}([^\n]{1,300})/.exec(text.slice(start, start + 600))?.[1];
     const [report = ''] = text.slice(start, start + 8000).split('cuguard: ');
-    const launches = report.match(/\b(?:launched|captured|replayed) {2}[^\n]{1,400}/g)?.slice(0, MOST_LAUNCHES) ?? [];
-    const lines = [place && `at        ${place}`, ...launches, wordsFor(kind, null).advice].flatMap(
+    const details =
+      report.match(/\b(?:failed {2}|launched|captured|replayed) {2}[^\n]{1,400}/g)?.slice(0, MOST_DETAILS) ?? [];
+    const lines = [place && `at        ${place}`, ...details, wordsFor(kind, null).advice].flatMap(
       (line) => line ?? [],
     );
     return {

@@ -16,11 +16,13 @@ const keyOf = (place: Place | null) =>
 const common = <Value>([first, ...rest]: Value[]) =>
   first !== undefined && rest.every((each) => isDeepStrictEqual(each, first)) ? first : null;
 
-/** The first place, with its stack cut where the user's own frames of the others differ from it. */
+/** The first place, with its stack cut where the user's frames differ, and without the other frames that some lack. */
 function commonPlace(first: Place, all: Place[]): Place {
   const ownFrames = all.map(({ stack }) => stack.filter(({ own }) => own));
   const differing = ownFrames[0]?.find((_, index) => !common(ownFrames.map((frames) => frames[index])));
-  return differing ? { ...first, stack: first.stack.slice(0, first.stack.indexOf(differing)) } : first;
+  const stack = differing ? first.stack.slice(0, first.stack.indexOf(differing)) : first.stack;
+  const stacks = [...new Set(all)].map((each) => new Set(each.stack.map((frame) => JSON.stringify(frame))));
+  return { ...first, stack: stack.filter((frame) => stacks.every((each) => each.has(JSON.stringify(frame)))) };
 }
 
 const streamName = ({ stream: { name, id } }: Suspect) => (name ? `${name} stream` : `stream ${id}`);

@@ -4,6 +4,7 @@ import { asCuguardError, readText } from '@cuguard/core';
 import { readDump } from '../dump/read.ts';
 import { LARGEST_REPORT_MEBIBYTES } from '../limits.ts';
 import { parseReport } from '../report/parse.ts';
+import { withAssertions } from './assertions.ts';
 import type { DumpedProcess } from './format.ts';
 import { launchesOf } from './launches.ts';
 import { combine, ownLaunchesOf } from './own-launches.ts';
@@ -41,7 +42,8 @@ export function examineProcess(
   const guard = records.find(({ message }) => message) ?? null;
   const stops = (dump?.found ?? []).map((found) => {
     const own = records.flatMap(({ facts }) => ownLaunchesOf(found.stop, facts));
-    return { ...found.stop, launches: combine(record ? launchesOf(record, found) : [], own) };
+    const stop = withAssertions(found.stop, record?.assertions ?? []);
+    return { ...stop, launches: combine(record ? launchesOf(record, found) : [], own) };
   });
   if (record?.streams.size && !guard && stops.some(({ launches }) => launches.length === 0))
     warn(`process ${pid} has no launch of that kernel on record. Another kernel, or the driver, may have launched it.`);

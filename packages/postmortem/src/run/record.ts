@@ -1,7 +1,7 @@
 // Reads the record of launches that the preloaded library saves beside a dump. Each line is a JSON object, and the
 // functions in packages/preload/native whose names start with put_ write them.
 import { readText } from '@cuguard/core';
-import type { Triple } from '../dump/format.ts';
+import type { Assertion, Triple } from '../dump/format.ts';
 import type { SavedFrame } from '../host/places.ts';
 import { LARGEST_RECORD_MEBIBYTES } from '../limits.ts';
 import { parseJson } from '../report/parse.ts';
@@ -50,6 +50,7 @@ export interface LaunchRecord {
   streams: Map<number, Stream>;
   graphs: Map<number, Graph>;
   sites: Map<number, SavedFrame[]>;
+  assertions: Assertion[];
   /** False if it is cut off, or a kernel may have run that is not in it. */
   isWhole: boolean;
 }
@@ -60,6 +61,7 @@ type Line =
   | { is: 'graph'; id: number; is_whole: boolean }
   | ({ is: 'node'; graph: number } & Work)
   | { is: 'site'; id: number; frames: SavedFrame[] }
+  | ({ is: 'assertion' } & Assertion)
   | { is: 'end'; has_unseen_launches: boolean };
 
 /** A process may be killed as it writes, so a line that is not whole is left out. */
@@ -69,13 +71,21 @@ export const jsonLinesOf = (file: string): object[] =>
     .flatMap((line) => parseJson(line) ?? []);
 
 export function readRecord(file: string): LaunchRecord {
-  const record: LaunchRecord = { streams: new Map(), graphs: new Map(), sites: new Map(), isWhole: false };
+  const record: LaunchRecord = {
+    streams: new Map(),
+    graphs: new Map(),
+    sites: new Map(),
+    assertions: [],
+    isWhole: false,
+  };
   for (const line of jsonLinesOf(file) as Line[]) {
     if (line.is === 'stream') record.streams.set(line.id, { ...line, launches: [] });
     if (line.is === 'launch') record.streams.get(line.stream)?.launches.push(line);
     if (line.is === 'graph') record.graphs.set(line.id, { is_whole: line.is_whole, nodes: [] });
     if (line.is === 'node') record.graphs.get(line.graph)?.nodes.push(line);
     if (line.is === 'site') record.sites.set(line.id, line.frames);
+    if (line.is === 'assertion')
+      record.assertions.push({ condition: line.condition, file: line.file, line: line.line, function: line.function });
     if (line.is === 'end') record.isWhole = !line.has_unseen_launches;
   }
   return record;

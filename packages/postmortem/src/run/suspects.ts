@@ -17,10 +17,11 @@ export interface Suspects {
   areAll: boolean;
 }
 
-/** The launches that a stream can have been running. */
-function unfinished({ launches, mark, waited }: Stream): Queued[] {
-  return launches.filter(({ segment, time }) => segment === mark && time > waited);
-}
+/** No mark gets past a fault, so these are the launches of a stream that can have faulted. */
+const sinceMark = ({ launches, mark }: Stream) => launches.filter(({ segment }) => segment === mark);
+
+/** Those that it can have been running. */
+const unfinished = (stream: Stream) => sinceMark(stream).filter(({ time }) => time > stream.waited);
 
 /** Those that it can have started. */
 const started = ({ launches, mark }: Stream) => launches.filter(({ segment }) => segment <= mark);
@@ -39,8 +40,7 @@ const hasParameters = (work: Work, { parameters }: FoundStop) =>
 function search(record: LaunchRecord, found: FoundStop, possibleOn: (stream: Stream) => Queued[]): Suspects {
   let areAll = record.isWhole;
   const named = [...record.streams.values()].flatMap((stream) => {
-    // Without a grid the kernel has ended, so even a launch from before the last mark can be the one.
-    if (found.stop.grid_shape ? mayHaveLostOne(stream) : !stream.is_whole) areAll = false;
+    if (mayHaveLostOne(stream)) areAll = false;
     return possibleOn(stream).flatMap((queued) => {
       const graph = record.graphs.get(queued.graph);
       if (queued.kernel === null && !graph?.is_whole) areAll = false;
@@ -55,7 +55,7 @@ function search(record: LaunchRecord, found: FoundStop, possibleOn: (stream: Str
 
 export function findSuspects(record: LaunchRecord, found: FoundStop): Suspects {
   if (found.stop.symbol === null || found.isFromDevice) return { suspects: [], areAll: false };
-  if (!found.stop.grid_shape) return search(record, found, started);
-  const running = search(record, found, unfinished);
-  return running.suspects.length > 0 ? running : { ...search(record, found, started), areAll: false };
+  // Without a grid the kernel has ended, and a wait for it may have succeeded before its store faulted.
+  const likely = search(record, found, found.stop.grid_shape ? unfinished : sinceMark);
+  return likely.suspects.length > 0 ? likely : { ...search(record, found, started), areAll: false };
 }

@@ -1,0 +1,19 @@
+// Joins the assertions that a process saved to the places at which its dump has them fail.
+import path from 'node:path';
+import type { Assertion, Stop } from '../dump/format.ts';
+
+export function withAssertions(stop: Stop, failed: Assertion[]): Stop {
+  if (stop.kind !== 'assertion') return stop;
+  // The dump has a file's whole path, and an assertion the path that the compiler was given.
+  const here = failed.filter(({ file, line }) =>
+    stop.frames.some((frame) => frame.line === line && path.basename(frame.file ?? '') === path.basename(file)),
+  );
+  const assertions = here.length > 0 ? here : failed;
+  const [[only, ...others], [innermost, ...callers]] = [assertions, stop.frames];
+  // A kernel that was built without -lineinfo gets its line in this way.
+  const frames =
+    only && others.length === 0 && innermost?.file === null
+      ? [{ ...innermost, file: only.file, line: only.line }, ...callers]
+      : stop.frames;
+  return { ...stop, frames, assertions };
+}
