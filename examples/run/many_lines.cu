@@ -1,7 +1,9 @@
 // Launches one kernel from twenty lines, on several streams and threads and perhaps through graphs, all as its seed
 // says. One launch faults, unless HEALTHY is set. The program first prints its plan, with the guilty line's number.
 #include <cassert>
+#include <mutex>
 #include <random>
+#include <shared_mutex>
 #include <thread>
 #include <vector>
 
@@ -65,6 +67,9 @@ constexpr unsigned launch_count = 120, graph_size = 8;
 // With graphs, every other run of eight launches is captured and then replayed.
 void launch_some(lane& on, unsigned first, bool uses_graphs) {
   const bool is_captured = uses_graphs && first / graph_size % 2 == 1;
+  // CUDA may refuse to instantiate a graph while another thread captures in the global mode.
+  static std::shared_mutex captures;
+  std::shared_lock capturing(captures);
   if (is_captured) EXPECT(cudaStreamBeginCapture(on.stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
   for (unsigned i = first; i < first + graph_size; ++i) launch_from(on.lines[i], on);
   if (!is_captured) return;
@@ -72,8 +77,11 @@ void launch_some(lane& on, unsigned first, bool uses_graphs) {
   cudaGraphExec_t replay;
   std::size_t nodes = 0;
   EXPECT(cudaStreamEndCapture(on.stream, &graph) == cudaSuccess);
+  capturing.unlock();
   EXPECT(cudaGraphGetNodes(graph, nullptr, &nodes) == cudaSuccess && nodes == graph_size);
+  std::unique_lock instantiating(captures);
   EXPECT(cudaGraphInstantiateWithFlags(&replay, graph, 0) == cudaSuccess);
+  instantiating.unlock();
   EXPECT(cudaGraphDestroy(graph) == cudaSuccess);
   EXPECT(cudaGraphLaunch(replay, on.stream) == cudaSuccess);  // replay
 }

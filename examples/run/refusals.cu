@@ -73,6 +73,12 @@ void routine() {
   fill<<<1, 1>>>(memory());
 }
 
+// For a build that has no code for this GPU.
+void question() {
+  cudaFuncAttributes attributes;
+  EXPECT(cudaFuncGetAttributes(&attributes, fill) == cudaErrorNoKernelImageForDevice);
+}
+
 int main(int argc, char** argv) {
   return run_scenario(argc, argv,
                       {{"deep-grid", deep_grid},
@@ -84,5 +90,6 @@ int main(int argc, char** argv) {
                        {"long-copy", long_copy},
                        {"host-memset", host_memset},
                        {"second-free", second_free},
-                       {"routine", routine}});
+                       {"routine", routine},
+                       {"question", question}});
 }

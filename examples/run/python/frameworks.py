@@ -105,6 +105,8 @@ def jax_job():
 def numba_job():
     global cuda
     import numpy
+
+    numpy.row_stack = numpy.vstack  # Numba still looks for this name, which NumPy 2.5 dropped
     from numba import cuda
 
     @cuda.jit

@@ -52,6 +52,7 @@ describe('PyTorch', () => {
     expect(stop).toMatchObject({
       kind: 'assertion',
       kernel: expect.stringMatching(/^at::native::/),
+      assertions: [{ condition: expect.stringMatching(/index/i), file: expect.stringContaining('/ATen/') }],
       launches: [{ ...placeOf(TORCH, 'lookup'), label: 'confirmed' }],
     });
     expect(stderr).not.toContain('-lineinfo');

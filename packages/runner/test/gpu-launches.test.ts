@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { HEALTHY, compiled, placeOf } from './examples.ts';
 
 const refusals = compiled('refusals', '-g');
+// Machine code for sm_75 runs on no later GPU.
+const forOldGpu = compiled('refusals', '-g', '-arch=compute_75', '-code=sm_75');
 const manyLines = [compiled('many_lines', '-g'), compiled('many_lines', '-g', '--default-stream=per-thread')];
 
 test.for([
@@ -34,12 +36,15 @@ test('routine statuses do not count', (context) => {
 
 test('a kernel with no code for the GPU is reported', (context) => {
   needGpu(context, 'shared');
-  // Machine code for sm_75 runs on no later GPU.
-  const old = compiled('refusals', '-g', '-arch=compute_75', '-code=sm_75');
-  expect(runJson([old, 'large-block'], HEALTHY)).toMatchObject({
+  expect(runJson([forOldGpu, 'large-block'], HEALTHY)).toMatchObject({
     exit: 1,
     report: { failures: [{ kernel: 'fill', code: 209, place: placeOf('refusals', 'large-block') }] },
   });
+});
+
+test('a question about a kernel with no code for the GPU does not count', (context) => {
+  needGpu(context, 'shared');
+  expect(cuguard(['run', forOldGpu, 'question'])).toMatchObject({ exit: 0, stdout: 'finished\n', stderr: '' });
 });
 
 describe('one kernel from twenty lines', () => {
@@ -63,7 +68,6 @@ describe('one kernel from twenty lines', () => {
       expect(confirmed.filter(({ line }) => line !== guilty.line)).toEqual([]);
       // A load or an assertion leaves its grid in the dump, whose parameters then tell the stream, or even the line.
       if (plan.kind > 0 && (!plan.in_graph || plan.passes_line)) expect(confirmed).not.toEqual([]);
-      console.log(`seed ${seed}: ${stdout.trim()} ${launches.length} ${launches[0].label}`);
     },
   );
 

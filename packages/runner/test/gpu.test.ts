@@ -46,6 +46,16 @@ describe.for([
   });
 });
 
+test('a failed assertion has its condition and line, even without -lineinfo', (context) => {
+  needGpu(context);
+  const program = path.join(scratch(), 'plain');
+  succeed('nvcc', ['-std=c++17', '-arch=native', sourceOf('faults'), '-o', program]);
+  const place = { file: sourceOf('faults'), line: lineOf('faults', 'assert') };
+  expect(runJson([program, 'assert']).report.processes[0].stops).toMatchObject([
+    { frames: [place], assertions: [{ ...place, condition: 'blockIdx.x * blockDim.x + threadIdx.x != bad' }] },
+  ]);
+});
+
 describe('the last kernel', () => {
   const NAMED = { exit: 134, stderr: expect.stringContaining('illegal address in kernel wild_store') };
 
