@@ -15,6 +15,9 @@ describe('a helper checks only if it tests the last error on every path', () => 
     ['in a loop that may not run', `while (verbose) { ${CHECK} }`],
     ['behind an operand', 'if (verbose && cudaGetLastError() != cudaSuccess) abort();'],
     ['read always, but tested under a flag', 'auto last = cudaGetLastError(); if (verbose) report(last);'],
+    ['overwritten under a flag', 'auto e = cudaGetLastError(); if (verbose) e = cudaDeviceSynchronize(); report(e);'],
+    ['overwritten by the next pass', 'cudaError_t e; do { e = cudaGetLastError(); } while (n--); report(e);'],
+    ['for one status', 'if (cudaGetLastError() == cudaErrorMemoryAllocation) abort();'],
     ['in a lambda that it never calls', `auto later = [] { ${CHECK} };`],
     ['read, and not tested', 'cudaGetLastError();'],
     ['only put into words', 'cudaGetErrorString(cudaGetLastError());'],
@@ -33,6 +36,8 @@ describe('a helper checks only if it tests the last error on every path', () => 
     ],
     ['beside another requirement', 'REQUIRE(n > 0 && cudaGetLastError() == cudaSuccess);'],
     ['beside a wait', 'if (cudaDeviceSynchronize() || cudaGetLastError()) abort();'],
+    ['for one status, and the rest', 'if (cudaPeekAtLastError() == cudaErrorMemoryAllocation) shrink(); else abort();'],
+    ['before it is overwritten', 'auto e = cudaGetLastError(); if (!e) e = cudaDeviceSynchronize(); report(e);'],
     ['in words', 'puts(cudaGetErrorString(cudaGetLastError()));'],
   ])('as it does %s', (_, statements) => {
     expectMarked(`void inner() { ${statements} }\nvoid finish() { inner(); }\n${inFunction(`${K} finish();`)}`);
@@ -66,6 +71,49 @@ describe('a helper checks only if it tests the last error on every path', () => 
     expectMarked(inFunction(`${mark}${K}\n#if ${condition}\n${CHECK}\n#endif`));
   });
 });
+
+describe('a check that a build has to turn on', () => {
+  const B = '«broken-check»';
+  const SWITCHES = [
+    ['#ifdef ERRCHK_AFTER_KERNEL', true],
+    ['#ifdef CUDA_ERRCHK', true],
+    ['#if defined(USE_CUDA) && CAREFUL', true],
+    ['#ifdef _WIN32', true],
+    ['#define CAREFUL 0\n#if CAREFUL', true],
+    ['#define CAREFUL 1\n#if CAREFUL', false],
+    ['#ifndef RECKLESS', false],
+    ['#ifdef __CUDACC__', false],
+    ['#ifdef ACME_WITH_GPU', false],
+  ];
+
+  test.each(SWITCHES)('is missing under %j: %s', (directives, isOff) => {
+    expectMarked(inFunction(`${isOff ? U : ''}${K}\n${directives}\n${CHECK}\n#endif`));
+    const twins = (head, test, empty) =>
+      `${directives}\n#define ${head} ${test}\n#else\n#define ${isOff ? B : ''}${head} ${empty}\n#endif\n`;
+    expectMarked(twins('AFTER', CHECK, '') + inFunction(`${K} AFTER;`));
+    expectMarked(twins('CHECK(x)', 'if (x) abort()', 'x') + inFunction('CHECK(cudaFree(p));'));
+  });
+
+  test('is there if the launch has the same switch, or the other branch checks too', () => {
+    expectMarked(inFunction(`\n#ifdef FAST\n${K}\n#endif\n#ifdef FAST\n${CHECK}\n#endif`));
+    expectMarked(inFunction(`${K}\n#ifdef _WIN32\n${CHECK}\n#else\n${CHECK}\n#endif`));
+  });
+});
+
+test('a function that is given the last error must look at it on every path', () => {
+  expectMarked(`void maybe(cudaError_t e) { if (!verbose) return; report(e); }\nvoid always(cudaError_t e) { report(e); }
+    void a() { ${U}${K} maybe(cudaGetLastError()); }\nvoid b() { ${K} always(cudaGetLastError()); }`);
+});
+
+test.each(['for (int i = 0; i < 2; i++) { BODY }', 'for (;n--;) for (;m--;) { BODY }', '{ BODY }'])(
+  "the test must be in OpenMP's region: %s",
+  (region) => {
+    const around = (body, after) => inFunction(`\n#pragma omp parallel\n${region.replace('BODY', body)} ${after}`);
+    expectMarked(around(U + K, CHECK));
+    expectMarked(around(K + CHECK, K + CHECK));
+    expectMarked(`void go() { ${U}${K} }\n${around('go();', CHECK)}`);
+  },
+);
 
 test('a macro may reach its check by a qualified name, or by renaming it', () => {
   expectMarked(`namespace gpu { void finish() { ${CHECK} } }\n#define AFTER() gpu::finish()\n#define END gpu::finish

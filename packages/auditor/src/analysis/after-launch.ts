@@ -6,6 +6,7 @@ import type { Definition } from '../project/summary.ts';
 import { effectOf } from './effects.ts';
 import { calleesAround, positionAmong } from './expression.ts';
 import { macrosAt } from './meanings.ts';
+import { whenChosen } from './optional.ts';
 import { wrapsLaunchInCheck } from './outside-checks.ts';
 import { type Outcome, walk } from './walk.ts';
 import { expansionsOf } from './wrappers.ts';
@@ -57,7 +58,7 @@ function enclosingCheck(unit: Unit, from: number): Outcome | undefined {
     if (!project.isDefined(name) && wrapsLaunchInCheck(name)) return { kind: 'checked', findings: [] };
     const position = positionAmong(tokens, tokens.argumentsOf(callee), from);
     const macros = macrosAt(unit, callee);
-    const released = macros.filter(({ isDebugOnly }) => !isDebugOnly);
+    const released = macros.filter((macro) => !whenChosen(macro, macros));
     const check = (released.length > 0 ? released : macros)
       .map((macro) => checkAfterArgument(project, macro, position))
       .find((each) => each !== undefined);

@@ -8,6 +8,7 @@ import { CHEVRONS, type Definition } from '../project/summary.ts';
 import { type Event, eventsOf } from './events.ts';
 import { declaresAt } from './locals.ts';
 import { meaningsAt } from './meanings.ts';
+import { whenChosen } from './optional.ts';
 import { isOutsideCheck, mayNameOutsideCheck } from './outside-checks.ts';
 import { isAboutStatus } from './paths.ts';
 import { walk } from './walk.ts';
@@ -54,9 +55,9 @@ export function effectOfBody(unit: Unit): Effect {
   switch (outcome.kind) {
     case 'checked':
       return { ...effect, reads: outcome.isReturned ? 'return' : 'check', findings: outcome.findings };
-    case 'debug':
+    case 'optional':
       return body.name
-        ? { ...effect, reads: 'check', findings: [brokenCheck(unit, 'reads the last error only in debug builds')] }
+        ? { ...effect, reads: 'check', findings: [brokenCheck(unit, `reads the last error only ${outcome.when}`)] }
         : { ...effect, reads: 'partial' };
     case 'cleared':
       // One that clears the error under a condition is handling a failure of its own.
@@ -92,8 +93,9 @@ export function effectOf(project: Project, definition: Definition): Effect {
 /** The findings about a check that has an empty twin for release builds. */
 function vanishingOf(project: Project, definitions: Definition[]): Finding[] {
   const others = definitions.filter((each) => !isCheck(effectOf(project, each)));
-  if (!definitions.every((each) => each.isDebugOnly || others.includes(each))) return [];
-  const flaw = 'reads the last error only in debug builds: this is the definition that the others get';
+  const times = definitions.filter((each) => !others.includes(each)).map((each) => whenChosen(each, definitions));
+  if (times.includes(undefined)) return [];
+  const flaw = `reads the last error only ${times[0]}: this is the definition that other builds get`;
   return others.flatMap((each) => project.unitsOf(each)).map((unit) => brokenCheck(unit, flaw));
 }
 

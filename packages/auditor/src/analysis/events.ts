@@ -2,6 +2,7 @@
 import { type Span, type Step, isName } from '@cuguard/cuda-source';
 import type { Finding } from '../finding.ts';
 import { addTo, oncePer } from '../maps.ts';
+import { parameterNames } from '../project/declarations.ts';
 import { type Unit, libraryOf } from '../project/project.ts';
 import { type Effect, READERS, effectOfBody, effectOfName } from './effects.ts';
 import { calleesAround, positionAmong, useOf } from './expression.ts';
@@ -10,8 +11,8 @@ import { macrosAt } from './meanings.ts';
 import { alwaysReaches, isShortCircuited } from './paths.ts';
 import { type Call, sitesOf } from './sites.ts';
 import { Trail, fateOf } from './status.ts';
-import { readsOf } from './variables.ts';
-import { expansionsOf } from './wrappers.ts';
+import { occurrencesIn, readsOf } from './variables.ts';
+import { expansionsOf, meaningsOfCallee } from './wrappers.ts';
 
 const WAITS = /Synchronize$|^cudaMemcpy(?!.*Async)/;
 
@@ -28,13 +29,36 @@ export interface Event {
   isReturned?: boolean;
 }
 
+/** Whether some path from `start` leaves a variable unread, or assigns to it first. */
+function mayGoUnread(unit: Unit, name: string, storedAt: number, start: Step): boolean {
+  const { body } = unit;
+  const { reads, escapes } = readsOf(unit, name, storedAt);
+  const writes = (occurrencesIn(body).get(name) ?? []).filter((index) => body.tokens.at(index + 1) === '=');
+  const stepsOf = (indices: number[]) => new Set(indices.map((index) => body.flow.stepAt(index)));
+  return !escapes && !alwaysReaches(body, start, stepsOf(reads), stepsOf(writes));
+}
+
 /** Whether a value is put in a variable that some path never reads. */
 function isReadOnSomePaths(unit: Unit, value: Span, step: Step): boolean {
   const { body } = unit;
   const use = useOf(body, value, step);
-  if (use.kind !== 'stored' || use.rest) return false;
-  const { reads, escapes } = readsOf(unit, body.tokens.at(use.variable), use.variable);
-  return !escapes && !alwaysReaches(body, step, new Set(reads.map((index) => body.flow.stepAt(index))));
+  if (use.kind === 'stored') return !use.rest && mayGoUnread(unit, body.tokens.at(use.variable), use.variable, step);
+  if (use.kind !== 'argument') return false;
+  const functions = meaningsOfCallee(unit, use.callee).filter(({ kind }) => kind === 'function');
+  const skipsIt = (callee: Unit) => {
+    const name = parameterNames(callee.body)[use.position];
+    return name && readsOf(callee, name, -1).reads.length > 0 && mayGoUnread(callee, name, -1, callee.body.flow.entry);
+  };
+  return functions.length > 0 && functions.flatMap((each) => unit.project.unitsOf(each)).every(skipsIt);
+}
+
+/** As in "if (cudaGetLastError() == cudaErrorMemoryAllocation) ...", which lets any other failure pass. */
+function isTestedForOneStatus({ body }: Unit, value: Span, step: Step): boolean {
+  const { tokens, flow } = body;
+  const hasElse = flow.steps.some(({ guard }) => guard?.condition === step && guard.kind === 'else');
+  return (
+    step.kind === 'if' && tokens.at(value.to) === '==' && /^cudaError[A-Z]/.test(tokens.at(value.to + 1)) && !hasElse
+  );
 }
 
 /** Whether a macro around a value evaluates it only under a condition. */
@@ -57,7 +81,7 @@ function eventOfValue(unit: Unit, value: Span, { kind }: Fate): Event {
   const step = unit.body.flow.stepAt(value.from);
   const place = { at: value.from, end: value.to };
   if (kind === 'lost' || kind === 'waived') return { kind: 'clear', ...place };
-  if (step && (isReadOnSomePaths(unit, value, step) || isExpandedOnSomePaths(unit, value, step)))
+  if (step && [isReadOnSomePaths, isExpandedOnSomePaths, isTestedForOneStatus].some((is) => is(unit, value, step)))
     return { kind: 'partial', ...place };
   return { kind: 'check', ...place, isReturned: kind === 'returned' };
 }

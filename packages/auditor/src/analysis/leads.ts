@@ -134,7 +134,7 @@ class Search {
     if (outcome.kind === 'checked') {
       this.leads.meetsCheck = true;
       this.leads.findings.push(...outcome.findings);
-    } else if (outcome.kind === 'open' || outcome.kind === 'debug') this.leave(unit, call, frame);
+    } else if (outcome.kind === 'open' || outcome.kind === 'optional') this.leave(unit, call, frame);
     else this.leads.gap ??= gapAt('call', unit, call);
   }
 

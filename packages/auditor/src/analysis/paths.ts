@@ -47,13 +47,16 @@ export function isOnlyInLoops({ tokens }: Body, check: Step, start: Step): boole
   );
 }
 
-/** Whether every path from a step to the end of its body passes one of these steps. */
-export function alwaysReaches(body: Body, start: Step, goals: Set<Step | undefined>): boolean {
+/** Whether every path from a step to the end of its body passes one of `goals`, and before any of `traps`. */
+export function alwaysReaches(body: Body, start: Step, goals: Set<Step | undefined>, traps?: typeof goals): boolean {
   const successors = successorsFrom(body, start);
   const reached = new Set([start]);
   for (const step of reached) {
     if (step === body.flow.exit || reached.size > MOST_STEPS) return false;
-    if (!goals.has(step)) for (const next of successors(step)) reached.add(next);
+    for (const next of goals.has(step) ? [] : successors(step)) {
+      if (traps?.has(next) && !goals.has(next)) return false;
+      reached.add(next);
+    }
   }
   return true;
 }

@@ -5,6 +5,7 @@ import { MOST_STEPS } from '../limits.ts';
 import type { Unit } from '../project/project.ts';
 import { type Event, eventsOf } from './events.ts';
 import { macrosAt } from './meanings.ts';
+import { parallelRegionAround } from './parallel.ts';
 import { isOnlyInLoops, successorsFrom } from './paths.ts';
 
 const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks for a wait to mention
@@ -12,8 +13,12 @@ const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks
 export type Outcome =
   /** `isReturned` if the error is only returned. */
   | { kind: 'checked'; findings: Finding[]; isReturned?: boolean }
-  /** `at` is the call that clears the error, the launch that would be blamed, or the check of debug builds. */
-  | { kind: 'cleared' | 'blamed' | 'debug'; at: number }
+  /** `at` is the call that clears the error, or the launch that would be blamed. */
+  | { kind: 'cleared' | 'blamed'; at: number }
+  /** Only some builds have the check at `at`. `when` completes "only ...". */
+  | { kind: 'optional'; at: number; when: string }
+  /** Some path leaves an OpenMP region without a test. Each thread has a last error of its own. */
+  | { kind: 'other-thread' }
   /** Some path leaves the body without a test. `partly` if another has one. */
   | { kind: 'open'; partly: boolean; waits: boolean }
   | { kind: 'unclear' };
@@ -25,26 +30,36 @@ interface Position {
   rival?: number | undefined;
 }
 
+/** Completes "only ...", if some builds that have the token `origin` lack the one at `index`. */
+function whenBuilt({ source, body: { tokens } }: Unit, index: number, origin: number): string | undefined {
+  const [own, other] = [tokens.offset(index), tokens.offset(origin)];
+  if (source.isDebugOnly(own) && !source.isDebugOnly(other)) return 'in debug builds';
+  const name = source.switchesAt(own).find((each) => !source.switchesAt(other).includes(each));
+  return name && `if ${name} is turned on`;
+}
+
 /** Without a launch, it walks the whole body, on behalf of a launch before the call. */
 export function walk(unit: Unit, launch: Span | undefined): Outcome {
-  const { source, body } = unit;
+  const { body } = unit;
   const start = launch ? body.flow.stepAt(launch.from) : body.flow.entry;
   if (!start) return { kind: 'unclear' };
   const { byStep, readsLastError } = eventsOf(unit);
   const successors = successorsFrom(body, start);
-  const isInDebug = (index: number) => source.isDebugOnly(body.tokens.offset(index));
+  const region = launch && parallelRegionAround(unit, launch.from);
   // A macro around the launch may have its check before it, so that is judged by the place of its argument.
   const isLater = ({ at, end }: Event) =>
     !launch || (end > launch.to && (at > launch.from || macrosAt(unit, at).length === 0));
   const checks: Event[] = [];
   let [fallsOut, isInLoop, waits, partly] = [false, false, false, false];
-  let inDebug: Event | undefined;
+  let optional: Outcome | undefined;
   const seen = [new Set<Step>(), new Set<Step>()] as const;
   const waiting: Position[] = [{ step: start, hasWaited: false }];
   for (const position of waiting) {
     if (waiting.length > MOST_STEPS) return { kind: 'unclear' };
     if (!readsLastError && waiting.length > NEARBY_STEPS) break;
     const { step } = position;
+    const isOutside = step === body.flow.exit || (step.to > step.from && region && step.from >= region.to);
+    if (region && isOutside) return { kind: 'other-thread' };
     let { hasWaited, rival } = position;
     let check: Event | undefined;
     for (const event of byStep.get(step) ?? []) {
@@ -53,8 +68,11 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
       if (event.kind === 'wait') hasWaited = waits = true;
       else if (event.kind === 'launch') rival ??= hasWaited && launch ? event.at : undefined;
       else if (event.kind === 'partial') partly = true;
-      else if (isInDebug(event.at) && !isInDebug(launch?.from ?? body.nameAt)) inDebug ??= event;
-      else check = event;
+      else {
+        const when = whenBuilt(unit, event.at, launch?.from ?? body.nameAt);
+        if (when) optional ??= { kind: 'optional', at: event.at, when };
+        else check = event;
+      }
     }
     if (check && rival !== undefined) return { kind: 'blamed', at: rival };
     if (check) checks.push(check);
@@ -70,5 +88,5 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
     const isReturned = checks.some((check) => check.isReturned);
     return { kind: 'checked', findings: checks.flatMap(({ findings = [] }) => findings), isReturned };
   }
-  return inDebug ? { kind: 'debug', at: inDebug.at } : { kind: 'open', partly: partly || checks.length > 0, waits };
+  return optional ?? { kind: 'open', partly: partly || checks.length > 0, waits };
 }

@@ -7,6 +7,7 @@ import type { Definition } from '../project/summary.ts';
 import { lastErrorAfter } from './after-call.ts';
 import { CHECKED, type Fate, bestOf } from './fate.ts';
 import { meaningsAt } from './meanings.ts';
+import { whenChosen } from './optional.ts';
 import { Trail } from './status.ts';
 import { occurrencesIn } from './variables.ts';
 
@@ -55,14 +56,12 @@ function testsLastErrorAfter(unit: Unit, position: number): boolean {
 
 interface Verdict {
   fates: Fate[];
-  isDebugOnly: boolean;
-  /** The finding if it is all that a release build has of a check that works in a debug build. */
-  vanished: Finding;
+  definition: Definition;
 }
 
-function judge(units: [Unit, ...Unit[]], position: number): Verdict {
+function judge(units: [Unit, ...Unit[]], position: number): Fate[] {
   const [unit] = units;
-  const { source, body } = unit;
+  const { body } = unit;
   const all = units.flatMap((each) => followParameter(each, position));
   const returned = all.filter(({ kind }) => kind === 'returned').slice(0, 1);
   let fate = bestOf(all.filter(({ kind }) => kind !== 'returned'));
@@ -90,11 +89,7 @@ function judge(units: [Unit, ...Unit[]], position: number): Verdict {
     else if (fate.kind === 'lost')
       fate = { kind: 'lost', ...(returned.length === 0 && { how: `is dropped by ${body.name}` }) };
   }
-  return {
-    fates: [fate, ...returned],
-    isDebugOnly: source.isDebugOnly(body.tokens.offset(body.nameAt)),
-    vanished: brokenCheck(unit, 'checks the status only in debug builds: this is the definition that the others get'),
-  };
+  return [fate, ...returned];
 }
 
 const memoryOf = oncePer(
@@ -110,7 +105,7 @@ function verdictOn(project: Project, definition: Definition, position: number): 
   verdicts.set(position, undefined); // for a wrapper that comes back to itself
   const [first, ...others] = project.unitsOf(definition);
   memory.depth++;
-  verdicts.set(position, first && judge([first, ...others], position));
+  verdicts.set(position, first && { fates: judge([first, ...others], position), definition });
   memory.depth--;
   return verdicts.get(position);
 }
@@ -141,11 +136,14 @@ export function fatesGivenTo(project: Project, definitions: Definition[], positi
   const verdicts = found.filter((verdict) => verdict !== undefined);
   if (verdicts.length === 0 || verdicts.length < found.length) return [CHECKED];
   const works = ({ fates }: Verdict) => fates.some(({ kind }) => kind === 'checked' || kind === 'lastError');
-  const release = verdicts.filter(({ isDebugOnly }) => !isDebugOnly);
+  const release = verdicts.filter(({ definition }) => !whenChosen(definition, definitions));
   if (!verdicts.some(works)) return verdicts.flatMap(({ fates }) => fates);
   const working = (release.length === 0 ? verdicts : release).filter(works);
   if (working.length > 0) return [bestOf(working.flatMap(({ fates }) => fates))];
-  return [{ kind: 'broken', findings: release.map(({ vanished }) => vanished) }];
+  const [when] = verdicts.filter(works).map(({ definition }) => whenChosen(definition, definitions));
+  const flaw = `checks the status only ${when}: this is the definition that other builds get`;
+  const units = release.flatMap(({ definition }) => project.unitsOf(definition).slice(0, 1));
+  return [{ kind: 'broken', findings: units.map((unit) => brokenCheck(unit, flaw)) }];
 }
 
 /** `callee` is the wrapper's name in a call. A 'returned' among the fates means that the call gives the status back. */

@@ -13,6 +13,10 @@ const DEBUG_SWITCH = new RegExp(
   `^(?!(?:\\w*_)?(?:NO|DISABLE|SKIP)_)(?:\\w*_)?(?:${DEBUG_WORDS.source})(?:S|ING)?(?:_\\w*)?$`,
 );
 
+/** What a release build of CUDA code may be taken to define: the compiler's macros, and those that say CUDA is there. */
+const GIVEN_MACRO = /^__|^NDEBUG$|CUDA|GPU|NV|HIP|ROCM|MUSA|NCCL|CU(?:BLAS|DNN|FFT|RAND|SOLVER|SPARSE)/;
+const NAMES_A_CHECK = /CHE?C?K|ERR|SYNC|SAFE|VERIF|ASSERT/;
+
 /** A file that has been read. Throws an InputError if it cannot be. */
 export class Source {
   readonly path: string;
@@ -23,8 +27,8 @@ export class Source {
   #suppressions: Suppressions | undefined;
   readonly #hasDebugBranch: boolean;
   readonly #named = new Map<number, Body[]>();
-  /** Whether it turns its own assertions on, or its own debug code. */
-  readonly #forces: { assertions: boolean; debug: Set<string> };
+  /** Whether it turns its own assertions on, or its own switches. */
+  readonly #forces: { assertions: boolean; macros: Set<string> };
 
   static read(path: string): TextFile {
     return readTextFile(path, LARGEST_MEBIBYTES);
@@ -40,13 +44,11 @@ export class Source {
       if (!this.#named.get(offset)?.push(body)) this.#named.set(offset, [body]);
     }
     const { directives } = this.code;
-    const switches = directives.filter(
-      ({ name, words: [macro = '', value = '1'] }) => name === 'define' && DEBUG_SWITCH.test(macro) && value !== '0',
-    );
+    const switches = directives.filter(({ name, words: [, value = '1'] }) => name === 'define' && value !== '0');
     this.#hasDebugBranch = DEBUG_WORDS.test(stored.text);
     this.#forces = {
       assertions: directives.some(({ name, words }) => name === 'undef' && words[0] === 'NDEBUG'),
-      debug: new Set(switches.map(({ words }) => words[0] ?? '')),
+      macros: new Set(switches.map(({ words }) => words[0] ?? '')),
     };
   }
 
@@ -71,7 +73,7 @@ export class Source {
       });
     if (/^(?:defined\()?NDEBUG\)?$/.test(expression)) return !holds && !this.#forces.assertions;
     const macros = expression.split('||').map((term) => term.replace(/^defined\((\w+)\)$/, '$1'));
-    return holds && macros.every((macro) => DEBUG_SWITCH.test(macro) && !this.#forces.debug.has(macro));
+    return holds && macros.every((macro) => DEBUG_SWITCH.test(macro) && !this.#forces.macros.has(macro));
   }
 
   /** Whether a release build leaves out the text at this offset. */
@@ -79,6 +81,18 @@ export class Source {
     return (
       this.#hasDebugBranch && this.code.branches.conditionsAt(offset).some((condition) => this.#needsDebug(condition))
     );
+  }
+
+  /** The macros that a build has to turn on to get the text at this offset. */
+  switchesAt(offset: number): string[] {
+    const isSwitch = (macro: string) =>
+      !this.#forces.macros.has(macro) && (NAMES_A_CHECK.test(macro) || !GIVEN_MACRO.test(macro));
+    return this.code.branches
+      .conditionsAt(offset)
+      .filter(({ expression, holds }) => holds && !expression.includes('||'))
+      .flatMap(({ expression }) => expression.split('&&'))
+      .flatMap((term) => /^(?:defined\()?(\w+)\)?$/.exec(term)?.[1] ?? [])
+      .filter(isSwitch);
   }
 
   lineOf({ tokens }: Body, index: number): number {

@@ -25,6 +25,8 @@ export interface Definition {
   isInternal: boolean;
   isKernel: boolean;
   isDebugOnly: boolean;
+  /** The macros that a build has to turn on to get it. */
+  switches: string[];
   /** Whether it is under an #if, so that another definition of its name may take its place. */
   isConditional: boolean;
   /** The function, if this is a macro for nothing but its name or a call of it. `qualifier` is as in "a::name". */
@@ -142,6 +144,7 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       isInternal: kind !== 'function' || tokens.slice(head).includes('static'),
       isKernel: tokens.slice(head).includes('__global__'),
       isDebugOnly: source.isDebugOnly(offset),
+      switches: source.switchesAt(offset),
       isConditional: code.branches.conditionsAt(offset).length > 0,
       forwards: forwards && { ...forwards, name: intern(forwards.name), qualifier: intern(forwards.qualifier) },
       end: endOf(source, body),

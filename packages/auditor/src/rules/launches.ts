@@ -34,8 +34,10 @@ function explain(
       return `is not checked, and line ${source.lineOf(body, outcome.at)} clears its error`;
     case 'blamed':
       return `is not checked before the launch on line ${source.lineOf(body, outcome.at)}, which would get the blame`;
-    case 'debug':
-      return `is checked only in debug builds, on line ${source.lineOf(body, outcome.at)}`;
+    case 'optional':
+      return `is checked only ${outcome.when}, on line ${source.lineOf(body, outcome.at)}`;
+    case 'other-thread':
+      return 'is not checked in its parallel region, and each thread has a last error of its own';
     case 'open':
       if (outcome.partly) return 'is checked on some paths only';
       return outcome.waits ? 'is not checked: waiting for the GPU does not report a refused launch' : describeWay(way);
@@ -47,7 +49,7 @@ export function judgeLaunch(unit: Unit, site: LaunchSite): Verdict {
   const outcome = outcomeWithin(unit, site);
   if (outcome.kind === 'checked') return { site, findings: outcome.findings };
   if (outcome.kind === 'unclear') return { site, findings: [], isUnclear: true };
-  const central = outcome.kind === 'open' || outcome.kind === 'debug' ? centralCheckOf(unit, site) : undefined;
+  const central = outcome.kind === 'open' || outcome.kind === 'optional' ? centralCheckOf(unit, site) : undefined;
   if (central?.isChecked) return { site, findings: central.findings };
   const kernel = body.tokens.spell(site.kernel).slice(0, 100);
   const message = `the launch ${kernel && `of ${kernel} `}${explain(unit, outcome, central?.way ?? [])}`;
