@@ -70,6 +70,7 @@ describe('a file that is also built for HIP', () => {
     ['through a header', { 'gpu.h': shim('Free'), 'a.cu': `#include "gpu.h"\n${UNCHECKED}` }],
     ['through what includes it', { 'a.cuh': UNCHECKED, 'b.cpp': '#include <hip/hip_runtime.h>\n#include "a.cuh"\n' }],
     ['by a condition', { 'a.cu': `#if defined(USE_ROCM)\nint wide;\n#endif\n${UNCHECKED}` }],
+    ['by PyTorch', { 'setup.py': 'if torch.version.hip: pass\n', 'csrc/a.cu': UNCHECKED }],
     ['by a script', { 'hipify.sh': '', 'src/a.cu': UNCHECKED }],
   ])('does not get our headers: %s', (_, files) => {
     expect(declinedFor(/also built for HIP/, files)).toBe(1);
@@ -171,4 +172,29 @@ test('headers from before the launch check count as missing', () => {
   expect(audit({ cwd, fix: true }).lacksHeaders).toBe(false);
   writeFileSync(path.join(include, 'cuguard/cuguard.cuh'), '#define CUGUARD_LAUNCH(...)\n');
   expect(audit({ cwd, fix: true }).lacksHeaders).toBe(true);
+});
+
+describe('a build with an older standard', () => {
+  const WAIT = 'void wait(void) { cudaDeviceSynchronize(); }\n';
+
+  test.each([
+    ['Makefile', 'NVCCFLAGS = -std=c++14\n', 'a.cu', /Makefile, change -std=c\+\+14 to -std=c\+\+17/],
+    ['CMakeLists.txt', 'set(STD 11)\nlist(APPEND CUDA_NVCC_FLAGS "-std=c++${STD}")\n', 'a.cu', /STD from 11 to 17/],
+    ['Makefile', 'CFLAGS = -std=gnu89\n', 'a.c', /change -std=gnu89 to C99/],
+    ['CMakeLists.txt', 'set(CMAKE_C_STANDARD 90)\n', 'a.c', /C_STANDARD 90/],
+  ])('keeps our headers out, given %s with %j', (name, text, source, reason) => {
+    expect(declinedFor(reason, { [name]: text, [`src/${source}`]: WAIT })).toBe(1);
+  });
+
+  test.each(['# -std=c++11\n', 'CFLAGS = -std=gnu89\n', 'STD = 20\nFLAGS = -std=c++$(STD)\n'])('is not %j', (text) => {
+    expectFixed({ Makefile: text, 'a.cu': FIXED });
+  });
+});
+
+test('our headers are kept from a global that has a name of the standard library, if that is used whole', () => {
+  for (const global of ['typedef unsigned char byte;', 'struct mutex {};', 'float *data, *out;', 'int rank = 0;']) {
+    expect(declinedFor(/ambiguous/, `using namespace std;\n${global}\n${UNCHECKED}`)).toBe(1);
+    expectFixed(`${ours('cuguard.cuh')}${global}\n${inFunction(LAUNCH)}`);
+  }
+  expectFixed(`${ours('cuguard.cuh')}using namespace std;\nvoid a(int size) { int count = 0; ${LAUNCH} }`);
 });

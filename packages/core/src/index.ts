@@ -23,6 +23,7 @@ export { type Command, captureOutput, findProgram, runCommand } from './programs
 export { PROJECT_TEMPLATES, type ProjectTemplate, describeProjectTemplates } from './project-templates.ts';
 export { renderFolder } from './render.ts';
 export { type GenerateSettings, type Settings, checkGenerateSettings, settingsJsonSchema } from './settings.ts';
+export { OLD_STANDARD, oldFlagsIn } from './standards.ts';
 export {
   type Insertion,
   type TextFile,

@@ -71,9 +71,12 @@ describe('CMake', () => {
       'CMakeLists.txt': `cmake_minimum_required(VERSION 3.9)\nproject(a)\nset(CMAKE_CUDA_STANDARD 11)
         add_custom_command(OUTPUT a.ptx COMMAND nvcc -ptx a.cu) # -std=c++11
         check_cxx_compiler_flag(-std=c++11 HAS_IT)\nadd_compile_options(-std=c++20)\nreturn()\n`,
-      'cmake/flags.cmake': 'list(APPEND FLAGS\n  -std=gnu++14)\n',
+      'cmake/flags.cmake': 'list(APPEND FLAGS\n  -std=gnu++14)\nset(OLD 11)\nset(MORE "-std=c++${OLD}")\n',
     });
-    expect(steps).toEqual(['cmake/flags.cmake:2: change -std=gnu++14 to -std=gnu++17.']);
+    expect(steps).toEqual([
+      'cmake/flags.cmake:2: change -std=gnu++14 to -std=gnu++17.',
+      'cmake/flags.cmake:4: change OLD from 11 to 17.',
+    ]);
     expect(notes).toEqual(
       containing(':1: this file may return() early', ':3: ALL_TARGETS raises', ':4: this runs nvcc'),
     );

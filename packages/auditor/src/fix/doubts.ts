@@ -6,6 +6,7 @@ import type { Unit } from '../project/project.ts';
 import { CHEVRONS } from '../project/summary.ts';
 import { hasNonBlockingNccl, kindOf } from './safety/call-kinds.ts';
 import { whyMustNotFail } from './safety/contexts.ts';
+import { whyMayRunWithoutGpu } from './safety/cpu-paths.ts';
 import { whyHandledLater } from './safety/later-tests.ts';
 import { renamesForPort } from './other-builds.ts';
 import { whyOutputIsTested } from './safety/outputs.ts';
@@ -78,5 +79,10 @@ export function doubtAboutForm(unit: Unit, site: Call | LaunchSite): string | un
 export function whyMayBeHandled(unit: Unit, site: Call | LaunchSite): string | undefined {
   const spot = { unit, index: site.from };
   if ('chevrons' in site) return whyMustNotFail(spot, CHEVRONS) ?? whyHandledLater(unit, site);
-  return whyMustNotFail(spot, site.target) ?? whyOutputIsTested(unit, site) ?? whyHandledLater(unit, site);
+  return (
+    whyMustNotFail(spot, site.target) ??
+    whyOutputIsTested(unit, site) ??
+    whyHandledLater(unit, site) ??
+    whyMayRunWithoutGpu(unit, site)
+  );
 }

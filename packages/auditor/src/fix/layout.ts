@@ -8,12 +8,15 @@ import {
   VENDORED,
   describeFile,
   nearestWith,
+  oldFlagsIn,
   readText,
   walkRepository,
 } from '@cuguard/core';
 import { remember } from '../maps.ts';
 
 const OTHER_BUILD_FILE = /^(?:(?:GNU)?[Mm]akefile(?:\.am|\.in)?|meson\.build)$/;
+const BUILD_FILE = new RegExp(`${OTHER_BUILD_FILE.source}|^(?:CMakeLists\\.txt|setup\\.py)$`);
+const OLD_C = /-std=(?:c|gnu)(?:89|90)\b|(?<![\w-])-ansi\b|(?<=\b|_)C_STANDARD\s+90\b/;
 
 function textOf(file: string): string {
   try {
@@ -23,6 +26,8 @@ function textOf(file: string): string {
     throw error;
   }
 }
+
+const codeOf = (script: string) => textOf(script).replace(/#.*/g, '');
 
 const contains = (folder: string, file: string) => file === folder || file.startsWith(path.join(folder, path.sep));
 
@@ -113,11 +118,28 @@ export class Layout {
     return script && `${describeFile(script)} exports headers`;
   }
 
-  /** A script beside or above a file that translates sources to HIP. */
+  /** The files beside or above this one. */
+  #filesAbove(file: string): string[] {
+    return this.#buildFolders(file).flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)));
+  }
+
+  /** A script that translates a file to HIP. PyTorch does that to the sources of an extension. */
   hipifierOf(file: string): string | undefined {
-    return this.#buildFolders(file)
-      .flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)))
-      .find((each) => /hipify/i.test(path.basename(each)));
+    const buildsForRocm = (script: string) =>
+      path.basename(script) === 'setup.py' && /version\.hip|ROCM|HIP_EXTENSION/.test(codeOf(script));
+    return this.#filesAbove(file).find((each) => /hipify/i.test(path.basename(each)) || buildsForRocm(each));
+  }
+
+  /** What to change where a build file above this one asks for less than C++17, or than C99. */
+  oldStandardOf(file: string, isC: boolean): string | undefined {
+    const scripts = this.#filesAbove(file).filter((each) => BUILD_FILE.test(path.basename(each)));
+    const settings = scripts.map(codeOf).join('\n');
+    for (const script of scripts) {
+      const old = isC ? OLD_C.exec(codeOf(script))?.[0] : undefined;
+      const advice = isC ? old && `change ${old} to C99` : oldFlagsIn(codeOf(script), settings)[0]?.advice;
+      if (advice) return `in ${describeFile(script)}, ${advice}`;
+    }
+    return undefined;
   }
 
   /** A script that may give a file to PyTorch's load(), and that does not add the headers in the folder `prefix`. */

@@ -3,10 +3,12 @@ import type { Call, LaunchSite } from '../analysis/sites.ts';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
+import { isCompiledAsC } from './languages.ts';
 import { companionsOf, whyBuiltElsewhere } from './other-builds.ts';
 import { checkHeaders, launchHeader } from './our-headers.ts';
 import type { Header, Repair } from './repair.ts';
 import type { FixSettings } from './settings.ts';
+import { whyNameWouldClash } from './std-names.ts';
 
 const changesSomething = (word: string) => word === '++' || word === '--' || isAssignment(word);
 
@@ -35,7 +37,16 @@ function streamOf({ source, body: { tokens } }: Unit, launch: LaunchSite): strin
 
 const whyNotInFile = oncePer(
   ([{ source }]: [Unit, FixSettings]) => source,
-  ([unit, { layout, prefix }]) => whyBuiltElsewhere(unit, layout, prefix),
+  ([unit, { layout, prefix }]) => {
+    const { project, source } = unit;
+    const isC = isCompiledAsC(project, source.path);
+    const change = layout.oldStandardOf(source.path, isC);
+    return (
+      whyBuiltElsewhere(unit, layout, prefix) ??
+      (change && `the headers need a later standard: ${change}`) ??
+      (isC ? undefined : whyNameWouldClash(unit))
+    );
+  },
 );
 
 function whyNoHeader(unit: Unit, library: string, { libraries }: FixSettings): string | undefined {

@@ -1,9 +1,16 @@
 // A program that catches the exceptions of its own checks would not catch ours, which may now come first.
+import type { Project } from '../../project/project.ts';
 import { callersOf, outerDefinition, searchOfCallers } from './callers.ts';
-import { type Spot, placeOf } from './names.ts';
+import { type Spot, filesNaming, placeOf } from './names.ts';
 
 const CATCHES_OURS = /\.\.\.|\b(?:exception|runtime_error)\b/;
-const CANNOT_BE_FOR_CUDA = /\bstd::(?!bad_alloc)/;
+
+/** A standard exception is one for CUDA only if it stands for a lack of memory, or the repository throws it. */
+function mayBeForCuda(project: Project, caught: string): boolean {
+  const name = /\bstd::(?!bad_alloc)(\w+)/.exec(caught)?.[1];
+  const throws = new RegExp(`\\bthrow\\s+(?:std::)?${name}\\b`);
+  return !name || filesNaming(project, name).some((file) => throws.test(project.source(file).code.text));
+}
 
 /** Whether a token is in a try block that may be for the program's own checks, and would miss ours. */
 function isInNarrowTry({ unit, index }: Spot): boolean {
@@ -13,7 +20,7 @@ function isInNarrowTry({ unit, index }: Spot): boolean {
     const caught: string[] = [];
     for (let at = tokens.skip(brace); tokens.at(at) === 'catch'; at = tokens.skip(tokens.skip(at + 1)))
       caught.push(tokens.spell(tokens.inside(at + 1)));
-    return !caught.some((each) => CATCHES_OURS.test(each)) && caught.some((each) => !CANNOT_BE_FOR_CUDA.test(each));
+    return !caught.some((each) => CATCHES_OURS.test(each)) && caught.some((each) => mayBeForCuda(unit.project, each));
   }
   return false;
 }

@@ -36,7 +36,7 @@ function unitsNamed({ project, source }: Unit, name: string): Unit[] {
 /** Whether a statement is sure to throw, or to end the program as a failure. */
 function alwaysEnds(unit: Unit, step: Step, depth: number): boolean {
   const { tokens, name: within } = unit.body;
-  const isSuccess = (code: string) => /^(?:0|EXIT_SUCCESS)$/.test(code);
+  const isSuccess = (code: string) => /^(?:0|EXIT_SUCCESS|77|\w*SKIP\w*)$/.test(code); // 77 skips a test
   if (tokens.at(step.from) === 'throw') return true;
   if (step.kind === 'return') return within === 'main' && !isSuccess(tokens.spell({ ...step, from: step.from + 1 }));
   const call = step.kind === 'plain' && depth < DEEPEST_CALL ? callIn(unit, step) : undefined;

@@ -73,6 +73,7 @@ function searchFor(isWatched: (name: string) => boolean) {
     const callees = meaningsAt(unit, at).definitions.filter(({ takesArguments }) => opener > 0 || !takesArguments);
     if (callees.length === 0) return UNTESTED;
     const inside = anyOf(callees.map((each) => prospectOfCallee(project, each)));
+    if (inside.endedAt && isInForgivingTry(unit, at)) return prospectOfEnding('survives', inside.endedAt);
     if (inside.survivedAt ?? !inside.returnedAt) return inside;
     const call = { from: at, to: body.tokens.skip(Math.max(at, opener)) };
     return prospectOfEnding(endingOf(unit, call), placeOf({ unit, index: at }));

@@ -89,6 +89,13 @@ const exposuresIn = oncePer(
   },
 );
 
+/** Whether an `if` further on in the same function sees the failure. */
+export function hasTestedOutput(unit: Unit, call: Call): boolean {
+  const { tokens, flow } = unit.body;
+  const name = exposuresIn(unit).find((each) => each.call === call)?.name ?? '';
+  return flow.steps.some((step) => step.kind === 'if' && step.from > call.from && tokens.slice(step).includes(name));
+}
+
 /** The members and globals that a failed allocation in this file may leave null on purpose. */
 const optionalIn = oncePer(
   ({ source }: Unit) => source,

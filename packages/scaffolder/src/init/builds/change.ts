@@ -1,7 +1,7 @@
 // What the readers of all build systems share.
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { type Edit, type Insertion, isWritable, lineEndOf } from '@cuguard/core';
+import { type Edit, type Insertion, isWritable, lineEndOf, oldFlagsIn } from '@cuguard/core';
 import type { Project } from '../../find-project.ts';
 
 export type BuildFile = Omit<Edit, 'insertions'>;
@@ -64,14 +64,9 @@ export function linesAt({ source: { text, encoding } }: BuildFile, at: number, l
   return { at, text: encoding === 'latin1' ? Buffer.from(added).toString('latin1') : added };
 }
 
-/** The numbers in the names of the standards before C++17. */
-export const OLD_STANDARD = String.raw`(?:98|03|0x|11|1y|14)\b`;
-
 /** A step for each flag that asks for less than C++17. `code` has no comments, and starts at `start` in the file. */
-export function oldStandards(buildFile: BuildFile, code: string, start = 0): Advice[] {
-  return [...code.matchAll(new RegExp(String.raw`((?<!\w)--?std[= ;]+(?:c|gnu)\+\+)${OLD_STANDARD}`, 'g'))].map(
-    ({ 0: flag, 1: stem, index }) => adviceAt(buildFile, start + index, `change ${flag} to ${stem}17.`),
-  );
+export function oldStandards(buildFile: BuildFile, code: string, start = 0, settings = ''): Advice[] {
+  return oldFlagsIn(code, settings).map(({ index, advice }) => adviceAt(buildFile, start + index, `${advice}.`));
 }
 
 /** Undefined if there are none, which means that the repository does not use this build system. */

@@ -107,8 +107,11 @@ function notesOn(top: Script, scripts: Script[], repository: Repository): Advice
 
 function planProject(top: Script, scripts: Script[], repository: Repository): BuildChange {
   const { prefix } = repository;
+  const settings = findAll(scripts, /^set$/)
+    .map(([, { body }]) => body)
+    .join('\n');
   const steps = findAll(scripts, /^(?!check_|message$|(?:else)?if$|string$)/).flatMap(([script, { body, bodyStart }]) =>
-    oldStandards(script, body, bodyStart),
+    oldStandards(script, body, bodyStart, settings),
   );
   const [include, call] = linesFor(top, repository);
 

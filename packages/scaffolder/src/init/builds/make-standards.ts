@@ -1,5 +1,6 @@
 // Finds where a makefile asks for less than C++17.
-import { type Advice, OLD_STANDARD, adviceAt, oldStandards } from './change.ts';
+import { OLD_STANDARD } from '@cuguard/core';
+import { type Advice, adviceAt, oldStandards } from './change.ts';
 import { type Line, type Makefile, definitionsOf } from './makefile.ts';
 
 const FLAG_WITH_VARIABLE = /(?<!\w)--?std[= ]+((?:c|gnu)\+\+)?(\$[({][\w.-]+[)}])/g;
