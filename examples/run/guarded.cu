@@ -24,7 +24,7 @@ void run(int index, long raw_index, int later) {
   stream.synchronize();
 }
 
-// Each refusal but the last is handled by one of cuguard's checks.
+// Each refusal but the last is handled by one of cuguard's checks. The bad count after it has the same status.
 void refuse(bool ignores_one) {
   using cuguard::block, cuguard::grid;
   cuguard::device_buffer<float> data(10);
@@ -40,6 +40,11 @@ void refuse(bool ignores_one) {
     std::puts("caught");
   }
   if (ignores_one) raw_store<<<1, 4096>>>(data.data(), 0), (void)cudaGetLastError();
+  try {
+    data = cuguard::device_buffer<float>(-1);
+  } catch (const cuguard::error&) {
+    EXPECT(data.size() == 10);
+  }
 }
 
 int main(int argc, char** argv) {

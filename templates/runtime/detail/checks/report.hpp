@@ -22,7 +22,10 @@ class report {
   CUGUARD_DETAIL_COLD report(error_kind initial_kind, const status_entry& status, source_location noticed) noexcept
       : kind(initial_kind), entry(status), where(noticed) {
     message_.may_grow_ = facts_.may_grow_ = true;
-    if (status.code != 0) cuguard_detail_note_handled(status.library, status.code);
+    // These kinds borrow a status that no call gave, so they say nothing of an earlier call that did give it.
+    const bool is_borrowed =
+        kind == error_kind::bad_argument || kind == error_kind::out_of_bounds || kind == error_kind::refused_update;
+    if (status.code != 0 && !is_borrowed) cuguard_detail_note_handled(status.library, status.code);
   }
 
   CUGUARD_DETAIL_COLD ~report() {
