@@ -235,6 +235,10 @@ describe('a later test that the program survives', () => {
       MUST + inFunction(`${FREE} puts(""); MUST(cudaGetLastError()); ${SURVIVES}`),
     ],
     ['throws', inFunction(`${LAUNCH} auto e = cudaDeviceSynchronize(); if (e != cudaSuccess) { log(e); throw e; }`)],
+    [
+      'aborts, below a try block',
+      `${MUST}void job() { if (n) throw n; MUST(cudaDeviceSynchronize()); }\n${inFunction(`${LAUNCH} try { job(); } catch (...) { }`)}`,
+    ],
     ['makes main fail', `int main() { ${LAUNCH} if (cudaDeviceSynchronize() != cudaSuccess) return 1; }`],
     [
       "is for another call's failure",

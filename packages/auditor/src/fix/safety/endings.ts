@@ -4,6 +4,7 @@ import { stepAfter } from '../../analysis/after-call.ts';
 import { useOf } from '../../analysis/expression.ts';
 import { readsOf } from '../../analysis/variables.ts';
 import { meaningsOf } from '../../analysis/wrappers.ts';
+import { MOST_STEPS } from '../../limits.ts';
 import type { Unit } from '../../project/project.ts';
 import { HAS_SUCCEEDED, stepsUnder } from './handling.ts';
 
@@ -118,6 +119,26 @@ export function endingOf(unit: Unit, status: Span, depth = 0): Ending {
   if (NAMES_A_FAILURE.test(spelled) || ACCEPTS_A_FAILURE.test(spelled)) return 'survives';
   const isChecked = step.kind === 'plain' && name !== undefined && isFatalCheck(unit, name);
   return isChecked || alwaysEnds(unit, step, 0) ? 'ends' : 'survives';
+}
+
+/** Whether any of these words may lead to a throw, as a check from outside the repository may. */
+function leadsToThrow(unit: Unit, words: string[], seen: Set<string>): boolean {
+  return words.some((word) => {
+    if (seen.size === seen.add(word).size || word === 'assert' || !/^\w+$/.test(word)) return false;
+    const callees = unitsNamed(unit, word);
+    if (callees.length === 0) return /throw|^AT_ERROR$/i.test(word) || NAMES_A_CHECK.test(word);
+    return (
+      seen.size > MOST_STEPS || callees.some((each) => leadsToThrow(each, each.body.tokens.slice(each.body), seen))
+    );
+  });
+}
+
+/** Whether the test of the status at this token may end the program by an exception. */
+export function mayThrow(unit: Unit, index: number): boolean {
+  const { body } = unit;
+  const step = body.flow.stepAt(index);
+  const check = step?.kind === 'plain' ? callIn(unit, step)?.name : undefined;
+  return leadsToThrow(unit, check ? [check] : body.tokens.slice(body), new Set());
 }
 
 /** Whether a token is in a try block with a handler that lets the program go on. */

@@ -7,7 +7,7 @@ import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
 import { kindOf, looksForGpu } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
-import { type Ending, endingOf, isInForgivingTry } from './endings.ts';
+import { type Ending, endingOf, isInForgivingTry, mayThrow } from './endings.ts';
 import { failurePathAt } from './handling.ts';
 import { type Spot, namesLeadingTo, placeOf } from './names.ts';
 
@@ -23,15 +23,19 @@ interface Prospect {
   returnedAt?: string | undefined;
   /** The place of a test that ends the program. */
   endedAt?: string | undefined;
+  /** The place of one that may do so by an exception. */
+  thrownAt?: string | undefined;
   /** Whether some path leaves the function without a test. */
   returns: boolean;
 }
 
 const UNTESTED: Prospect = { returns: true };
 
-function prospectOfEnding(ending: Ending, place: string): Prospect {
+function prospectOfEnding(ending: Ending, spot: Spot): Prospect {
+  const place = placeOf(spot);
   if (ending === 'survives') return { survivedAt: place, returns: true };
-  if (ending === 'ends') return { endedAt: place, returns: false };
+  if (ending === 'ends')
+    return { endedAt: place, thrownAt: mayThrow(spot.unit, spot.index) ? place : undefined, returns: false };
   return ending === 'returned' ? { returnedAt: place, returns: true } : UNTESTED;
 }
 
@@ -44,7 +48,7 @@ function prospectOfCall(unit: Unit, call: Call): Prospect {
   const isClear = call.target === 'cudaGetLastError' && !guardsOf(call.step).some(testsStatus);
   const isCaught = ending === 'ends' && isInForgivingTry(unit, call.from); // a check may throw
   const survives = ending === 'survives' || isCaught || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
-  return prospectOfEnding(survives ? 'survives' : ending, placeOf({ unit, index: call.from }));
+  return prospectOfEnding(survives ? 'survives' : ending, { unit, index: call.from });
 }
 
 /** Makes the search for tests of the functions that `isWatched` accepts. */
@@ -73,10 +77,10 @@ function searchFor(isWatched: (name: string) => boolean) {
     const callees = meaningsAt(unit, at).definitions.filter(({ takesArguments }) => opener > 0 || !takesArguments);
     if (callees.length === 0) return UNTESTED;
     const inside = anyOf(callees.map((each) => prospectOfCallee(project, each)));
-    if (inside.endedAt && isInForgivingTry(unit, at)) return prospectOfEnding('survives', inside.endedAt);
+    if (inside.thrownAt && isInForgivingTry(unit, at)) return { survivedAt: inside.thrownAt, returns: true };
     if (inside.survivedAt ?? !inside.returnedAt) return inside;
     const call = { from: at, to: body.tokens.skip(Math.max(at, opener)) };
-    return prospectOfEnding(endingOf(unit, call), placeOf({ unit, index: at }));
+    return prospectOfEnding(endingOf(unit, call), { unit, index: at });
   }
 
   /** What each token of a body does, in the order of the text. A lambda may run where it stands, or not. */
@@ -126,11 +130,13 @@ function searchFor(isWatched: (name: string) => boolean) {
         return places;
       };
       const [survived, returned, ended] = [spread('survivedAt'), spread('returnedAt'), spread('endedAt')];
+      const thrown = spread('thrownAt');
 
       const from = (step: Step) => ({
         survivedAt: survived.get(step),
         returnedAt: returned.get(step),
         endedAt: ended.get(step),
+        thrownAt: thrown.get(step),
         returns: returning.has(step),
       });
       const after = (index: number) => {
@@ -172,6 +178,7 @@ function anyOf(prospects: Prospect[]): Prospect {
     survivedAt: prospects.find(({ survivedAt }) => survivedAt)?.survivedAt,
     returnedAt: prospects.find(({ returnedAt }) => returnedAt)?.returnedAt,
     endedAt: prospects.find(({ endedAt }) => endedAt)?.endedAt,
+    thrownAt: prospects.find(({ thrownAt }) => thrownAt)?.thrownAt,
     returns: prospects.some(({ returns }) => returns),
   };
 }
