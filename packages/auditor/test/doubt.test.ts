@@ -105,15 +105,17 @@ test('a function that is given the last error must look at it on every path', ()
     void a() { ${U}${K} maybe(cudaGetLastError()); }\nvoid b() { ${K} always(cudaGetLastError()); }`);
 });
 
-test.each(['for (int i = 0; i < 2; i++) { BODY }', 'for (;n--;) for (;m--;) { BODY }', '{ BODY }'])(
-  "the test must be in OpenMP's region: %s",
-  (region) => {
-    const around = (body, after) => inFunction(`\n#pragma omp parallel\n${region.replace('BODY', body)} ${after}`);
-    expectMarked(around(U + K, CHECK));
-    expectMarked(around(K + CHECK, K + CHECK));
-    expectMarked(`void go() { ${U}${K} }\n${around('go();', CHECK)}`);
-  },
-);
+test.each([
+  'for (int i = 0; i < 2; i++) { BODY }',
+  'for (;n--;) for (;m--;) { BODY }',
+  'for (;n--;) if (m) { BODY }',
+  '{ BODY }',
+])("the test must be in OpenMP's region: %s", (region) => {
+  const around = (body, after) => inFunction(`\n#pragma omp parallel\n${region.replace('BODY', body)} ${after}`);
+  expectMarked(around(U + K, CHECK));
+  expectMarked(around(K + CHECK, K + CHECK));
+  expectMarked(`void go() { ${U}${K} }\n${around('go();', CHECK)}`);
+});
 
 test('a macro may reach its check by a qualified name, or by renaming it', () => {
   expectMarked(`namespace gpu { void finish() { ${CHECK} } }\n#define AFTER() gpu::finish()\n#define END gpu::finish

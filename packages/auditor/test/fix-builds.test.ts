@@ -4,10 +4,9 @@ import path from 'node:path';
 import { audit } from '@cuguard/auditor';
 import { generated, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { FREE, LAUNCH, declinedFor, ours } from './fix-support.ts';
+import { FREE, LAUNCH, MUST, declinedFor, ours } from './fix-support.ts';
 import { expectFixed, inFunction } from './support.ts';
 
-const MUST = '#define MUST(x) { cudaError_t e = (x); if (e) abort(); }\n';
 const UNCHECKED = inFunction('k<<<1, 1>>>(p);');
 const FIXED = ours('cuguard.cuh') + inFunction(LAUNCH);
 const followedBy = (statement) => inFunction(`k<<<1, 1>>>(p);⟦\n${statement};⟧`);
@@ -180,6 +179,7 @@ describe('a build with an older standard', () => {
   test.each([
     ['Makefile', 'NVCCFLAGS = -std=c++14\n', 'a.cu', /Makefile, change -std=c\+\+14 to -std=c\+\+17/],
     ['CMakeLists.txt', 'set(STD 11)\nlist(APPEND CUDA_NVCC_FLAGS "-std=c++${STD}")\n', 'a.cu', /STD from 11 to 17/],
+    ['Makefile', 'STD ?= c++11\nFLAGS = -std=$(STD)\n', 'a.cu', /STD from c\+\+11 to c\+\+17/],
     ['Makefile', 'CFLAGS = -std=gnu89\n', 'a.c', /change -std=gnu89 to C99/],
     ['CMakeLists.txt', 'set(CMAKE_C_STANDARD 90)\n', 'a.c', /C_STANDARD 90/],
   ])('keeps our headers out, given %s with %j', (name, text, source, reason) => {

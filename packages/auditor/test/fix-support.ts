@@ -3,6 +3,7 @@ import { expectFixed } from './support.ts';
 
 export const ours = (header) => `⟦#include <cuguard/${header}>\n⟧`;
 export const checked = (call) => `⟦CUGUARD_CHECK(⟧${call}⟦)⟧;`;
+export const MUST = '#define MUST(x) { cudaError_t e = (x); if (e) abort(); }\n';
 export const FREE = checked('cudaFree(p)');
 export const LAUNCH = '⟦CUGUARD_CHECK_LAUNCH(⟧k<<<1, 1>>>(p)⟦)⟧;';
 

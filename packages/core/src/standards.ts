@@ -9,14 +9,13 @@ export interface OldFlag {
   advice: string;
 }
 
-/** `code` has no comments. `settings` is the code that may set a variable in a flag, as in "-std=c++${NUMBER}". */
+const FLAG = new RegExp(String.raw`((?<!\w)--?std[= ;]+((?:c|gnu)\+\+)?)(?:${OLD_STANDARD}|\$[({](\w+)[)}])`, 'g');
+
+/** `code` has no comments. `settings` is the code that may set the variable in "-std=$(STD)" or "-std=c++${NUMBER}". */
 export function oldFlagsIn(code: string, settings = ''): OldFlag[] {
-  const flags = code.matchAll(
-    new RegExp(String.raw`((?<!\w)--?std[= ;]+(?:c|gnu)\+\+)(?:${OLD_STANDARD}|\$[({](\w+)[)}])`, 'g'),
-  );
-  return [...flags].flatMap(({ 0: flag, 1: stem, 2: variable, index }) => {
-    if (!variable) return { index, advice: `change ${flag} to ${stem}17` };
-    const value = new RegExp(String.raw`\b${variable}[\s:?="]+(${OLD_STANDARD})`).exec(settings)?.[1];
-    return value ? { index, advice: `change ${variable} from ${value} to 17` } : [];
+  return [...code.matchAll(FLAG)].flatMap(({ 0: flag, 1: stem, 2: language, 3: variable, index }) => {
+    if (!variable) return language ? { index, advice: `change ${flag} to ${stem}17` } : [];
+    const setting = new RegExp(String.raw`\b${variable}[\s:?="]+((?:c|gnu)\+\+|)(${OLD_STANDARD})`).exec(settings);
+    return setting ? { index, advice: `change ${variable} from ${setting[1]}${setting[2]} to ${setting[1]}17` } : [];
   });
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { recordedDump, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { describeStops } from '../src/dump/describe.ts';
-import { isQuestion } from '../src/host/own-code.ts';
+import { isLookupWithoutLaunch } from '../src/host/own-code.ts';
 import { withAssertions } from '../src/run/assertions.ts';
 import { brokenLimit } from '../src/run/broken-limit.ts';
 import { examineProcess } from '../src/run/process.ts';
@@ -120,7 +120,7 @@ test.for([
   ['/project/solver', '__cudaGetKernel', false],
   ['/env/site-packages/rasterizer/_C.so', null, false],
 ])('a lookup by %s in %s is only a question: %s', ([module, name, verdict]) => {
-  expect(isQuestion([{ module: '/usr/lib/libcudart.so.13' }, { module, function: name }])).toBe(verdict);
+  expect(isLookupWithoutLaunch([{ module: '/usr/lib/libcudart.so.13' }, { module, function: name }])).toBe(verdict);
 });
 
 test('one line that was reached in two ways is confirmed, without its callers', () => {

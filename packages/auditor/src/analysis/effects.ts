@@ -90,12 +90,12 @@ export function effectOf(project: Project, definition: Definition): Effect {
   });
 }
 
-/** The findings about a check that has an empty twin for release builds. */
+/** The findings about a check that has an empty twin, which builds get by default. */
 function vanishingOf(project: Project, definitions: Definition[]): Finding[] {
   const others = definitions.filter((each) => !isCheck(effectOf(project, each)));
-  const times = definitions.filter((each) => !others.includes(each)).map((each) => whenChosen(each, definitions));
-  if (times.includes(undefined)) return [];
-  const flaw = `reads the last error only ${times[0]}: this is the definition that other builds get`;
+  const conditions = definitions.filter((each) => !others.includes(each)).map((each) => whenChosen(each, definitions));
+  if (conditions.includes(undefined)) return [];
+  const flaw = `reads the last error only ${conditions[0]}: this is the definition that other builds get`;
   return others.flatMap((each) => project.unitsOf(each)).map((unit) => brokenCheck(unit, flaw));
 }
 

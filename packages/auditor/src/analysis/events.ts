@@ -38,7 +38,7 @@ function mayGoUnread(unit: Unit, name: string, storedAt: number, start: Step): b
   return !escapes && !alwaysReaches(body, start, stepsOf(reads), stepsOf(writes));
 }
 
-/** Whether a value is put in a variable that some path never reads. */
+/** Whether a value goes into a variable or a function's parameter, and some path never reads that. */
 function isReadOnSomePaths(unit: Unit, value: Span, step: Step): boolean {
   const { body } = unit;
   const use = useOf(body, value, step);

@@ -1,27 +1,24 @@
 // OpenMP's parallel regions.
-import type { Span, Tokens } from '@cuguard/cuda-source';
+import { type Body, type Span, type Step, guardsOf } from '@cuguard/cuda-source';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 
-/** The end of a block, a loop or a simple statement. */
-function endOf(tokens: Tokens, from: number, limit: number): number {
-  let at = from;
-  while (tokens.at(at) === 'for') at = tokens.skip(at + 1);
-  if (tokens.at(at) === '{') return tokens.skip(at);
-  while (at < limit && tokens.at(at) !== ';') at = tokens.skip(at);
-  return at;
+/** The end of the block, loop or other statement that starts at a token. */
+function endOf({ tokens, flow }: Body, first: number): number {
+  if (tokens.at(first) === '{') return tokens.skip(first);
+  const isInside = (step: Step) =>
+    guardsOf(step).some(({ condition }) => condition.from > first && condition.from < tokens.skip(first + 1));
+  return (flow.steps.findLast(isInside) ?? flow.stepAt(first))?.to ?? first;
 }
 
 const regionsIn = oncePer(
   ({ body }: Unit) => body,
-  ({ source, body: { tokens, from, to } }): Span[] =>
+  ({ source, body }): Span[] =>
     source.code.directives
       .filter(({ name, words }) => name === 'pragma' && words[0] === 'omp' && words[1] === 'parallel')
-      .filter((directive) => directive.from > tokens.offset(from - 1) && directive.to < tokens.offset(to))
-      .map((directive) => {
-        const first = tokens.words.findIndex((_, at) => tokens.offset(at) >= directive.to);
-        return { from: first, to: endOf(tokens, first, to) };
-      }),
+      .filter(({ from }) => from > body.tokens.offset(body.from - 1) && from < body.tokens.offset(body.to))
+      .map(({ from }) => body.tokens.words.findIndex((_, at) => body.tokens.offset(at) > from))
+      .map((first) => ({ from: first, to: endOf(body, first) })),
 );
 
 export const parallelRegionAround = (unit: Unit, index: number): Span | undefined =>

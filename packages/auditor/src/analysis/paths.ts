@@ -47,7 +47,7 @@ export function isOnlyInLoops({ tokens }: Body, check: Step, start: Step): boole
   );
 }
 
-/** Whether every path from a step to the end of its body passes one of `goals`, and before any of `traps`. */
+/** Whether every path from a step to the end of its body meets one of `goals` before it meets any of `traps`. */
 export function alwaysReaches(body: Body, start: Step, goals: Set<Step | undefined>, traps?: typeof goals): boolean {
   const successors = successorsFrom(body, start);
   const reached = new Set([start]);

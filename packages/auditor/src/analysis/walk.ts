@@ -58,8 +58,8 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
     if (waiting.length > MOST_STEPS) return { kind: 'unclear' };
     if (!readsLastError && waiting.length > NEARBY_STEPS) break;
     const { step } = position;
-    const isOutside = step === body.flow.exit || (step.to > step.from && region && step.from >= region.to);
-    if (region && isOutside) return { kind: 'other-thread' };
+    if (region && (step === body.flow.exit || (step.to > step.from && step.from >= region.to)))
+      return { kind: 'other-thread' };
     let { hasWaited, rival } = position;
     let check: Event | undefined;
     for (const event of byStep.get(step) ?? []) {

@@ -1,7 +1,8 @@
 // Our headers include some of the standard library's. After "using namespace std", the names that those declare make a
 // program's own global types and variables of the same names ambiguous.
-import { isName } from '@cuguard/cuda-source';
+import type { Tokens } from '@cuguard/cuda-source';
 import { oncePer } from '../maps.ts';
+import { followsType } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
 import { companionsOf } from './other-builds.ts';
 
@@ -15,17 +16,17 @@ const STD_NAMES = new Set(
 const globalsIn = oncePer(
   ([project, file]: [Project, string]) => project.summaries.get(file) ?? project,
   ([project, file]) => {
-    const [tokens] = project.source(file).code.readings.map((each) => each.tokens);
-    const isGlobal = (at: number) => tokens !== undefined && tokens.enclosing(at) < 0;
-    const words = tokens?.words ?? [];
-    const isDeclared = (at: number) =>
-      (isName(words[at - 1] ?? '') ||
-        /^(?:[*},]|struct|class|char|int|long|float|double)$/.test(words[at - 1] ?? '')) &&
-      /^[;={[:,]$/.test(words[at + 1] ?? '');
-    return {
-      usesStd: /\busing\s+namespace\s+std\s*;/.test(project.source(file).code.text),
-      name: words.find((word, at) => STD_NAMES.has(word) && isGlobal(at) && isDeclared(at)),
-    };
+    const { readings, text } = project.source(file).code;
+    const clashesIn = (tokens: Tokens) =>
+      tokens.words.filter(
+        (word, at) =>
+          STD_NAMES.has(word) &&
+          tokens.enclosing(at) < 0 &&
+          (followsType(tokens, at) || /^[*},]$/.test(tokens.at(at - 1))) &&
+          /^[;={[:,]$/.test(tokens.at(at + 1)),
+      );
+    const [name] = readings.flatMap(({ tokens }) => clashesIn(tokens));
+    return { usesStd: /\busing\s+namespace\s+std\s*;/.test(text), name };
   },
 );
 

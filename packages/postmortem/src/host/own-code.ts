@@ -44,6 +44,6 @@ export const isLaunchedByOwnCode = (stack: HostFrame[]) => isOwnModule(callerOf(
  * Whether a kernel was looked up to ask about it, as NCCL asks about each of its own to learn which this GPU can run.
  * The stack does not show what NVIDIA's and PyTorch's libraries want with a kernel, but they check their launches.
  */
-export const isQuestion = (stack: HostFrame[]) =>
+export const isLookupWithoutLaunch = (stack: HostFrame[]) =>
   LIBRARY_MODULE.test(path.basename(callerOf(stack))) ||
   stack.some((frame) => /^cuda(?:Func|Occupancy|GetFuncBySymbol|GetKernel)/.test(frame.function ?? ''));

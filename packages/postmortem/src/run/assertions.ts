@@ -9,11 +9,10 @@ export function withAssertions(stop: Stop, failed: Assertion[]): Stop {
     stop.frames.some((frame) => frame.line === line && path.basename(frame.file ?? '') === path.basename(file)),
   );
   const assertions = here.length > 0 ? here : failed;
-  const [[only, ...others], [innermost, ...callers]] = [assertions, stop.frames];
+  const [only] = assertions.length === 1 ? assertions : [];
+  const [innermost, ...callers] = stop.frames;
   // A kernel that was built without -lineinfo gets its line in this way.
   const frames =
-    only && others.length === 0 && innermost?.file === null
-      ? [{ ...innermost, file: only.file, line: only.line }, ...callers]
-      : stop.frames;
+    only && innermost?.file === null ? [{ ...innermost, file: only.file, line: only.line }, ...callers] : stop.frames;
   return { ...stop, frames, assertions };
 }

@@ -1,7 +1,7 @@
 // Reads the launches and calls that the preloaded library saw fail.
 import { count } from '@cuguard/core';
 import { stemOf } from '../dump/names.ts';
-import { isQuestion } from '../host/own-code.ts';
+import { isLookupWithoutLaunch } from '../host/own-code.ts';
 import { Places, type SavedCall } from '../host/places.ts';
 import { type Status, isCuda, loadStatuses } from '../status/table.ts';
 import { type Limits, type Request, brokenLimit } from './broken-limit.ts';
@@ -75,7 +75,7 @@ export async function examineFailures(files: string[], { faulted, tolerated }: F
     const statuses = statusesOf(each.status);
     const [call, kernel] = [documentedName(each.call), each.kernel && places.kernelName(each.kernel)];
     const place = places.placeOf(each);
-    if (call === 'cuLibraryGetKernel' && isQuestion(place.stack)) continue;
+    if (call === 'cuLibraryGetKernel' && isLookupWithoutLaunch(place.stack)) continue;
     const key = JSON.stringify([
       call,
       each.status,

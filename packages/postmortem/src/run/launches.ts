@@ -16,7 +16,7 @@ const keyOf = (place: Place | null) =>
 const common = <Value>([first, ...rest]: Value[]) =>
   first !== undefined && rest.every((each) => isDeepStrictEqual(each, first)) ? first : null;
 
-/** The first place, with its stack cut where the user's frames differ, and without the other frames that some lack. */
+/** The first place, with only the frames that all of them have, up to the first of the user's that differs. */
 function commonPlace(first: Place, all: Place[]): Place {
   const ownFrames = all.map(({ stack }) => stack.filter(({ own }) => own));
   const differing = ownFrames[0]?.find((_, index) => !common(ownFrames.map((frames) => frames[index])));

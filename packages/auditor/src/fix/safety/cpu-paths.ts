@@ -70,21 +70,19 @@ const searchCallers = searchOfCallers((project, definition) => ({
     .map(({ unit }) => outerDefinition(unit)),
 }));
 
-/** Whether the program survives this allocation's failure. Unless `mayLeave`, its function must go on too. */
-function isOptional(unit: Unit, call: Call, mayLeave: boolean): boolean {
-  const { body } = unit;
-  if (endingOf(unit, call) !== 'survives' && !hasTestedOutput(unit, call)) return false;
+/** Whether the function returns, or jumps to a label, as soon as this call has failed. */
+function leavesOnFailure({ body }: Unit, call: Call): boolean {
   const test = call.step.kind === 'if' ? call.step : stepAfter(call.step);
   const leaves = ({ guard, from }: Step) => guard?.kind === 'if' && /^(?:return|goto)$/.test(body.tokens.at(from));
-  const isLeft = test && !HAS_SUCCEEDED.test(body.tokens.spell(test)) && stepsUnder(body, test).some(leaves);
-  return mayLeave || !isLeft;
+  return test !== undefined && !HAS_SUCCEEDED.test(body.tokens.spell(test)) && stepsUnder(body, test).some(leaves);
 }
 
 export function whyMayRunWithoutGpu(unit: Unit, site: Call): string | undefined {
   if (comesWithWork({ unit, index: site.from })) return undefined;
-  const allocation = sitesOf(unit).calls.find(
-    (call) => kindOf(call.target) === 'create' && isOptional(unit, call, site.from < call.from),
-  );
+  const allocation = sitesOf(unit)
+    .calls.filter((call) => kindOf(call.target) === 'create')
+    .filter((call) => endingOf(unit, call) === 'survives' || hasTestedOutput(unit, call))
+    .find((call) => site.from < call.from || !leavesOnFailure(unit, call));
   const place = allocation
     ? placeOf({ unit, index: allocation.from })
     : searchCallers(unit.project, outerDefinition(unit)).next().value;
