@@ -47,6 +47,14 @@ void refuse(bool ignores_one) {
   }
 }
 
+// Only the driver can tell that the pointer is the host's. It gives the same status as for the launch.
+void refuse_then_fail(bool is_refused) {
+  cuguard::device_buffer<float> data(10);
+  raw_store<<<1, is_refused ? 4096 : 1>>>(data.data(), 0);
+  cudaIpcMemHandle_t handle;
+  EXPECT(CUGUARD_CHECK_ALLOW(cudaErrorInvalidValue, cudaIpcGetMemHandle(&handle, &handle)) != cudaSuccess);
+}
+
 int main(int argc, char** argv) {
   return run_scenario(argc, argv,
                       {
@@ -55,5 +63,6 @@ int main(int argc, char** argv) {
                           {"raw", [] { run(0, (1L << 40) * bad(), 0); }},
                           {"raw-in-a-loop", [] { run(0, (1L << 40) * bad(), 100000); }},
                           {"refusals", [] { refuse(bad()); }},
+                          {"refusal-then-failure", [] { refuse_then_fail(bad()); }},
                       });
 }

@@ -29,6 +29,7 @@ static unsigned group_count;
 
 static PER_THREAD struct group* latest_failure;
 static PER_THREAD bool has_just_failed;  // it was the last call that is watched
+static PER_THREAD bool is_overtaken;     // a later call, which is not watched, has failed with the same status
 
 // The driver logs a reason, and then a line that says what the call returns.
 static PER_THREAD struct {
@@ -38,8 +39,12 @@ static PER_THREAD struct {
 
 static void on_driver_log(void* unused, int level, char* message, size_t length) {
   (void)unused, (void)level;
-  const bool is_return = length >= 10 && memcmp(message, "Returning ", 10) == 0;
-  if (!is_return) snprintf(reason.text, sizeof reason.text, "%.*s", (int)length, message);
+  char line[sizeof reason.text];
+  snprintf(line, sizeof line, "%.*s", (int)length, message);
+  int status;
+  const bool is_return = sscanf(line, "Returning %d", &status) == 1;
+  if (!is_return) strcpy(reason.text, line);
+  if (is_return && latest_failure && latest_failure->status == status) is_overtaken = true;
   if (is_return && reason.is_finished) reason.text[0] = '\0';
   reason.is_finished = is_return;
 }
@@ -147,6 +152,7 @@ int note_outcome(int status, const struct failed_call* call) {
   if (status == 0 || !is_recording()) return status;
   const int callers_error = errno;
   latest_failure = is_routine(status, call->name) ? NULL : count_failure(status, call);
+  is_overtaken = false;
   errno = callers_error;
   return status;
 }
@@ -155,7 +161,7 @@ int note_outcome(int status, const struct failed_call* call) {
 EXPORTED void note_handled(int status) __asm__(CUGUARD_DETAIL_HANDLED_SYMBOL);
 void note_handled(int status) {
   enum { invalid_value = 1, invalid_configuration = 9 };  // what older runtimes make of a launch's invalid value
-  if (!latest_failure) return;
+  if (!latest_failure || is_overtaken) return;
   const int own = latest_failure->status;
   if (status == own || (status == invalid_configuration && own == invalid_value) ||
       (status == CUGUARD_DETAIL_OTHER_STATUS && has_just_failed)) {

@@ -61,6 +61,12 @@ test("those that cuguard's checks have handled do not count, and the others stil
   expect(runJson([program, 'handled'], HEALTHY).report.failures).toMatchObject([{ place: at('unhandled') }]);
 });
 
+test('a check of a later call with the same status does not handle an ignored launch', () => {
+  const failuresAfter = (status) => runJson([program, 'overtaken'], machine({ LATER: status })).report.failures;
+  expect(failuresAfter('1')).toMatchObject([{ place: at('overtaken') }]);
+  expect(failuresAfter('101')).toEqual([]);
+});
+
 test.for([
   [['cudaErrorInvalidValue'], 0],
   [['CUDA_ERROR_INVALID_VALUE'], 0],

@@ -13,7 +13,7 @@
 
 int cuDevicePrimaryCtxRetain(), cuLaunchKernel(), cuStreamBeginCapture(), cuStreamEndCapture(), cuGraphLaunch(),
     cuGraphInstantiateWithFlags(), cuGraphExecKernelNodeSetParams_v2(), cuGraphExecDestroy(), cuStreamSynchronize(),
-    cuStreamDestroy_v2(), cuMemcpyHtoD_v2(), cuMemFree_v2();
+    cuStreamDestroy_v2(), cuMemcpyHtoD_v2(), cuMemFree_v2(), cuFuncSetAttribute();
 void stand_in_assertion(const char* file, unsigned line, const char* condition);
 
 // The kernel and the shape in the recorded dump.
@@ -151,15 +151,25 @@ static void handled(void) {
   cuguard_detail_note_handled("cublas", 13);
 }
 
+// A check handles the status that LATER gives to a second call, and then the launch's own, if that is another.
+static void overtaken(void) {
+  const int later = atoi(getenv("LATER"));
+  LAUNCH(dumped, 0, 0, good);  // overtaken
+  cuguard_detail_note_handled("runtime", cuFuncSetAttribute(later));
+  if (later != 1) cuguard_detail_note_handled("runtime", 1);
+  LAUNCH(other, 0, 0, good);
+  cuguard_detail_note_handled("runtime", 1);
+}
+
 int main(int argc, char** argv) {
 #define SCENARIO(name) {#name, name}
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {SCENARIO(lines),     SCENARIO(overflow),  SCENARIO(flood),          SCENARIO(streams),
-                   SCENARIO(graph),     SCENARIO(looked_up), SCENARIO(varying_frames), SCENARIO(refusals),
-                   SCENARIO(routine),   SCENARIO(handled),   SCENARIO(after_refusals), SCENARIO(plug_ins),
-                   SCENARIO(assertions)};
+  } scenarios[] = {SCENARIO(lines),      SCENARIO(overflow),  SCENARIO(flood),          SCENARIO(streams),
+                   SCENARIO(graph),      SCENARIO(looked_up), SCENARIO(varying_frames), SCENARIO(refusals),
+                   SCENARIO(routine),    SCENARIO(handled),   SCENARIO(after_refusals), SCENARIO(plug_ins),
+                   SCENARIO(assertions), SCENARIO(overtaken)};
   void* context;
   cuDevicePrimaryCtxRetain(&context, 0);
   bad = !getenv("HEALTHY");

@@ -33,11 +33,26 @@ static void run(const struct node* node, uintptr_t stream) {
   stand_in_fault();
 }
 
+typedef void log_listener(void* data, int level, char* message, size_t length);
+static log_listener* listener;
+
+int cuLogsRegisterCallback(log_listener* callback) { return listener = callback, 0; }
+
+static int logged(int status, const char* function) {
+  char message[128];
+  const int length = snprintf(message, sizeof message, "Returning %d (CUDA_ERROR) from %s", status, function);
+  if (status != 0 && listener) listener(NULL, 0, message, (size_t)length);
+  return status;
+}
+
+// The preloaded library does not watch this call.
+int cuFuncSetAttribute(int status) { return logged(status, __func__); }
+
 int cuLaunchKernel(const char* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned x, unsigned y, unsigned z,
                    unsigned shared, uintptr_t stream, int** values) {
   const struct node node = {kernel, {gx, gy, gz, x, y, z, shared}, values && *values[0]};
   struct graph* const graph = streams[stream += !stream].capture;
-  if (gx == 0 || gy > 65535 || x * y * z > 1024) return invalid_value;
+  if (gx == 0 || gy > 65535 || x * y * z > 1024) return logged(invalid_value, __func__);
   if (graph) graph->last = memcpy(&graph->nodes[graph->count++], &node, sizeof node);
   if (!graph) run(&node, stream);
   return 0;
@@ -120,8 +135,10 @@ int cuGraphLaunch(const struct graph* graph, uintptr_t stream) {
 }
 
 // The size is the status.
-int cuMemcpyHtoD_v2(uintptr_t to, const void* from, size_t size) { return (void)to, (void)from, (int)size; }
-int cuMemFree_v2(uintptr_t status) { return (int)status; }
+int cuMemcpyHtoD_v2(uintptr_t to, const void* from, size_t size) {
+  return (void)to, (void)from, logged((int)size, __func__);
+}
+int cuMemFree_v2(uintptr_t status) { return logged((int)status, __func__); }
 
 // Adds a message to a buffer like the one in which a kernel leaves its failed assertions.
 void stand_in_assertion(const char* file, unsigned line, const char* condition) {

@@ -138,6 +138,15 @@ describe('a program that uses cuguard', () => {
       stderr: '',
     });
   });
+
+  test('is blamed for an ignored refusal although a check then allows its status for another call', (context) => {
+    needGpu(context);
+    expect(runJson([guarded, 'refusal-then-failure'])).toMatchObject({
+      exit: 1,
+      report: { failures: [{ block_shape: [4096, 1, 1], count: 1 }] },
+    });
+    expect(cuguard(['run', guarded, 'refusal-then-failure'], HEALTHY)).toMatchObject({ exit: 0, stderr: '' });
+  });
 });
 
 test('a stuck kernel is named with its line, and that of its launch', (context) => {
