@@ -117,6 +117,23 @@ test.each([
   expectMarked(`void go() { ${U}${K} }\n${around('go();', CHECK)}`);
 });
 
+test.each(['master', 'single', 'masked'])(
+  'a test under "omp %s" is only for the launches of its own thread',
+  (name) => {
+    const region = (before, within) =>
+      inFunction(`\n#pragma omp parallel\n{ ${before}\n#pragma omp ${name}\n{ ${within} } }`);
+    expectMarked(region(U + K, CHECK));
+    expectMarked(region('', K + CHECK));
+  },
+);
+
+test('a stored last error must be tested whatever a flag says', () => {
+  const tested = (mark, test) => inFunction(`${mark}${K} auto e = cudaGetLastError(); if (${test}) abort();`);
+  expectMarked(tested(U, 'verbose && e != cudaSuccess'));
+  expectMarked(tested('', 'e != cudaSuccess && verbose'));
+  expectMarked(tested('', 'status != cudaSuccess || e != cudaSuccess'));
+});
+
 test('a macro may reach its check by a qualified name, or by renaming it', () => {
   expectMarked(`namespace gpu { void finish() { ${CHECK} } }\n#define AFTER() gpu::finish()\n#define END gpu::finish
     void a() { ${K} AFTER(); }\nvoid b() { ${K} END(); }`);

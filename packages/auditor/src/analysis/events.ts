@@ -35,7 +35,9 @@ function mayGoUnread(unit: Unit, name: string, storedAt: number, start: Step): b
   const { reads, escapes } = readsOf(unit, name, storedAt);
   const writes = (occurrencesIn(body).get(name) ?? []).filter((index) => body.tokens.at(index + 1) === '=');
   const stepsOf = (indices: number[]) => new Set(indices.map((index) => body.flow.stepAt(index)));
-  return !escapes && !alwaysReaches(body, start, stepsOf(reads), stepsOf(writes));
+  const isSure = (from: number) =>
+    !isShortCircuited(body.tokens, { from, to: from + 1 }, body.flow.stepAt(from) ?? body);
+  return !escapes && !alwaysReaches(body, start, stepsOf(reads.filter(isSure)), stepsOf(writes));
 }
 
 /** Whether a value goes into a variable or a function's parameter, and some path never reads that. */

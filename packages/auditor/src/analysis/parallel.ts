@@ -11,15 +11,22 @@ function endOf({ tokens, flow }: Body, first: number): number {
   return (flow.steps.findLast(isInside) ?? flow.stepAt(first))?.to ?? first;
 }
 
-const regionsIn = oncePer(
-  ({ body }: Unit) => body,
-  ({ source, body }): Span[] =>
-    source.code.directives
-      .filter(({ name, words }) => name === 'pragma' && words[0] === 'omp' && words[1] === 'parallel')
-      .filter(({ from }) => from > body.tokens.offset(body.from - 1) && from < body.tokens.offset(body.to))
-      .map(({ from }) => body.tokens.words.findIndex((_, at) => body.tokens.offset(at) > from))
-      .map((first) => ({ from: first, to: endOf(body, first) })),
-);
+/** Makes a search for the innermost statement around a token that has one of these directives. */
+function regionsOf(...directives: string[]) {
+  const regionsIn = oncePer(
+    ({ body }: Unit) => body,
+    ({ source, body }): Span[] =>
+      source.code.directives
+        .filter(({ name, words }) => name === 'pragma' && words[0] === 'omp' && directives.includes(words[1] ?? ''))
+        .filter(({ from }) => from > body.tokens.offset(body.from - 1) && from < body.tokens.offset(body.to))
+        .map(({ from }) => body.tokens.words.findIndex((_, at) => body.tokens.offset(at) > from))
+        .map((first) => ({ from: first, to: endOf(body, first) })),
+  );
+  return (unit: Unit, index: number): Span | undefined =>
+    regionsIn(unit).findLast(({ from, to }) => from <= index && index < to);
+}
 
-export const parallelRegionAround = (unit: Unit, index: number): Span | undefined =>
-  regionsIn(unit).findLast(({ from, to }) => from <= index && index < to);
+export const parallelRegionAround = regionsOf('parallel');
+
+/** The part of a parallel region that only one of its threads runs. */
+export const singleRegionAround = regionsOf('master', 'masked', 'single');

@@ -5,7 +5,7 @@ import { MOST_STEPS } from '../limits.ts';
 import type { Unit } from '../project/project.ts';
 import { type Event, eventsOf } from './events.ts';
 import { macrosAt } from './meanings.ts';
-import { parallelRegionAround } from './parallel.ts';
+import { parallelRegionAround, singleRegionAround } from './parallel.ts';
 import { isOnlyInLoops, successorsFrom } from './paths.ts';
 
 const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks for a wait to mention
@@ -49,6 +49,10 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
   // A macro around the launch may have its check before it, so that is judged by the place of its argument.
   const isLater = ({ at, end }: Event) =>
     !launch || (end > launch.to && (at > launch.from || macrosAt(unit, at).length === 0));
+  const isOnOneThread = ({ at }: Event) => {
+    const single = singleRegionAround(unit, at);
+    return region && single && single !== singleRegionAround(unit, launch.from);
+  };
   const checks: Event[] = [];
   let [fallsOut, isInLoop, waits, partly] = [false, false, false, false];
   let optional: Outcome | undefined;
@@ -67,7 +71,7 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
       if (event.kind === 'clear') return { kind: 'cleared', at: event.at };
       if (event.kind === 'wait') hasWaited = waits = true;
       else if (event.kind === 'launch') rival ??= hasWaited && launch ? event.at : undefined;
-      else if (event.kind === 'partial') partly = true;
+      else if (event.kind === 'partial' || isOnOneThread(event)) partly = true;
       else {
         const when = whenBuilt(unit, event.at, launch?.from ?? body.nameAt);
         if (when) optional ??= { kind: 'optional', at: event.at, when };
