@@ -186,6 +186,22 @@ describe('a build with an older standard', () => {
     expect(declinedFor(reason, { [name]: text, [`src/${source}`]: WAIT })).toBe(1);
   });
 
+  test.each([
+    ['Makefile', 'include Makefile.config', 'Makefile.config'],
+    ['src/Makefile', '-include $(TOP)/common/flags.mk', 'common/flags.mk'],
+    ['CMakeLists.txt', 'include("cmake/Cuda.cmake")', 'cmake/Cuda.cmake'],
+    ['CMakeLists.txt', 'INCLUDE(Cuda)', 'cmake/Cuda.cmake'],
+  ])('is found through %s with %j, and only if that includes it', (name, line, included) => {
+    const flags = { [included]: 'FLAGS = -std=c++14\n' };
+    expect(declinedFor(`${included}, change -std=c++14`, { ...flags, [name]: line, 'src/a.cu': WAIT })).toBe(1);
+    expectFixed({ ...flags, [name]: `# ${line}`, 'src/a.cu': FIXED });
+  });
+
+  test('is found in a shell script that calls nvcc', () => {
+    expect(declinedFor(/build.sh, change/, { 'build.sh': 'nvcc -std=c++14 a.cu', 'a.cu': WAIT })).toBe(1);
+    expectFixed({ 'tools.sh': 'g++ -std=c++14 tool.cpp', 'a.cu': FIXED });
+  });
+
   test.each(['# -std=c++11\n', 'CFLAGS = -std=gnu89\n', 'STD = 20\nFLAGS = -std=c++$(STD)\n'])('is not %j', (text) => {
     expectFixed({ Makefile: text, 'a.cu': FIXED });
   });

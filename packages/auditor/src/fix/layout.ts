@@ -16,6 +16,7 @@ import { remember } from '../maps.ts';
 
 const OTHER_BUILD_FILE = /^(?:(?:GNU)?[Mm]akefile(?:\.am|\.in)?|meson\.build)$/;
 const BUILD_FILE = new RegExp(`${OTHER_BUILD_FILE.source}|^(?:CMakeLists\\.txt|setup\\.py)$`);
+const FRAGMENT = /\.(?:mk|mak|make|inc|cmake)$|^[Mm]ake(?:file)?\./;
 const OLD_C = /-std=(?:c|gnu)(?:89|90)\b|(?<![\w-])-ansi\b|(?<=\b|_)C_STANDARD\s+90\b/;
 
 function textOf(file: string): string {
@@ -55,6 +56,7 @@ export class Layout {
   readonly #root: string;
   readonly #submodules = new Map<string, string[]>();
   readonly #exporters = new Map<string, string | undefined>();
+  #fragments: string[] | undefined;
   #loaders: { file: string; text: string }[] | undefined;
 
   /** `root` is the folder of cuguard.json, or else the current one. */
@@ -130,9 +132,24 @@ export class Layout {
     return this.#filesAbove(file).find((each) => /hipify/i.test(path.basename(each)) || buildsForRocm(each));
   }
 
-  /** What to change where a build file above this one asks for less than C++17, or than C99. */
+  /** The build files and nvcc scripts above a file, and the makefiles and CMake modules that those name. */
+  #scriptsFor(file: string): string[] {
+    const isScript = (each: string) =>
+      BUILD_FILE.test(path.basename(each)) || (each.endsWith('.sh') && /\bnvcc\b/.test(codeOf(each)));
+    const scripts = new Set(this.#filesAbove(file).filter(isScript));
+    this.#fragments ??= walkRepository(this.#root, FRAGMENT).files;
+    for (const script of scripts) {
+      const included = codeOf(script).match(/^\s*[-s]?include\b.*/gim) ?? [];
+      const names = new Set(included.flatMap((line) => line.split(/[\s/()"]/)));
+      const isNamed = (each: string) => names.has(path.basename(each)) || names.has(path.basename(each, '.cmake'));
+      for (const fragment of this.#fragments.filter(isNamed)) scripts.add(fragment);
+    }
+    return [...scripts];
+  }
+
+  /** What to change where the build of a file asks for less than C++17, or than C99. */
   oldStandardOf(file: string, isC: boolean): string | undefined {
-    const scripts = this.#filesAbove(file).filter((each) => BUILD_FILE.test(path.basename(each)));
+    const scripts = this.#scriptsFor(file);
     const settings = scripts.map(codeOf).join('\n');
     for (const script of scripts) {
       const old = isC ? OLD_C.exec(codeOf(script))?.[0] : undefined;
