@@ -56,6 +56,11 @@ describe('a later test that the program survives', () => {
     ['of a wait', inFunction('k<<<1, 1>>>(p); if (cudaDeviceSynchronize() != cudaSuccess) on_cpu();')],
     ['of whether there is a GPU', 'int main() { int n; cudaFree(0); if (cudaGetDeviceCount(&n)) on_cpu(); }'],
     [
+      'of whether there is a GPU, after a warm-up',
+      'int main() { int n; k<<<1, 1>>>(); if (cudaGetDeviceCount(&n)) on_cpu(); }',
+    ],
+    ["of the driver's version", 'int main() { int n; cudaSetDevice(0); (void)cudaDriverGetVersion(&n); use(n); }'],
+    [
       'that ends the program as a success',
       'int main() { cudaSetDevice(0); if (cudaMalloc(&p, 4)) { puts("skipped"); exit(0); } }',
     ],
@@ -64,7 +69,7 @@ describe('a later test that the program survives', () => {
   });
 
   test.each([
-    ['comes before it', inFunction(`${SURVIVES} ${FREE}`)],
+    ['comes before it', inFunction(`${SURVIVES} ${LAUNCH}`)],
     ['is in another branch', inFunction(`if (n) { ${FREE} } else { ${SURVIVES} }`)],
     [
       'follows a check that ends the program',
@@ -101,41 +106,6 @@ describe('a later test that the program survives', () => {
     const throws = 'k<<<1, 1>>>(p); if (cudaFree(p)) throw std::logic_error("");';
     expect(declinedFor(/catches only other exceptions/, caught('const std::logic_error&', throws))).toBe(1);
     for (const type of ['...', 'std::exception& e', 'std::bad_cast&']) expectAllFixed(caught(type, LAUNCH));
-  });
-});
-
-describe('a program that goes on without a GPU', () => {
-  const PROBE = 'bool has_gpu() { int n = 0; return cudaGetDeviceCount(&n) == cudaSuccess && n > 0; }\n';
-  const program = (statements, helpers = '') =>
-    `${PROBE}${helpers}\nint main() { bool gpu = has_gpu(); ${statements} }`;
-
-  test.each([
-    ['at its end', program('cudaDeviceReset();')],
-    ['in a timer', program('now();', 'void now() { cudaDeviceSynchronize(); }')],
-    ['before it chooses', program('cudaEventCreate(&start); if (gpu) work();')],
-    ['after both ways', program('if (gpu) CUGUARD_LAUNCH(k<<<1, 1>>>(p)); cudaDeviceSynchronize();')],
-    ['before it returns early', program('cudaMemset(p, 0, 4); if (!gpu) return 0; CUGUARD_LAUNCH(k<<<1, 1>>>(p));')],
-    ['after it has counted none', 'int main() { int n = 0; (void)cudaGetDeviceCount(&n); use(n); cudaDeviceReset(); }'],
-    ['after a start that failed', 'int main() { if (cudaFree(0)) on_cpu(); cudaDeviceReset(); }'],
-    ['after an allocation that failed', inFunction('use(cudaMalloc(&p, 4) == cudaSuccess); cudaFree(p);')],
-  ])('may make a call %s', (_, text) => {
-    expect(declinedFor(/may also run without a GPU/, text)).toBe(1);
-  });
-
-  test('may start CUDA before an allocation whose pointer it tests', () => {
-    const text = inFunction('cudaFree(0); void* q = 0; cudaMalloc(&q, 4); if (!q) on_cpu();');
-    expect(declinedFor(/may also run without a GPU|may show a failure/, text)).toBe(2);
-  });
-
-  test.each([
-    ['beside a launch', program(`if (gpu) { ${FREE} for (;n--;) ${LAUNCH} ${FREE} }`)],
-    [
-      'below a function that launches',
-      program('if (gpu) go();', `void tidy() { ${FREE} }\nvoid go() { ${LAUNCH} tidy(); }`),
-    ],
-    ['if it ends without one', `int main() { int n; (void)cudaGetDeviceCount(&n); if (n == 0) exit(1); ${FREE} }`],
-  ])('has its calls checked %s', (_, text) => {
-    expectAllFixed(text);
   });
 });
 

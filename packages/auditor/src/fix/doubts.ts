@@ -6,7 +6,8 @@ import type { Unit } from '../project/project.ts';
 import { CHEVRONS } from '../project/summary.ts';
 import { hasNonBlockingNccl, kindOf } from './safety/call-kinds.ts';
 import { whyMustNotFail } from './safety/contexts.ts';
-import { whyMayRunWithoutGpu } from './safety/cpu-paths.ts';
+import { whyFollowsFailure } from './safety/earlier-failures.ts';
+import { whyMayRunWithoutGpu } from './safety/gpu-use.ts';
 import { whyHandledLater } from './safety/later-tests.ts';
 import { renamesForPort } from './other-builds.ts';
 import { whyOutputIsTested } from './safety/outputs.ts';
@@ -78,11 +79,13 @@ export function doubtAboutForm(unit: Unit, site: Call | LaunchSite): string | un
 /** A program that discards a status can still ignore the failure on purpose, or see it in an output or a later test. */
 export function whyMayBeHandled(unit: Unit, site: Call | LaunchSite): string | undefined {
   const spot = { unit, index: site.from };
-  if ('chevrons' in site) return whyMustNotFail(spot, CHEVRONS) ?? whyHandledLater(unit, site);
+  if ('chevrons' in site)
+    return whyMustNotFail(spot, CHEVRONS) ?? whyHandledLater(unit, site) ?? whyFollowsFailure(unit, site);
   return (
     whyMustNotFail(spot, site.target) ??
     whyOutputIsTested(unit, site) ??
     whyHandledLater(unit, site) ??
+    whyFollowsFailure(unit, site) ??
     whyMayRunWithoutGpu(unit, site)
   );
 }

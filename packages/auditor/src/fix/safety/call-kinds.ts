@@ -71,6 +71,8 @@ export function kindOf(name: string): CallKind | undefined {
 /** Whether programs call it to learn if there is a GPU at all. */
 export const looksForGpu = (name: string): boolean => /^(?:cudaGetDeviceCount|cuDeviceGetCount|cuInit)$/.test(name);
 
+export const readsLastError = (name: string): boolean => name === 'cudaGetLastError' || name === 'cudaPeekAtLastError';
+
 /** Every call on a communicator that does not block answers ncclInProgress. */
 export function hasNonBlockingNccl(project: Project): boolean {
   const signs = ['ncclInProgress', 'ncclConfig_t', 'ncclCommGetAsyncError'];

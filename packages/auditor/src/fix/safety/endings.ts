@@ -34,8 +34,14 @@ function unitsNamed({ project, source }: Unit, name: string): Unit[] {
   return meaningsOf(project, name, source.path).flatMap((each) => project.unitsOf(each));
 }
 
+/** The function or macro that a statement calls. */
+export function unitsCalledBy(unit: Unit, step: Step): Unit[] {
+  const name = step.kind === 'plain' ? callIn(unit, step)?.name : undefined;
+  return name ? unitsNamed(unit, name) : [];
+}
+
 /** Whether a statement is sure to throw, or to end the program as a failure. */
-function alwaysEnds(unit: Unit, step: Step, depth: number): boolean {
+export function alwaysEnds(unit: Unit, step: Step, depth: number): boolean {
   const { tokens, name: within } = unit.body;
   const isSuccess = (code: string) => /^(?:0|EXIT_SUCCESS|77|\w*SKIP\w*)$/.test(code); // 77 skips a test
   if (tokens.at(step.from) === 'throw') return true;

@@ -5,15 +5,14 @@ import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
 import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
-import { kindOf, looksForGpu } from './call-kinds.ts';
+import { kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
 import { type Ending, endingOf, isInForgivingTry, mayThrow } from './endings.ts';
 import { failurePathAt } from './handling.ts';
 import { type Spot, namesLeadingTo, placeOf } from './names.ts';
+import { isAnsweredByOutput } from './survivals.ts';
 
 const DEEPEST_CALL = 100;
-
-export const readsLastError = (name: string): boolean => name === 'cudaGetLastError' || name === 'cudaPeekAtLastError';
 
 /** What becomes of a failure, from some point in a function on. */
 interface Prospect {
@@ -47,7 +46,8 @@ function prospectOfCall(unit: Unit, call: Call): Prospect {
   const testsStatus = ({ condition }: Guard) => /cuda|success|err|status/i.test(unit.body.tokens.spell(condition));
   const isClear = call.target === 'cudaGetLastError' && !guardsOf(call.step).some(testsStatus);
   const isCaught = ending === 'ends' && isInForgivingTry(unit, call.from); // a check may throw
-  const survives = ending === 'survives' || isCaught || (ending === 'ignored' && (isClear || looksForGpu(call.target)));
+  const survives =
+    ending === 'survives' || isCaught || (ending === 'ignored' && (isClear || isAnsweredByOutput(unit, call)));
   return prospectOfEnding(survives ? 'survives' : ending, { unit, index: call.from });
 }
 
@@ -197,6 +197,8 @@ export function whyHandledLater(unit: Unit, site: Call | LaunchSite): string | u
   const isLaunch = 'chevrons' in site;
   const reader = isLaunch || site.isInLastError ? findLastErrorTest(spot) : undefined;
   if (reader) return `${reader} reads the last error and goes on, so it may be meant to fail`;
-  const test = (isLaunch ? findTestAfterLaunch : findTestAfterCall)(spot);
+  // A kernel with no arguments needs no memory, so it may warm CUDA up before the program has looked for a GPU.
+  const mayBeFirst = !isLaunch || unit.body.tokens.at(site.to - 2) === '(';
+  const test = (isLaunch ? findTestAfterLaunch(spot) : undefined) ?? (mayBeFirst ? findTestAfterCall(spot) : undefined);
   return test && `${test} tests a later call and goes on, so it may also handle this one's failure`;
 }

@@ -6,11 +6,11 @@ import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { oncePer } from '../../maps.ts';
 import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import { CHEVRONS, type Definition } from '../../project/summary.ts';
-import { kindOf, looksForGpu } from './call-kinds.ts';
+import { kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
 import { doubtAboutForm, whyMayBeHandled } from '../doubts.ts';
 import { endingOf } from './endings.ts';
-import { findFatalLastErrorTest, readsLastError } from './later-tests.ts';
+import { findFatalLastErrorTest } from './later-tests.ts';
 import { placeOf } from './names.ts';
 
 interface Leftover {
