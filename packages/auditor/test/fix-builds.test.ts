@@ -197,6 +197,11 @@ describe('a build with an older standard', () => {
     expectFixed({ ...flags, [name]: `# ${line}`, 'src/a.cu': FIXED });
   });
 
+  test('is not given as the reason for a site that would be left anyway', () => {
+    const files = { Makefile: 'FLAGS = -std=c++14\n', 'a.cu': 'struct A { ~A() { cudaFree(p); } };' };
+    expect(declinedFor(/destructor/, files)).toBe(1);
+  });
+
   test('is found in a shell script that calls nvcc', () => {
     expect(declinedFor(/build.sh, change/, { 'build.sh': 'nvcc -std=c++14 a.cu', 'a.cu': WAIT })).toBe(1);
     expectFixed({ 'tools.sh': 'g++ -std=c++14 tool.cpp', 'a.cu': FIXED });

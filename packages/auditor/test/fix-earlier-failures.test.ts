@@ -107,6 +107,10 @@ describe('a program that goes on without a GPU', () => {
       'after a caught exception',
       'int main() { try { thrust::device_vector<int> v(1); } catch (...) { on_cpu(); } cudaDeviceReset(); }',
     ],
+    [
+      "after a warning of its launch's failure",
+      inFunction(`${WRAPPED} if (cudaDeviceSynchronize()) puts("failed"); cudaMemset(p, 0, 4);`),
+    ],
     ['after an allocation that failed', inFunction('use(cudaMalloc(&p, 4) == cudaSuccess); cudaFree(p);')],
   ])('may make a call %s', (_, text) => {
     expect(declinedFor(/may also run without a GPU/, text)).toBe(1);

@@ -62,6 +62,11 @@ describe('an output that shows the failure', () => {
     ['through a reference parameter', 'void get(float*& out, int n) { cudaMalloc(&out, n); }', 1],
     ['through a copy', inFunction('void* q; cudaMalloc(&q, n); auto* r = static_cast<int*>(q); if (r) work(r);'), 1],
     ['in a smart pointer', inFunction('float* q; cudaMalloc(&q, n); Owner owner(q); if (!owner) fallback();'), 1],
+    [
+      'in a loop over a range',
+      inFunction('float* all[2]; cudaMalloc(&all[n], 4); for (auto q : all) if (!q) slowly();'),
+      1,
+    ],
     ['in a container', inFunction('float* q; cudaMalloc(&q, n); all.push_back(q);'), 1],
     [
       'in a helper',
@@ -144,6 +149,14 @@ ${inFunction('cudaMalloc(&p, n); CUGUARD_LAUNCH(k<<<1, 1>>>(p));')}`,
     ['is tested only after a kernel has used it', inFunction(`${ALLOCATE} ${LAUNCH} if (p) done();`)],
     ['is tested only to free it', `float* p;\nvoid a() { ${ALLOCATE} }\nvoid b() { if (p) { ${FREE} p = NULL; } }`],
     ['is tested only to end the program', inFunction(`${ALLOCATE} if (!p) exit(1);`)],
+    [
+      'is freed in a loop over a range',
+      inFunction(`float* all[2]; ${checked('cudaMalloc(&all[n], 4)')} for (auto p : all) ${FREE}`),
+    ],
+    [
+      'is a member named like an axis',
+      `__global__ void k(A a) { if (threadIdx.x < 4) a.x[0] = 1; }\nvoid make(A* a) { ${checked('cudaMalloc(&a->x, 4)')} }`,
+    ],
     ['is read through', inFunction(`${checked('cudaMallocManaged(&p, 4)')} if (p[0] > 1) return;`)],
     ['is given to Thrust', inFunction(`${ALLOCATE} thrust::device_ptr<float> t(p); thrust::sort(t, t + n);`)],
     ['is given to a helper that launches', `void go(float* p) { ${LAUNCH} }\n${inFunction(`${ALLOCATE} go(p);`)}`],

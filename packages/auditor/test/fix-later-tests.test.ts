@@ -37,6 +37,11 @@ describe('a later test that the program survives', () => {
       "whose exception is caught around the helper's call",
       `void job() { if (cudaMalloc(&p, 4)) throw failure(); }\n${inFunction('cudaSetDevice(n); try { job(); } catch (...) { }')}`,
     ],
+    ['that Thrust makes', inFunction('cudaSetDevice(n); try { thrust::device_vector<int> v(n); } catch (...) { }')],
+    [
+      'that Thrust makes in a helper',
+      `void job() { thrust::device_vector<int> v(1); }\n${inFunction('cudaSetDevice(n); try { job(); } catch (...) { }')}`,
+    ],
     ['that skips a test', 'int main() { cudaSetDevice(0); if (cudaMalloc(&p, 4)) return 77; }'],
     ['that only clears', inFunction('cudaSetDevice(n); puts("tried"); cudaGetLastError();')],
     ['that is returned', 'cudaError_t a() { cudaSetDevice(1); puts("tried"); return cudaGetLastError(); }'],
@@ -91,6 +96,8 @@ describe('a later test that the program survives', () => {
         `${FREE} auto e = cudaDeviceEnablePeerAccess(1, 0); if (e != cudaErrorPeerAccessAlreadyEnabled) use(e); else cudaGetLastError();`,
       ),
     ],
+    ['Thrust makes, and nothing catches', inFunction(`${FREE} thrust::device_vector<int> v(n);`)],
+    ['is a start of the driver that nothing tests', inFunction(`${FREE} (void)cuInit(0);`)],
     ['polls', inFunction(`${LAUNCH} while (cudaStreamQuery(s) == cudaErrorNotReady) n++;`)],
     [
       'is returned to a check',

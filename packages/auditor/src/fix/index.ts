@@ -34,12 +34,12 @@ function repairOf(readings: Readings, settings: FixSettings): Repair {
   const usesOwn = settings.ownMacros.size > 0;
   const repairs = readings.map(({ unit, site: bare, doubt }) => {
     const site = withParentheses(unit, bare);
-    const unclear = doubt ?? doubtAboutForm(unit, site);
-    const repair = unclear ?? (usesOwn ? wrapInOwn : wrapInOurs)(unit, site, settings);
+    // The reasons that last come first, so that nobody changes a build for a site that would still be left.
+    const lasting = doubt ?? doubtAboutForm(unit, site) ?? whyMayBeHandled(unit, site);
+    const repair = lasting ?? (usesOwn ? wrapInOwn : wrapInOurs)(unit, site, settings);
     if (typeof repair === 'string') return repair;
     const seesLastError = 'chevrons' in site ? usesOwn : isCub(site.target);
     return (
-      whyMayBeHandled(unit, site) ??
       (usesOwn ? undefined : whyNotCaught({ unit, index: site.from })) ??
       (seesLastError ? whyBlamedForEarlier(unit, site) : undefined) ??
       repair

@@ -68,6 +68,9 @@ export function kindOf(name: string): CallKind | undefined {
   return kinds.find(([, names]) => names.test(bare))?.[0];
 }
 
+/** Making one allocates on the GPU, and throws if that fails. */
+export const THRUST_VECTOR = 'device_vector';
+
 /** Whether programs call it to learn if there is a GPU at all. */
 export const looksForGpu = (name: string): boolean => /^(?:cudaGetDeviceCount|cuDeviceGetCount|cuInit)$/.test(name);
 

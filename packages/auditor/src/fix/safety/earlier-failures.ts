@@ -75,7 +75,7 @@ const findCleanedUp = searchFor(runsAfter, (spot) => isInBranchForGpu(spot) || c
 
 // if (has_gpu()) on_gpu(); else on_cpu(); HERE;
 const findFallback = searchFor(
-  (survival, spot) => isStillRunning(survival, spot) && !comesWithWork(spot),
+  (survival, spot) => isStillRunning(survival, spot) && !comesWithWork(spot, survival.from),
   comesWithWork,
 );
 

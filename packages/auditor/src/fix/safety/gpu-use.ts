@@ -6,7 +6,7 @@ import { type Call, sitesOf } from '../../analysis/sites.ts';
 import { oncePer, remember } from '../../maps.ts';
 import type { Project, Unit } from '../../project/project.ts';
 import { CHEVRONS, type Definition } from '../../project/summary.ts';
-import { kindOf } from './call-kinds.ts';
+import { THRUST_VECTOR, kindOf } from './call-kinds.ts';
 import { callersOf, outerDefinition, searchOfCallers } from './callers.ts';
 import { alwaysEnds } from './endings.ts';
 import { type Spot, namesLeadingTo } from './names.ts';
@@ -15,7 +15,7 @@ const DEEPEST_CALL = 30;
 const DEVICE_MEMORY = /^(?:cudaMalloc(?!Host)|cuMemAlloc(?!Host)|cu(?:da)?Mem(?:cpy|set))/;
 
 const usesGpu = (name: string) =>
-  name === CHEVRONS || name === 'device_vector' || kindOf(name) === 'compute' || DEVICE_MEMORY.test(name);
+  name === CHEVRONS || name === THRUST_VECTOR || kindOf(name) === 'compute' || DEVICE_MEMORY.test(name);
 
 const memoryOf = oncePer(
   (project: Project) => project,
@@ -83,8 +83,8 @@ export const guardsUsingGpu = oncePer(
   (unit) => new Set([...findUses(unit, 'may')].flatMap(guardsOf)),
 );
 
-/** Whether a launch or a computation of the same function runs whenever this token does. */
-export function comesWithWork({ unit, index }: Spot): boolean {
+/** Whether a launch or a computation of the same function runs whenever this token does, and after `since`. */
+export function comesWithWork({ unit, index }: Spot, since = 0): boolean {
   const { flow } = unit.body;
   const step = flow.stepAt(index);
   const { calls, launches } = sitesOf(unit);
@@ -92,6 +92,7 @@ export function comesWithWork({ unit, index }: Spot): boolean {
   const leaves = ({ kind, from }: Step, end: number) => kind === 'return' && from > index && from < end;
   return [...launches, ...calls.filter(({ target }) => kindOf(target) === 'compute')].some(
     (work) =>
+      work.from >= since &&
       guardsOf(work.step).every((guard) => guard.kind === 'loop' || own.includes(guard)) &&
       !flow.steps.some((each) => leaves(each, work.from)),
   );

@@ -5,7 +5,7 @@ import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { addTo, oncePer, remember } from '../../maps.ts';
 import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
-import { kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
+import { THRUST_VECTOR, kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
 import { type Ending, endingOf, isInForgivingTry, mayThrow } from './endings.ts';
 import { failurePathAt } from './handling.ts';
@@ -96,6 +96,9 @@ function searchFor(isWatched: (name: string) => boolean) {
       const call = calls.get(at);
       if (call) {
         if (isWatched(call.target)) events.push({ ...prospectOfCall(unit, call), at });
+      } else if (word === THRUST_VECTOR && isWatched(word)) {
+        const place = placeOf({ unit, index: at });
+        events.push({ [isInForgivingTry(unit, at) ? 'survivedAt' : 'thrownAt']: place, returns: true, at });
       } else if (memoryOf(project).leads.has(word) && isName(word) && !libraryOf(word)) {
         events.push({ ...prospectOfUse(unit, at), at });
       }
@@ -188,7 +191,9 @@ const searchOfLastError = searchFor(readsLastError);
 const findLastErrorTest = searchOfLastError('survivedAt');
 export const findFatalLastErrorTest = searchOfLastError('endedAt');
 // A missing GPU, a lost context or a null handle also fails the calls that follow, up to the first that is checked.
-const findTestAfterCall = searchFor((name) => kindOf(name) !== undefined || looksForGpu(name))('survivedAt');
+const findTestAfterCall = searchFor(
+  (name) => kindOf(name) !== undefined || looksForGpu(name) || name === THRUST_VECTOR,
+)('survivedAt');
 // Programs look for a kernel's failure in a wait or a copy.
 const findTestAfterLaunch = searchFor((name) => kindOf(name) === 'control')('survivedAt');
 

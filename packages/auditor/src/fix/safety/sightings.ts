@@ -13,12 +13,13 @@ import { kindOf } from './call-kinds.ts';
 import { callersOf } from './callers.ts';
 import { branchEnds } from './endings.ts';
 import { stepsUnder } from './handling.ts';
-import { declarationAt, declarationOf, pathAt, selectorsAfter } from './variables.ts';
+import { declarationAt, declarationOf, isLoopVariable, pathAt, selectorsAfter } from './variables.ts';
 import { type Spot, filesNaming, filesSharing, placeOf, spotsOf } from './names.ts';
 
 const LONGEST_TRAIL = 8;
 const PRINTS = /printf$|^(?:sizeof|assert|puts)$/;
 const KEEPS_OR_CHOOSES = /^(?:f?min|f?max|clamp|swap|exchange|count|find|(?:all|any|none)_of)/i;
+const BUILT_IN = /^(?:threadIdx|blockIdx|blockDim|gridDim)$/;
 const DEREFERENCES = /^mem(?:cpy|set|move)$/;
 
 interface Trail {
@@ -101,7 +102,9 @@ function verdictOn(spot: Spot, trail: Trail): Verdict {
   const { body } = unit;
   const { tokens } = body;
   const path = pathAt(tokens, index);
-  if (declarationAt(body, index) || tokens.at(index + 1) === '(') return 'harmless';
+  if (declarationAt(body, index) || tokens.at(index + 1) === '(' || BUILT_IN.test(tokens.at(path.from)))
+    return 'harmless';
+  if (isLoopVariable(body, index)) return 'harmless';
   const selectors = selectorsAfter(tokens, index);
   const isFollowed = selectors.subscripts > trail.subscripts || selectors.next === '->';
   if (trail.isHandle && (isFollowed || (tokens.at(path.from - 1) === '*' && trail.subscripts === 0))) return 'relies';
@@ -144,6 +147,10 @@ function verdictOnValue(spot: Spot, path: Span, trail: Trail): Verdict {
   if (step.kind === 'if' && trail.isHandle && testsForNull && branchEnds(unit, step, 'if')) return 'relies';
   if (decides || tokens.slice(step).includes('?')) return seenAt(spot);
   if (step.kind === 'return' && path.to === step.to) return verdictOnResult(spot, trail);
+  if (path.to === step.to && isLoopVariable(body, path.from - 2)) {
+    const element = { ...deeper(trail), subscripts: Math.max(0, trail.subscripts - 1) };
+    return follow(unit, tokens.at(path.from - 2), step, element) ?? 'harmless';
+  }
   if (step.kind !== 'plain') return seenAt(spot);
   if (/\b(?:cout|cerr|clog)</.test(tokens.spell(step))) return 'harmless';
 

@@ -10,7 +10,7 @@ import { readsOf } from '../../analysis/variables.ts';
 import { oncePer } from '../../maps.ts';
 import { type Project, type Unit, isStatusType } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
-import { kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
+import { THRUST_VECTOR, kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { callersOf, outerDefinition } from './callers.ts';
 import { branchEnds, endingOf, isInForgivingTry, unitsCalledBy } from './endings.ts';
 import { HAS_SUCCEEDED, stepsUnder } from './handling.ts';
@@ -104,7 +104,7 @@ const mayShowFailure = (name: string) => kindOf(name) !== undefined || looksForG
 
 /** Whether the program sees this call's failure in its output, as in a count of 0 or a null pointer, and goes on. */
 export function isAnsweredByOutput(unit: Unit, call: Call): boolean {
-  const asks = looksForGpu(call.target) || call.target === 'cudaDriverGetVersion';
+  const asks = /DeviceCount$|DeviceGetCount$|DriverGetVersion$/.test(call.target);
   return (asks || (kindOf(call.target) === 'create' && hasTestedOutput(unit, call))) && !isOutputFatal(unit, call);
 }
 
@@ -114,13 +114,14 @@ function isSurvived(unit: Unit, call: Call): boolean {
   // Once a check has shown that there is a GPU, a property that cannot be read fails nothing else.
   const isChecked = (earlier: Call) => earlier.from < call.from && endingOf(unit, earlier) === 'ends';
   if (kindOf(call.target) === 'read' && sitesOf(unit).calls.some(isChecked)) return false;
-  if (ending === 'ignored' || looksForGpu(call.target)) return isAnsweredByOutput(unit, call);
+  if (ending === 'ignored') return isAnsweredByOutput(unit, call);
+  if (looksForGpu(call.target)) return !isOutputFatal(unit, call);
   return ending === 'survives' || !ownStatusFunctionsIn(unit.project).has(unit.body.name);
 }
 
 const namesForCudaIn = oncePer(
   (project: Project) => project,
-  (project) => namesLeadingTo(project, (name) => mayShowFailure(name) || name === 'device_vector'),
+  (project) => namesLeadingTo(project, (name) => mayShowFailure(name) || name === THRUST_VECTOR),
 );
 
 function forgivingBlocksIn(unit: Unit): Span[] {

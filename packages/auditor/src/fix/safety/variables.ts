@@ -69,6 +69,17 @@ export function declarationOf(body: Body, index: number): Declaration | undefine
   return parameter && { isParameter: true, isReference: tokens.slice(parameter).includes('&') };
 }
 
+/** As "p" is in "for (auto p : all)". */
+export function isLoopVariable({ tokens, flow }: Body, index: number): boolean {
+  const step = flow.stepAt(index);
+  return (
+    step?.kind === 'test' &&
+    isName(tokens.at(index)) &&
+    tokens.at(index + 1) === ':' &&
+    !tokens.slice(step).includes('?')
+  );
+}
+
 /** The number of subscripts after a name, and the token after those. */
 export function selectorsAfter(tokens: Tokens, index: number): { subscripts: number; next: string } {
   let [at, subscripts] = [index + 1, 0];
