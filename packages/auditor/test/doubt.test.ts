@@ -45,7 +45,7 @@ describe('a helper checks only if it tests the last error on every path', () => 
 
   test('one that returns the error leaves the test to its caller', () => {
     expectMarked(`bool fine() { return cudaGetLastError() == cudaSuccess; }
-      void careless() { ${U}${K} fine(); }
+      void careless() { ${U}${K} «unchecked-call»fine(); }
       void careful() { ${K} if (!fine()) abort(); }`);
   });
 

@@ -83,7 +83,7 @@ describe('a release after a failure that the program survives', () => {
 describe('a program that goes on without a GPU', () => {
   const PROBE = 'bool has_gpu() { int n = 0; return cudaGetDeviceCount(&n) == cudaSuccess && n > 0; }\n';
   const program = (statements, helpers = '') =>
-    `${PROBE}${helpers}\nint main() { bool gpu = has_gpu(); ${statements} }`;
+    `${PROBE}${helpers}\nint main() { bool gpu = has_gpu(); show(gpu); ${statements} }`;
 
   test.each([
     ['at its end', program('cudaDeviceReset();')],

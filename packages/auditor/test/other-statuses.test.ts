@@ -40,6 +40,11 @@ describe("the repository's own function", () => {
     ['plain', `cudaError_t upload(void* p) { ${COPY} }`, 'upload(p)'],
     ['of a library', 'static inline cublasStatus_t scale() { return CUBLAS_STATUS_NOT_SUPPORTED; }', 'scale()'],
     ['a template', `template <class T, int N> cudaError_t upload(T* p) { ${COPY} }`, 'upload<float, 2>(p)'],
+    [
+      'a template in a template',
+      `template <class T> struct A { template <int N> cudaError_t upload(); };\ntemplate <class T> template <int N> cudaError_t A<T>::upload() { ${COPY} }`,
+      'get(n).upload<2>()',
+    ],
     ['in a namespace', `namespace a { cudaError_t upload(void* p) { ${COPY} } }`, 'a::upload(p)'],
     ['a method', `struct A { cudaError_t send(); }; cudaError_t A::send() { ${COPY} } A* all[2];`, 'all[n]->send()'],
     ['a method of a result', `struct A { cudaError_t upload() { ${COPY} } };`, 'get(n).upload()'],
@@ -92,5 +97,30 @@ describe("the repository's own function", () => {
   test('--fix declines it', () => {
     const { findings } = expectFixed(`cudaError_t upload(void* p) { ${COPY} }\n${inFunction('upload(p);')}`);
     expect(findings).toMatchObject([{ declined: expect.stringContaining("upload is the repository's own") }]);
+  });
+});
+
+describe('a function that turns a failure into a result of its own', () => {
+  const CODE = 'int send(void* p) { auto e = cudaFree(p); if (e != cudaSuccess) return -1; return 0; }';
+
+  test.each([
+    ['a bool', 'bool send(void* p) { return cudaFree(p) == cudaSuccess; }', 'send(p)'],
+    ['an int', CODE, 'send(p)'],
+    ['an enum', 'Code send(void* p) { if (cudaFree(p)) return Code::failed; return Code::ok; }', 'send(p)'],
+    ["a launch's result", 'int send(void* p) { k<<<1, 1>>>(p); return cudaGetLastError() != cudaSuccess; }', 'send(p)'],
+    ['one that is passed on', `${CODE}\nint relay(void* p) { return send(p); }`, 'relay(p)'],
+  ])('must have that result used: %s', (_, definitions, call) => {
+    expectMarked(`${definitions}\n${inFunction(`${U}${call}; if (${call}) abort(); (void)${call};`)}`);
+  });
+
+  test.each([
+    [
+      'logs the failure',
+      'int send(void* p) { if (cudaFree(p) != cudaSuccess) { puts("failed"); return -1; } return 0; }',
+    ],
+    ['checks it', 'int send(void* p) { CUGUARD_CHECK(cudaFree(p)); return count; }'],
+    ['calls itself', 'int send(void* p) { (void)cudaFree(p); return send(p); }'],
+  ])('is not one that %s', (_, definition) => {
+    expectMarked(`${definition}\n${inFunction('send(p);')}`);
   });
 });

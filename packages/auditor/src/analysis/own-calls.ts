@@ -1,11 +1,13 @@
-// Calls of the repository's own functions that return a library's status.
+// Calls of the repository's own functions that return a library's status, or a code that stands for one.
 import { LIBRARIES } from '@cuguard/catalog';
 import { type Body, type Span, guardsOf, isName } from '@cuguard/cuda-source';
+import { DEEPEST_CALL } from '../limits.ts';
 import { oncePer, remember } from '../maps.ts';
 import { startOfName } from '../project/declarations.ts';
 import { type Project, type Unit, isStatusType, libraryOf } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { READERS } from './effects.ts';
+import { callReportedByResult } from './error-codes.ts';
 import { declaresAt } from './locals.ts';
 import { meaningsAt } from './meanings.ts';
 import { type Call, sitesOf } from './sites.ts';
@@ -24,6 +26,8 @@ function libraryOfType(type: string): string | undefined {
   return LIBRARIES.find(({ statusType, statusEnum }) => stem(type) === stem(statusType) || type === statusEnum)?.name;
 }
 
+const hasResult = (returns: string[]) => returns.length > 0 && !returns.includes('void');
+
 const memoryOf = oncePer(
   (project: Project) => project,
   (project) => {
@@ -31,14 +35,15 @@ const memoryOf = oncePer(
     const aliases = new Map(summaries.flatMap(({ statusAliases }) => statusAliases));
     const isStatus = (word: string) => isStatusType(word) || aliases.has(word);
     const mayReturnOne = ({ returns, mentions }: Definition) =>
-      returns.some(isStatus) || (returns.includes('auto') && mentions.some((name) => libraryOf(name)));
+      returns.some(isStatus) || (hasResult(returns) && mentions.some((name) => libraryOf(name)));
     const functions = summaries.flatMap(({ definitions }) => definitions.filter(mayReturnOne));
     return {
+      depth: 0,
       isStatus,
       aliases,
       names: project.leadingTo(
         functions.map(({ name }) => name).filter((name) => name && !libraryOf(name)),
-        ({ forwards }) => forwards !== undefined,
+        ({ forwards, returns }) => forwards !== undefined || hasResult(returns),
       ),
       statuses: new Map<Definition, Status | undefined>(),
     };
@@ -90,18 +95,31 @@ function statusOfFunction(unit: Unit, { returns, mentions }: Definition): Status
   const returned = calls.filter((call) => values.some(({ from, to }) => call.from === from && call.to === to));
   const library = type ? libraryOfType(aliases.get(type) ?? type) : returns.includes('auto') && returned[0]?.library;
   const onlyForwards = returned.length === values.length && returned.every(({ isInLastError }) => isInLastError);
-  return library
-    ? { library, isInLastError: onlyForwards && !mentions.some((name) => READERS.includes(name)) }
-    : undefined;
+  if (library) return { library, isInLastError: onlyForwards && !mentions.some((name) => READERS.includes(name)) };
+  return hasResult(returns) && body.name !== 'main' ? statusBehindResult(unit) : undefined;
+}
+
+function statusBehindResult(unit: Unit): Status | undefined {
+  const memory = memoryOf(unit.project);
+  if (memory.depth > DEEPEST_CALL) return undefined;
+  memory.depth++;
+  const call = callReportedByResult(unit, [...sitesOf(unit).calls, ...ownCallsIn(unit)]);
+  memory.depth--;
+  return call && { library: call.library, isInLastError: false };
 }
 
 /** The status that all of these return, if they do. */
 function statusOf(project: Project, definitions: Definition[], depth = 0): Status | undefined {
   const statuses = definitions.map((definition) =>
     remember(memoryOf(project).statuses, definition, () => {
+      memoryOf(project).statuses.set(definition, undefined); // for one that comes back to itself
       const [unit] = project.unitsOf(definition);
       const { kind, forwards } = definition;
-      if (!unit || kind !== 'macro') return unit && statusOfFunction(unit, definition);
+      if (!unit || kind !== 'macro')
+        return project
+          .unitsOf(definition)
+          .map((each) => statusOfFunction(each, definition))
+          .find(Boolean);
       if (!forwards || depth > LONGEST_CHAIN_OF_MACROS) return undefined;
       const inner = unit.body.tokens.words.indexOf(forwards.name, unit.body.from);
       return statusOf(project, meaningsAt(unit, inner).definitions, depth + 1);

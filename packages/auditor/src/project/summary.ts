@@ -151,7 +151,7 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       scopes: kind === 'function' ? scopesOf(body).map(({ name }) => intern(name)) : [],
       ...arityOf(body),
       returns: returnTypeOf(body)
-        .filter((word) => word === 'auto' || isName(word))
+        .filter((word) => /^(?:auto|bool|int|void)$/.test(word) || isName(word))
         .map(intern),
     });
   }

@@ -50,8 +50,9 @@ export function returnTypeOf({ tokens, head, nameAt, kind }: Body): string[] {
   const arrow = tokens.outermost(head).find((index) => tokens.at(index) === '->');
   if (arrow !== undefined) return head.to === arrow + 2 ? [tokens.at(arrow + 1)] : [];
   if (kind !== 'function') return kind === 'lambda' ? ['auto'] : [];
-  const hasParameters = tokens.match(head.from, 'template', '<');
-  const from = hasParameters ? Math.max(head.from, tokens.anglePartner(head.from + 1) + 1) : head.from;
+  let { from } = head;
+  while (tokens.match(from, 'template', '<') && tokens.anglePartner(from + 1) > from)
+    from = tokens.anglePartner(from + 1) + 1;
   const words = tokens.outermost({ from, to: nameAt }).map((index) => tokens.at(index));
   const qualifier = words.findIndex((word, index) => word === '<' || (word === '::' && index > 0));
   const type = qualifier < 0 ? words : words.slice(0, qualifier - 1);

@@ -1,8 +1,10 @@
 // Where in the repository a name is used.
 import { type Body, isName } from '@cuguard/cuda-source';
+import { meaningsAt } from '../../analysis/meanings.ts';
 import { addTo, oncePer } from '../../maps.ts';
 import type { Project, Unit } from '../../project/project.ts';
 import { Source } from '../../project/source.ts';
+import type { Definition } from '../../project/summary.ts';
 
 /** A token in a body. */
 export interface Spot {
@@ -51,6 +53,12 @@ export function spotsOf(project: Project, file: string, name: string): Spot[] {
   return source.bodies.flatMap((body) =>
     (positionsIn(body).get(name) ?? []).map((index) => ({ unit: { project, source, body }, index })),
   );
+}
+
+/** What the name at a token may call. The name of a class stands for its constructors. */
+export function calleesAt(unit: Unit, index: number): Definition[] {
+  const name = unit.body.tokens.at(index);
+  return unit.project.classes.has(name) ? unit.project.named(name) : meaningsAt(unit, index).definitions;
 }
 
 /** For a message, as in "main.cu:12". */

@@ -3,18 +3,18 @@ import { type Body, type Span, type Step, isName } from '@cuguard/cuda-source';
 import { stepAfter } from '../../analysis/after-call.ts';
 import { useOf } from '../../analysis/expression.ts';
 import { localDeclarationOf } from '../../analysis/locals.ts';
-import { meaningsAt } from '../../analysis/meanings.ts';
-import { ownCallsIn, ownStatusFunctionsIn } from '../../analysis/own-calls.ts';
+import { ownCallsIn } from '../../analysis/own-calls.ts';
 import { type Call, sitesOf } from '../../analysis/sites.ts';
 import { readsOf } from '../../analysis/variables.ts';
 import { oncePer } from '../../maps.ts';
 import { type Project, type Unit, isStatusType } from '../../project/project.ts';
 import type { Definition } from '../../project/summary.ts';
+import { returnTypeOf } from '../../project/types.ts';
 import { THRUST_VECTOR, kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { callersOf, outerDefinition } from './callers.ts';
 import { branchEnds, endingOf, isInForgivingTry, unitsCalledBy } from './endings.ts';
 import { HAS_SUCCEEDED, stepsUnder } from './handling.ts';
-import { namesLeadingTo, placeOf } from './names.ts';
+import { calleesAt, namesLeadingTo, placeOf } from './names.ts';
 import { hasTestedOutput } from './outputs.ts';
 
 interface Origin {
@@ -52,16 +52,16 @@ const isJump = ({ body, step }: Reaction) =>
 const conditionalStepsOf = ({ body }: Unit): Reaction[] =>
   body.flow.steps.filter(({ guard }) => guard).map((step) => ({ body, step }));
 
-/** For code whose value says nothing of the failure. */
-function survivalIn({ body }: Unit, { from, to }: Span, { place, isKept }: Origin): Survival {
+/** For a try block, a lambda, or a call whose result says nothing of the failure inside it. */
+function untestedSurvival({ body }: Unit, { from, to }: Span, { place, isKept }: Origin): Survival {
   return { from, to, step: body.flow.stepAt(from), place, isKept, testedAt: to, isFlagged: isKept, leaves: false };
 }
 
-/** For a call whose value or output tells of the failure. */
-function survivalOf(unit: Unit, call: Span, origin: Origin): Survival {
+/** For a call whose result or output the function can test. */
+function testedSurvival(unit: Unit, call: Span, origin: Origin): Survival {
   const { body } = unit;
   const { tokens, flow } = body;
-  const survival = survivalIn(unit, call, origin);
+  const survival = untestedSurvival(unit, call, origin);
   const { step } = survival;
   if (!step) return survival;
   const use = useOf(body, call, step);
@@ -87,9 +87,7 @@ function survivalOf(unit: Unit, call: Span, origin: Origin): Survival {
   };
 }
 
-/** Whether a function returns a truth value or a status. */
-const givesVerdict = ({ body: { tokens, head, nameAt } }: Unit) =>
-  tokens.slice({ from: head.from, to: nameAt }).some((word) => word === 'bool' || isStatusType(word));
+const returnsOutcome = (unit: Unit) => returnTypeOf(unit.body).some((word) => word === 'bool' || isStatusType(word));
 
 /** Whether a later `if` names the variable of "call(&count)", and ends the program. */
 function isOutputFatal(unit: Unit, call: Call): boolean {
@@ -116,7 +114,8 @@ function isSurvived(unit: Unit, call: Call): boolean {
   if (kindOf(call.target) === 'read' && sitesOf(unit).calls.some(isChecked)) return false;
   if (ending === 'ignored') return isAnsweredByOutput(unit, call);
   if (looksForGpu(call.target)) return !isOutputFatal(unit, call);
-  return ending === 'survives' || !ownStatusFunctionsIn(unit.project).has(unit.body.name);
+  // A status that is returned as it is leaves the decision to the caller.
+  return ending === 'survives' || !returnTypeOf(unit.body).some(isStatusType);
 }
 
 const namesForCudaIn = oncePer(
@@ -140,8 +139,8 @@ function ownSurvivalsIn(unit: Unit): Survival[] {
     ...ownCallsIn(unit).filter((call) => endingOf(unit, call) === 'survives'),
   ];
   return [
-    ...calls.map((call) => survivalOf(unit, call, originAt(call))),
-    ...forgivingBlocksIn(unit).map((block) => survivalIn(unit, block, originAt(block))),
+    ...calls.map((call) => testedSurvival(unit, call, originAt(call))),
+    ...forgivingBlocksIn(unit).map((block) => untestedSurvival(unit, block, originAt(block))),
   ];
 }
 
@@ -175,15 +174,16 @@ export const survivalsIn = oncePer(
     const survivals = ownSurvivalsIn(unit);
     for (const child of body.children)
       for (const inner of survivalsIn({ ...unit, body: child }))
-        survivals.push(survivalIn(unit, { from: child.head.from, to: child.to }, inner));
+        survivals.push(untestedSurvival(unit, { from: child.head.from, to: child.to }, inner));
     body.forEachToken((word, at) => {
       if (!isName(word) || !namesForCudaIn(project).has(word)) return;
-      const callees = project.classes.has(word) ? project.named(word) : meaningsAt(unit, at).definitions;
       const call = { from: at, to: body.tokens.skip(Math.max(at, body.tokens.argumentsOf(at))) };
-      for (const callee of callees) {
+      for (const callee of calleesAt(unit, at)) {
         const origin = survivorsIn(project).get(callee);
         if (origin)
-          survivals.push((project.unitsOf(callee).some(givesVerdict) ? survivalOf : survivalIn)(unit, call, origin));
+          survivals.push(
+            (project.unitsOf(callee).some(returnsOutcome) ? testedSurvival : untestedSurvival)(unit, call, origin),
+          );
       }
     });
     return survivals;
