@@ -50,8 +50,8 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
   const isLater = ({ at, end }: Event) =>
     !launch || (end > launch.to && (at > launch.from || macrosAt(unit, at).length === 0));
   const isOnOneThread = ({ at }: Event) => {
-    const single = singleRegionAround(unit, at);
-    return region && single && single !== singleRegionAround(unit, launch.from);
+    const single = region && singleRegionAround(unit, at);
+    return single && single !== singleRegionAround(unit, launch.from);
   };
   const checks: Event[] = [];
   let [fallsOut, isInLoop, waits, partly] = [false, false, false, false];

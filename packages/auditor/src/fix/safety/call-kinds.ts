@@ -1,6 +1,7 @@
 // The calls that --fix may check. A call that is not listed is left alone: its status may be an answer, as that of
 // cudaStreamQuery is, or it may be a hint that programs expect to fail, as cudaMemAdvise is.
 import { readSnapshot } from '@cuguard/catalog';
+import { READERS } from '../../analysis/effects.ts';
 import { remember } from '../../maps.ts';
 import { isCubClass } from '../../project/cub.ts';
 import { type Project, libraryOf } from '../../project/project.ts';
@@ -74,7 +75,7 @@ export const THRUST_VECTOR = 'device_vector';
 /** Whether programs call it to learn if there is a GPU at all. */
 export const looksForGpu = (name: string): boolean => /^(?:cudaGetDeviceCount|cuDeviceGetCount|cuInit)$/.test(name);
 
-export const readsLastError = (name: string): boolean => name === 'cudaGetLastError' || name === 'cudaPeekAtLastError';
+export const readsLastError = (name: string): boolean => READERS.includes(name);
 
 /** Every call on a communicator that does not block answers ncclInProgress. */
 export function hasNonBlockingNccl(project: Project): boolean {

@@ -16,15 +16,14 @@ function spotsAround(spot: Spot): Spot[] {
 }
 
 /**
- * Makes a search from a site up through its callers. It finds a survived failure that `affects` the token at which one
- * of them stands, and it does not go above a token that `isClear` of what happened before its function.
+ * Makes a search for an earlier survived failure that `affects` a site. It looks in the site's function, and then at
+ * each call of that function, and so on upwards. It goes no higher than a call at which `stopsAt` holds.
  */
-function searchFor(affects: (survival: Survival, spot: Spot) => boolean, isClear: (spot: Spot) => boolean) {
+function searchFor(affects: (survival: Survival, spot: Spot) => boolean, stopsAt: (spot: Spot) => boolean) {
   const placeFor = (spot: Spot) => {
     for (const each of spotsAround(spot)) {
-      const isApart = ({ from, to }: Survival) => to <= each.index || each.index < from;
-      const found = survivalsIn(each.unit).find((survival) => isApart(survival) && affects(survival, each));
-      if (found || isClear(each)) return { found: found?.place, next: [] };
+      const found = survivalsIn(each.unit).find((survival) => survival.to <= each.index && affects(survival, each));
+      if (found || stopsAt(each)) return { found: found?.place, next: [] };
     }
     return { found: undefined, next: [outerDefinition(spot.unit)] };
   };
@@ -50,32 +49,32 @@ const followsReturn = ({ unit, index }: Spot, since: number) =>
   unit.body.flow.steps.some(({ kind, from, to }) => kind === 'return' && from > since && to < index);
 
 /** Whether a token can be reached after a survived failure. */
-function isStillRunning({ from, step, leaves }: Survival, { unit, index }: Spot): boolean {
+function isReachedAfter({ step, leaves }: Survival, { unit, index }: Spot): boolean {
   const goal = unit.body.flow.stepAt(index);
-  return from < index && !leaves && (!step || hasPath(step, (each) => each === goal));
+  return !leaves && (!step || hasPath(step, (each) => each === goal));
 }
 
-const runsAfter = (survival: Survival, spot: Spot) =>
-  isStillRunning(survival, spot) && !isInBranchForGpu(spot, survival.step);
+const runsDespite = (survival: Survival, spot: Spot) =>
+  isReachedAfter(survival, spot) && !isInBranchForGpu(spot, survival.step);
 
 // e = cudaMalloc(&p, n); HERE; if (e) on_cpu();
 const findUntested = searchFor(
-  ({ from, testedAt }, { index }) => from < index && index < testedAt,
+  ({ testedAt }, { index }) => index < testedAt,
   () => false,
 );
 
 // if (cudaMalloc(&p, n)) has_failed = true; HERE;
 const findFlagged = searchFor(
-  (survival, spot) => survival.isFlagged && runsAfter(survival, spot) && !followsReturn(spot, survival.from),
+  (survival, spot) => survival.isFlagged && runsDespite(survival, spot) && !followsReturn(spot, survival.from),
   (spot) => isInBranchForGpu(spot) || followsReturn(spot, 0),
 );
 
 // if (cudaGetLastError()) warn(); cudaFree(HERE);
-const findCleanedUp = searchFor(runsAfter, (spot) => isInBranchForGpu(spot) || comesWithWork(spot));
+const findCleanedUp = searchFor(runsDespite, (spot) => isInBranchForGpu(spot) || comesWithWork(spot));
 
 // if (has_gpu()) on_gpu(); else on_cpu(); HERE;
 const findFallback = searchFor(
-  (survival, spot) => isStillRunning(survival, spot) && !comesWithWork(spot, survival.from),
+  (survival, spot) => isReachedAfter(survival, spot) && !comesWithWork(spot, survival.from),
   comesWithWork,
 );
 

@@ -1,17 +1,16 @@
 // Whether a call can be made in a run that does not use the GPU. A program with an option for the CPU may still wait in
 // its timer, or reset the device at its end, and on a machine without a GPU each of those fails.
 import { type Step, guardsOf } from '@cuguard/cuda-source';
-import { meaningsAt } from '../../analysis/meanings.ts';
 import { type Call, sitesOf } from '../../analysis/sites.ts';
+import { DEEPEST_CALL } from '../../limits.ts';
 import { oncePer, remember } from '../../maps.ts';
 import type { Project, Unit } from '../../project/project.ts';
 import { CHEVRONS, type Definition } from '../../project/summary.ts';
 import { THRUST_VECTOR, kindOf } from './call-kinds.ts';
 import { callersOf, outerDefinition, searchOfCallers } from './callers.ts';
 import { alwaysEnds } from './endings.ts';
-import { type Spot, namesLeadingTo } from './names.ts';
+import { type Spot, calleesAt, namesLeadingTo } from './names.ts';
 
-const DEEPEST_CALL = 30;
 const DEVICE_MEMORY = /^(?:cudaMalloc(?!Host)|cuMemAlloc(?!Host)|cu(?:da)?Mem(?:cpy|set))/;
 
 const usesGpu = (name: string) =>
@@ -62,9 +61,7 @@ function findUses(unit: Unit, certainty: 'may' | 'must'): Set<Step> {
     const uses = body.tokens.slice(step).some((word, offset) => {
       if (!memoryOf(project).leads.has(word)) return false;
       if (certainty === 'may' || usesGpu(word)) return true;
-      const callees = project.classes.has(word)
-        ? project.named(word)
-        : meaningsAt(unit, step.from + offset).definitions;
+      const callees = calleesAt(unit, step.from + offset);
       return callees.length > 0 && callees.every((callee) => alwaysUsesGpu(project, callee));
     });
     if (uses) steps.add(step);
@@ -106,7 +103,7 @@ function mayAvoidGpu({ unit, index }: Spot): boolean {
   return !step || (hasPath(flow.entry, (each) => each === step, using) && canFinish(unit, step, using));
 }
 
-// A main that never uses the GPU has no choice to make. Its few calls are all that it is for.
+// A program that never uses the GPU, such as one that lists the devices, has no CPU path to protect.
 const searchCallers = searchOfCallers((project, definition) => ({
   found:
     definition.name === 'main' && definition.mentions.some((name) => memoryOf(project).leads.has(name))

@@ -203,7 +203,8 @@ export function whyHandledLater(unit: Unit, site: Call | LaunchSite): string | u
   const reader = isLaunch || site.isInLastError ? findLastErrorTest(spot) : undefined;
   if (reader) return `${reader} reads the last error and goes on, so it may be meant to fail`;
   // A kernel with no arguments needs no memory, so it may warm CUDA up before the program has looked for a GPU.
-  const mayBeFirst = !isLaunch || unit.body.tokens.at(site.to - 2) === '(';
-  const test = (isLaunch ? findTestAfterLaunch(spot) : undefined) ?? (mayBeFirst ? findTestAfterCall(spot) : undefined);
+  const mayWarmUp = isLaunch && unit.body.tokens.at(site.to - 2) === '(';
+  const test =
+    (isLaunch ? findTestAfterLaunch : findTestAfterCall)(spot) ?? (mayWarmUp ? findTestAfterCall(spot) : undefined);
   return test && `${test} tests a later call and goes on, so it may also handle this one's failure`;
 }
