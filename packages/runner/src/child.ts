@@ -5,7 +5,14 @@ import { InputError, findProgram } from '@cuguard/core';
 import { type Environment, withEnvironment } from './environment.ts';
 import type { RunFolder } from './folder.ts';
 import { type Ending, launch } from './launch.ts';
-import { areOwnWordsUtf8, inheritedDescriptors, isInOwnGroup, signalAll, wasToIgnoreHangups } from './proc.ts';
+import {
+  areOwnWordsUtf8,
+  childrenCatching,
+  inheritedDescriptors,
+  isInOwnGroup,
+  signalAll,
+  wasToIgnoreHangups,
+} from './proc.ts';
 import { Witness } from './witness.ts';
 
 const PASSED_ON: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
@@ -67,13 +74,15 @@ export class Child {
   }
 
   private readonly passOn = (signal: NodeJS.Signals): void => {
-    const wasRunning = this.pid !== undefined;
+    // The command may be running before its pid is known here. If it has no handler yet, a second signal does no harm.
+    const running = this.pid === undefined ? childrenCatching(signal) : [this.pid];
+    const wasSentToAll = this.witness.alsoGot(signal);
     void this.started.then(async () => {
       if (this.pid === undefined) {
         this.wasInterrupted ||= signal !== 'SIGHUP' || !this.ignoresHangups;
         return;
       }
-      const isForAll = wasRunning && (await this.witness.alsoGot(signal));
+      const isForAll = running.includes(this.pid) && (await wasSentToAll);
       this.signalUnlessReached(signal, isForAll);
     });
   };

@@ -1,6 +1,7 @@
 // What a run needs of the operating system. This is the Linux version.
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A process may end at any moment, or be another user's. */
@@ -36,9 +37,21 @@ export const ownEnvironment = () => readFileSync('/proc/self/environ', 'latin1')
 
 export const isInOwnGroup = (pid: number) => statusOf(pid)[2] === statusOf(process.pid)[2];
 
+const allProcesses = () => readdirSync('/proc').map(Number).filter(Number.isInteger);
+
+/** The children of this process that have started their program, and have a handler for a signal. */
+export function childrenCatching(signal: NodeJS.Signals): number[] {
+  const FORKED_WITHOUT_EXEC = 0x40;
+  return allProcesses().filter((pid) => {
+    const { 1: parent, 6: flags, 31: caught } = statusOf(pid);
+    const catches = (Number(caught) & (1 << (constants.signals[signal] - 1))) !== 0;
+    return Number(parent) === process.pid && (Number(flags) & FORKED_WITHOUT_EXEC) === 0 && catches;
+  });
+}
+
 /** `root` and its descendants, with the orphans that were started with this line in their environment. */
 export function familyOf(root: number | undefined, marker: string): number[] {
-  const all = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  const all = allProcesses();
   const isMarked = (pid: number) =>
     orNothing(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(marker));
   const family = new Set(all.filter((pid) => pid === root || isMarked(pid)));

@@ -9,6 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** A scheduler signals a job's processes one after another. */
 const MILLISECONDS_FOR_SENDER = 50;
 
+/** On a busy machine, Node hears of its own signal well after the shell has told of the same one. */
+const MILLISECONDS_FOR_MATCH = 1000;
+
 /** It answers each line with a full stop, once its traps have run. A trap makes `read` fail, as the end of input does. */
 const scriptFor = (signals: string[]) => `
   for name in ${signals.map((signal) => signal.slice(3)).join(' ')}; do trap "echo SIG$name; trapped=1" $name; done
@@ -16,7 +19,7 @@ const scriptFor = (signals: string[]) => `
 
 export class Witness {
   private readonly shell: ChildProcessByStdio<Writable, Readable, null>;
-  private readonly seenAt = new Map<string, number>();
+  private readonly lastSeen = new Map<string, { at: number; isMatched: boolean }>();
   private readonly waiting: (() => void)[] = [];
   private hasEnded = false;
 
@@ -28,7 +31,7 @@ export class Witness {
     });
     createInterface(this.shell.stdout).on('line', (line) => {
       if (line === '.') this.waiting.shift()?.();
-      else this.seenAt.set(line, performance.now());
+      else this.lastSeen.set(line, { at: performance.now(), isMatched: false });
     });
     const end = () => {
       this.hasEnded = true;
@@ -51,10 +54,14 @@ export class Witness {
 
   /** To be called as cuguard gets the signal. */
   async alsoGot(signal: NodeJS.Signals): Promise<boolean> {
-    const since = performance.now() - MILLISECONDS_FOR_SENDER;
+    const gotAt = performance.now();
     await sleep(MILLISECONDS_FOR_SENDER);
     await this.caughtUp();
-    return (this.seenAt.get(signal) ?? -Infinity) >= since;
+    const seen = this.lastSeen.get(signal);
+    // The shell tells only once of two signals that come together, so a match may be used again, but only briefly.
+    if (!seen || gotAt - seen.at > (seen.isMatched ? MILLISECONDS_FOR_SENDER : MILLISECONDS_FOR_MATCH)) return false;
+    seen.isMatched = true;
+    return true;
   }
 
   end(): void {

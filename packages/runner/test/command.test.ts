@@ -29,9 +29,22 @@ describe('each signal arrives once', () => {
     ['sent to the process group', 'kill -TERM -$RUN', 1],
     ['sent to the group, and later to cuguard', 'kill -TERM -$RUN; sleep 0.4; kill $RUN', 2],
     ['sent to each process in turn', 'kill $RUN $(cat /proc/$RUN/task/*/children)', 1],
+    ['sent to each process, and to cuguard last', 'kill $(cat /proc/$RUN/task/*/children); sleep 0.2; kill $RUN', 1],
+    [
+      'sent to its children, and much later to cuguard',
+      'kill $(cat /proc/$RUN/task/*/children); sleep 3; kill $RUN',
+      2,
+    ],
   ])('%s', ([, send, times]) => {
     const result = inShell(['sh', '-c', counting(send)], { detached: true });
     expect(result).toMatchObject({ exit: 0, stdout: 'got\n'.repeat(times) });
+  });
+
+  test('sent to the group as the command starts, on a busy machine', () => {
+    const one = `setsid -w sh -c 'RUN=$$ exec "$@"' sh "$@"`;
+    const command = [process.execPath, CUGUARD, 'run', 'sh', '-c', counting('kill -TERM -$RUN')];
+    const { stdout } = run('sh', ['-c', `for i in $(seq 24); do ${one} & done; wait`, 'sh', ...command]);
+    expect(stdout).toBe('got\n'.repeat(24));
   });
 
   test('sent to a process group that the command has left', () => {
