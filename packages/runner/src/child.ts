@@ -74,15 +74,16 @@ export class Child {
   }
 
   private readonly passOn = (signal: NodeJS.Signals): void => {
-    // The command may be running before its pid is known here. If it has no handler yet, a second signal does no harm.
-    const running = this.pid === undefined ? childrenCatching(signal) : [this.pid];
+    // The command starts a moment before its pid is known here, so it may already have handled this signal. A command
+    // that has no handler yet cannot handle it twice, and is always sent it.
+    const mayHaveHandled = this.pid === undefined ? childrenCatching(signal) : [this.pid];
     const wasSentToAll = this.witness.alsoGot(signal);
     void this.started.then(async () => {
       if (this.pid === undefined) {
         this.wasInterrupted ||= signal !== 'SIGHUP' || !this.ignoresHangups;
         return;
       }
-      const isForAll = running.includes(this.pid) && (await wasSentToAll);
+      const isForAll = mayHaveHandled.includes(this.pid) && (await wasSentToAll);
       this.signalUnlessReached(signal, isForAll);
     });
   };

@@ -13,7 +13,7 @@ function orNothing<Result>(action: () => Result): Result | undefined {
   }
 }
 
-/** The fields that follow the program's name. */
+/** The fields of /proc/PID/stat that follow the program's name. Index 0 is field 3 in proc(5). */
 function statusOf(pid: number): string[] {
   return orNothing(() => readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/^.*\) /s, ''))?.split(' ') ?? [];
 }

@@ -58,8 +58,11 @@ export class Witness {
     await sleep(MILLISECONDS_FOR_SENDER);
     await this.caughtUp();
     const seen = this.lastSeen.get(signal);
-    // The shell tells only once of two signals that come together, so a match may be used again, but only briefly.
-    if (!seen || gotAt - seen.at > (seen.isMatched ? MILLISECONDS_FOR_SENDER : MILLISECONDS_FOR_MATCH)) return false;
+    if (!seen) return false;
+    // The shell prints one line for two signals that come together. So a line that has been matched to one of
+    // cuguard's signals can match another, but only if that one came right after it.
+    const limit = seen.isMatched ? MILLISECONDS_FOR_SENDER : MILLISECONDS_FOR_MATCH;
+    if (gotAt - seen.at > limit) return false;
     seen.isMatched = true;
     return true;
   }
