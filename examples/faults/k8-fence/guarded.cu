@@ -38,9 +38,9 @@ static void run(void (*kernel)(float*, int), int size, int beyond) {
   EXPECT(result == std::vector<float>(size, 7));
 }
 
-static void read_beyond() {
+static void read_at(int index) {
   device_buffer<float> values(1001), result(1);
-  cuguard::launch(peek, {cuguard::grid(1), cuguard::block(1)}, values.data() + 1001, result.data());
+  cuguard::launch(peek, {cuguard::grid(1), cuguard::block(1)}, values.data() + index, result.data());
   cuguard::synchronize(nullptr);
 }
 
@@ -79,7 +79,8 @@ int main(int argc, char** argv) {
                       {"one-past-whole-vectors", [] { run(fill, 1000, 1); }},
                       {"four-past", [] { run(fill, 1001, 4); }},
                       {"pinned", [] { run<cuguard::pinned_buffer<float>>(fill, 1001, 1); }},
-                      {"read", read_beyond},
+                      {"read", [] { read_at(1001); }},
+                      {"read-before", [] { read_at(-1); }},
                       {"vectorised", [] { run(fill_vectorised, 1001, 0); }},
                       {"healthy", [] { healthy(false); }},
                       {"healthy-vectorised", [] { healthy(true); }}});

@@ -71,7 +71,7 @@ test('--prefix leaves our name only in words, and in the memory, variables and s
   const text = Object.values(contentsOf(cwd)).join('');
   expect(
     text.match(
-      /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER|EXECUTABLE)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
+      /.*(CUGUARD(?!_(TRACE|REPORT|FENCE|RUN_FENCE|REQUIRE_GPU|CPU|THREAD_ORDER|EXECUTABLE)\b)|namespace cuguard|cuguard(::|_|\/)).*/g,
     ),
   ).toEqual(
     ['GUARDS', 'ON_FAILURE'].flatMap((name) => [

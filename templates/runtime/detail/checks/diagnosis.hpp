@@ -45,10 +45,11 @@ CUGUARD_DETAIL_COLD void describe_lost_context(report& out, const char* call, bo
     out.fact("context_status", "%s", fault.name);
   }
   if (!is_from_guard) out.line("%s", fault.advice);
-  const fence_mode fence = is_from_guard ? fence_mode::off : read_fence_mode();
-  if (fence != fence_mode::off && fault.code == cudaErrorIllegalAddress)
-    out.line("CUGUARD_FENCE is on, so this may be an access past the end of a buffer.");
-  if (fence == fence_mode::exact && fault.code == cudaErrorMisalignedAddress)
+  const fence_mode fence = is_from_guard ? cuguard_detail_fence_off : read_fence_mode();
+  if (fence != cuguard_detail_fence_off && fault.code == cudaErrorIllegalAddress)
+    out.line("CUGUARD_FENCE is on, so this may be an access %s of a buffer.",
+             fence == cuguard_detail_fence_start ? "before the start" : "past the end");
+  if (fence == cuguard_detail_fence_exact && fault.code == cudaErrorMisalignedAddress)
     out.line("CUGUARD_FENCE=exact aligns a buffer only for its elements. Vector accesses need CUGUARD_FENCE=1.");
   out.line("The CUDA context is lost. Restart the process to use this GPU again.");
 }

@@ -81,15 +81,15 @@ class buffer : any_buffer {
     size_ = static_cast<std::size_t>(count.bits);
     if (size_ == 0) return;
     allocation memory{};
-    const fence_mode fence = read_fence_mode();
-    memory.bytes = round_up(size_bytes(), fence == fence_mode::aligned ? 16 : 1);
-    const bool is_fenced = fence != fence_mode::off;
-    const auto allocate = is_fenced ? Memory::allocate_fenced : Memory::allocate;
+    memory.bytes = size_bytes();
+    const fence_mode fence = read_fence_mode(Memory::is_on_host);
+    const bool is_fenced = fence != cuguard_detail_fence_off;
+    const auto allocate = [&] { return is_fenced ? Memory::allocate_fenced(memory, fence) : Memory::allocate(memory); };
     catch_up_on_releases();
-    cudaError_t code = allocate(memory);
+    cudaError_t code = allocate();
     if (code == cudaErrorMemoryAllocation && run_deferred_releases()) {
       settle(code);
-      code = allocate(memory);
+      code = allocate();
     }
     if (code != cudaSuccess)
       raise_failed_allocation(code, is_fenced ? Memory::fenced_call : Memory::allocate_call, size_bytes(),

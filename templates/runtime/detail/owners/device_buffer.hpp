@@ -14,8 +14,8 @@ struct device_memory {
   CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle& memory) noexcept {
     return cudaMalloc(&memory.data, memory.bytes);
   }
-  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory) noexcept {
-    return allocate_fenced_on_device(memory);
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory, fence_mode mode) noexcept {
+    return allocate_fenced_on_device(memory, mode);
   }
   CUGUARD_DETAIL_LOCAL static cudaError_t release(const handle& memory) noexcept {
     return memory.mapped ? free_fenced_on_device(memory) : cudaFree(memory.data);

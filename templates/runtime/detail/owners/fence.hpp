@@ -1,4 +1,4 @@
-// Allocates memory that ends at an unmapped page, so that any kernel which runs past its end faults at once.
+// Allocates memory that lies against an unmapped page, so that a kernel which steps outside it faults at once.
 #pragma once
 
 #include <cstddef>
@@ -16,57 +16,21 @@ namespace detail {
 struct allocation {
   void* data;
   context_ref context;
+  std::size_t bytes;
   // The rest is needed only under the fence.
-  std::size_t bytes;   // from `data` to the fence
-  std::size_t mapped;  // from the start of the first page to the fence; 0 if there is no fence
+  char* first_page;
+  std::size_t mapped;  // 0 if there is no fence
   std::size_t page;
   int device;
 };
 
-CUGUARD_DETAIL_TRIVIAL inline std::size_t round_up(std::size_t bytes, std::size_t unit) noexcept {
-  return (bytes + unit - 1) / unit * unit;
+CUGUARD_DETAIL_COLD bool find_paging(cuguard_detail_paging& driver) noexcept {
+#define CUGUARD_DETAIL_FIND(name, symbol, ...) \
+  if (!find_in_driver(#symbol, &driver.name)) return false;
+  CUGUARD_DETAIL_PAGE_FUNCTIONS(CUGUARD_DETAIL_FIND)
+#undef CUGUARD_DETAIL_FIND
+  return true;
 }
-
-CUGUARD_DETAIL_TRIVIAL inline char* first_page(const allocation& memory) noexcept {
-  return static_cast<char*>(memory.data) + memory.bytes - memory.mapped;
-}
-
-// The driver's virtual memory interface. Its statuses have the runtime's numbers.
-struct virtual_memory {
-  struct location {
-    int type;  // 1 for a device
-    int device;
-  };
-  struct properties {
-    int type;  // 1 for memory that stays where it is
-    int handle_types;
-    location where;
-    void* unused[2];
-  };
-  struct access {
-    location from;
-    int rights;  // 3 to read and write
-  };
-  using flags = unsigned long long;
-  using handle = unsigned long long;
-
-  CUGUARD_DETAIL_COLD bool find() noexcept {
-    return find_in_driver("cuMemGetAllocationGranularity", &granularity) &&
-           find_in_driver("cuMemAddressReserve", &reserve) && find_in_driver("cuMemAddressFree", &unreserve) &&
-           find_in_driver("cuMemCreate", &create) && find_in_driver("cuMemRelease", &release) &&
-           find_in_driver("cuMemMap", &map) && find_in_driver("cuMemUnmap", &unmap) &&
-           find_in_driver("cuMemSetAccess", &allow);
-  }
-
-  cudaError_t (*granularity)(std::size_t*, const properties*, int);
-  cudaError_t (*reserve)(char**, std::size_t, std::size_t, char*, flags);
-  cudaError_t (*unreserve)(char*, std::size_t);
-  cudaError_t (*create)(handle*, std::size_t, const properties*, flags);
-  cudaError_t (*release)(handle);
-  cudaError_t (*map)(char*, std::size_t, std::size_t, handle, flags);
-  cudaError_t (*unmap)(char*, std::size_t);
-  cudaError_t (*allow)(char*, std::size_t, const access*, std::size_t);
-};
 
 // Both kinds start as cudaMalloc does, by making the context or failing with its fault.
 CUGUARD_DETAIL_COLD cudaError_t start_fenced(allocation& memory) noexcept {
@@ -81,48 +45,32 @@ CUGUARD_DETAIL_COLD cudaError_t wait_for_users(const allocation& memory) noexcep
 }
 
 // `memory.bytes` is given. The addresses on both sides stay reserved, so that nothing else can be mapped there.
-CUGUARD_DETAIL_COLD cudaError_t allocate_fenced_on_device(allocation& memory) noexcept {
-  virtual_memory driver;
-  cudaError_t code = start_fenced(memory);
-  if (code != cudaSuccess) return code;
-  if (!driver.find()) return cudaErrorNotSupported;
-  const virtual_memory::properties wanted{1, 0, {1, memory.device}, {}};
-  if ((code = driver.granularity(&memory.page, &wanted, 0)) != cudaSuccess) return code;
-  memory.mapped = round_up(memory.bytes, memory.page);
+// The driver's statuses have the runtime's numbers.
+CUGUARD_DETAIL_COLD cudaError_t allocate_fenced_on_device(allocation& memory, fence_mode mode) noexcept {
+  cuguard_detail_paging driver;
+  if (const cudaError_t code = start_fenced(memory)) return code;
+  if (!find_paging(driver)) return cudaErrorNotSupported;
+  const cuguard_detail_page_kind kind{1, 0, {1, memory.device}, nullptr, 0, 0, {}};
+  if (const int code = driver.page_size(&memory.page, &kind, 0)) return static_cast<cudaError_t>(code);
+  memory.mapped = cuguard_detail_round_up(memory.bytes, memory.page);
 
-  virtual_memory::handle pages = 0;
   char* reserved = nullptr;
-  if ((code = driver.create(&pages, memory.mapped, &wanted, 0)) != cudaSuccess) return code;
-  code = driver.reserve(&reserved, memory.mapped + 2 * memory.page, 0, nullptr, 0);
-  char* const start = code == cudaSuccess ? reserved + memory.page : nullptr;
-  if (code == cudaSuccess) code = driver.map(start, memory.mapped, 0, pages, 0);
-  (void)driver.release(pages);  // the mapping keeps them
-  virtual_memory::access access{{1, memory.device}, 3};
-  if (code == cudaSuccess && (code = driver.allow(start, memory.mapped, &access, 1)) != cudaSuccess)
-    (void)driver.unmap(start, memory.mapped);
-  if (code != cudaSuccess) {
-    if (start) (void)driver.unreserve(reserved, memory.mapped + 2 * memory.page);
-    return code;
-  }
-  memory.data = start + memory.mapped - memory.bytes;
-
-  // cudaDeviceEnablePeerAccess does nothing for such memory, so every device that could be given it has it.
-  int devices = 0, is_peer = 0;
-  (void)cudaGetDeviceCount(&devices);
-  for (int& other = access.from.device = 0; other < devices; ++other) {
-    if (other != memory.device && cudaDeviceCanAccessPeer(&is_peer, other, memory.device) == cudaSuccess && is_peer)
-      (void)driver.allow(start, memory.mapped, &access, 1);
-  }
-  return cudaSuccess;
+  const std::size_t reserved_bytes = memory.mapped + 2 * memory.page;
+  if (driver.reserve(&reserved, reserved_bytes, 0, nullptr, 0) != 0) return cudaErrorMemoryAllocation;
+  memory.first_page = reserved + memory.page;
+  memory.data = memory.first_page + cuguard_detail_fenced_offset(mode, memory.bytes, memory.mapped);
+  const int code = cuguard_detail_map_pages(&driver, memory.first_page, memory.mapped, &kind, memory.device);
+  if (code != 0) (void)driver.unreserve(reserved, reserved_bytes);
+  return static_cast<cudaError_t>(code);
 }
 
 CUGUARD_DETAIL_COLD cudaError_t free_fenced_on_device(const allocation& memory) noexcept {
-  virtual_memory driver;
-  cudaError_t code = wait_for_users(memory);
-  if (code == cudaSuccess)
-    code = driver.find() ? driver.unmap(first_page(memory), memory.mapped) : cudaErrorNotSupported;
-  if (code == cudaSuccess) code = driver.unreserve(first_page(memory) - memory.page, memory.mapped + 2 * memory.page);
-  return code;
+  cuguard_detail_paging driver;
+  if (const cudaError_t code = wait_for_users(memory)) return code;
+  if (!find_paging(driver)) return cudaErrorNotSupported;
+  int code = driver.unmap(memory.first_page, memory.mapped);
+  if (code == 0) code = driver.unreserve(memory.first_page - memory.page, memory.mapped + 2 * memory.page);
+  return static_cast<cudaError_t>(code);
 }
 
 // A pinned buffer has one address for the host and for kernels. Some systems, such as WSL2, give kernels another
@@ -140,23 +88,24 @@ CUGUARD_DETAIL_COLD bool can_fence_on_host() noexcept {
   return has_one_address;
 }
 
-CUGUARD_DETAIL_COLD cudaError_t allocate_fenced_on_host(allocation& memory) noexcept {
+CUGUARD_DETAIL_COLD cudaError_t allocate_fenced_on_host(allocation& memory, fence_mode mode) noexcept {
   cudaError_t code = start_fenced(memory);
   if (code != cudaSuccess) return code;
   memory.page = os::fence_bytes;
-  memory.mapped = round_up(memory.bytes, memory.page);
+  memory.mapped = cuguard_detail_round_up(memory.bytes, memory.page);
   char* const start = os::map_between_fences(memory.mapped);
   if (!start) return cudaErrorMemoryAllocation;
   code = cudaHostRegister(start, memory.mapped, cudaHostRegisterMapped | cudaHostRegisterPortable);
   if (code != cudaSuccess) os::unmap_with_fences(start, memory.mapped);
-  memory.data = start + memory.mapped - memory.bytes;
+  memory.first_page = start;
+  memory.data = start + cuguard_detail_fenced_offset(mode, memory.bytes, memory.mapped);
   return code;
 }
 
 CUGUARD_DETAIL_COLD cudaError_t free_fenced_on_host(const allocation& memory) noexcept {
   cudaError_t code = wait_for_users(memory);
-  if (code == cudaSuccess) code = cudaHostUnregister(first_page(memory));
-  if (code == cudaSuccess) os::unmap_with_fences(first_page(memory), memory.mapped);
+  if (code == cudaSuccess) code = cudaHostUnregister(memory.first_page);
+  if (code == cudaSuccess) os::unmap_with_fences(memory.first_page, memory.mapped);
   return code;
 }
 

@@ -1,26 +1,27 @@
-// CUGUARD_FENCE, which makes each buffer end at an unmapped page.
+// CUGUARD_FENCE, which puts each buffer against an unmapped page.
 #pragma once
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
-#include "../base/config.hpp"
+#include "../c/fence.h"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-enum class fence_mode { off, aligned, exact };
+using fence_mode = cuguard_detail_fence_mode;
 
-CUGUARD_DETAIL_COLD fence_mode read_fence_mode() noexcept {
-  const char* const value = std::getenv("CUGUARD_FENCE");
-  if (!value || !*value || std::strcmp(value, "0") == 0 || std::strcmp(value, "off") == 0) return fence_mode::off;
-  if (std::strcmp(value, "1") == 0) return fence_mode::aligned;
-  if (std::strcmp(value, "exact") == 0) return fence_mode::exact;
+// `cuguard run --fence` fences device memory itself, from behind cudaMalloc, and leaves pinned buffers to us.
+CUGUARD_DETAIL_COLD fence_mode read_fence_mode(bool is_for_host = false) noexcept {
+  const char* value = is_for_host ? std::getenv(CUGUARD_DETAIL_RUN_FENCE_VARIABLE) : nullptr;
+  if (!value) value = std::getenv("CUGUARD_FENCE");
+  const fence_mode mode = cuguard_detail_fence_named(value);
+  if (mode != cuguard_detail_fence_unknown) return mode;
   static bool has_warned = false;
   if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
-    std::fprintf(stderr, "cuguard: CUGUARD_FENCE is \"%s\", which is not 1, exact or 0, so nothing is fenced\n", value);
-  return fence_mode::off;
+    std::fprintf(stderr, "cuguard: CUGUARD_FENCE is \"%s\", which is not 1, exact, start or 0, so nothing is fenced\n",
+                 value);
+  return cuguard_detail_fence_off;
 }
 
 }  // namespace detail

@@ -14,8 +14,8 @@ struct pinned_memory {
   CUGUARD_DETAIL_LOCAL static cudaError_t allocate(handle& memory) noexcept {
     return cudaMallocHost(&memory.data, memory.bytes);
   }
-  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory) noexcept {
-    return can_fence_on_host() ? allocate_fenced_on_host(memory) : allocate(memory);
+  CUGUARD_DETAIL_LOCAL static cudaError_t allocate_fenced(handle& memory, fence_mode mode) noexcept {
+    return can_fence_on_host() ? allocate_fenced_on_host(memory, mode) : allocate(memory);
   }
   CUGUARD_DETAIL_LOCAL static cudaError_t release(const handle& memory) noexcept {
     return memory.mapped ? free_fenced_on_host(memory) : cudaFreeHost(memory.data);

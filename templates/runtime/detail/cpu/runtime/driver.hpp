@@ -51,25 +51,23 @@ inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cu
 
 using flags = unsigned long long;
 
-CUDA_ON_CPU_UNTYPED cudaError_t granularity(std::size_t* result, const void*, int) {
-  return give(result, os::largest_page);
-}
+CUDA_ON_CPU_UNTYPED int granularity(std::size_t* result, const void*, int) { return give(result, os::largest_page); }
 
-CUDA_ON_CPU_UNTYPED cudaError_t create(flags* handle, std::size_t bytes, const void*, flags) {
+CUDA_ON_CPU_UNTYPED int create(flags* handle, std::size_t bytes, const void*, flags) {
   return quiet_call(asks, nullptr, [=] {
     return bytes > total_bytes() - device.used_bytes ? cudaErrorMemoryAllocation : give(handle, 1);
   });
 }
 
-inline cudaError_t release(flags) { return cudaSuccess; }
+inline int release(flags) { return cudaSuccess; }
 
-inline cudaError_t reserve(char** result, std::size_t bytes, std::size_t, char*, flags) {
+inline int reserve(char** result, std::size_t bytes, std::size_t, char*, flags) {
   return (*result = os::reserve_pages(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
-inline cudaError_t unreserve(char* start, std::size_t bytes) { return os::release_pages(start, bytes), cudaSuccess; }
+inline int unreserve(char* start, std::size_t bytes) { return os::release_pages(start, bytes), cudaSuccess; }
 
-inline cudaError_t map(char* start, std::size_t bytes, std::size_t, flags, flags) {
+inline int map(char* start, std::size_t bytes, std::size_t, flags, flags) {
   return quiet_call(asks, nullptr, [=] {
     if (!os::open_pages(start, bytes)) return cudaErrorMemoryAllocation;
     os::poison(start, bytes);
@@ -79,7 +77,7 @@ inline cudaError_t map(char* start, std::size_t bytes, std::size_t, flags, flags
   });
 }
 
-inline cudaError_t unmap(char* start, std::size_t bytes) {
+inline int unmap(char* start, std::size_t bytes) {
   return quiet_call(asks, nullptr, [=] {
     device.memory.remove(region_from(start));
     device.used_bytes -= bytes;
@@ -87,7 +85,10 @@ inline cudaError_t unmap(char* start, std::size_t bytes) {
   });
 }
 
-CUDA_ON_CPU_UNTYPED cudaError_t allow(char*, std::size_t, const void*, std::size_t) { return cudaSuccess; }
+CUDA_ON_CPU_UNTYPED int allow(char*, std::size_t, const void*, std::size_t) { return cudaSuccess; }
+
+inline int count_devices(int* result) { return give(result, 1); }
+inline int can_reach(int* result, int, int) { return give(result, 0); }
 
 // Null for any other.
 inline void* find(const char* name) noexcept {
@@ -113,6 +114,8 @@ inline void* find(const char* name) noexcept {
   offer("cuMemMap", map);
   offer("cuMemUnmap", unmap);
   offer("cuMemSetAccess", allow);
+  offer("cuDeviceGetCount", count_devices);
+  offer("cuDeviceCanAccessPeer", can_reach);
   return found;
 }
 
