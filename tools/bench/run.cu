@@ -1,5 +1,6 @@
 // Plain kernels, timed from the host, for `cuguard run`. With "busy", it fills the GPU for seconds, for a large dump.
 // With "memory", it prints its resident memory in KiB early and late in ten million launches from several lines.
+// With "many", it times 100,000 small allocations that are all live at once.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -64,6 +65,14 @@ void watch_memory() {
   }
 }
 
+void allocate_many() {
+  static float* all[100'000];
+  time("allocating and freeing 100,000 buffers of 16 bytes", 1, [] {
+    for (float*& each : all) require(cudaMalloc(&each, 16));
+    for (float* const each : all) require(cudaFree(each));
+  });
+}
+
 int main(int argc, char** argv) {
   const char* const mode = argc > 1 ? argv[1] : "";
   cudaDeviceProp gpu;
@@ -79,6 +88,7 @@ int main(int argc, char** argv) {
     return cudaDeviceSynchronize();
   }
   if (std::strcmp(mode, "memory") == 0) watch_memory();
+  if (std::strcmp(mode, "many") == 0) allocate_many();
   const int launches = std::atoi(mode);
   if (launches == 0) return 0;
   time("saxpy", launches, [=] { saxpy<<<count / 256, 256>>>(in, out); });

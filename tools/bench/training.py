@@ -1,4 +1,7 @@
-"""Times the training steps of two models in bfloat16. Prints the GPU, then each model's median step in microseconds."""
+"""Times the training steps of two models in bfloat16. Prints the GPU, then each model's median step in microseconds.
+
+The first argument is the number of steps. A second names the one model to train.
+"""
 
 import statistics
 import sys
@@ -10,8 +13,10 @@ import torchvision
 steps = int(sys.argv[1])
 
 
-def time_steps(name, model, batch):
-    model = model.cuda()
+def time_steps(name, model, *shape):
+    if sys.argv[2:] not in ([], [name]):
+        return
+    model, batch = model.cuda(), torch.randn(shape, device="cuda")
     optimizer = torch.optim.AdamW(model.parameters())
     times = []
     for _ in range(steps):
@@ -28,5 +33,5 @@ def time_steps(name, model, batch):
 
 print(torch.cuda.get_device_name())
 layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True)
-time_steps("transformer", torch.nn.TransformerEncoder(layer, 6), torch.randn(32, 256, 512, device="cuda"))
-time_steps("ResNet-18", torchvision.models.resnet18(), torch.randn(64, 3, 224, 224, device="cuda"))
+time_steps("transformer", torch.nn.TransformerEncoder(layer, 6), 32, 256, 512)
+time_steps("ResNet-18", torchvision.models.resnet18(), 64, 3, 224, 224)

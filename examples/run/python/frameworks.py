@@ -1,12 +1,12 @@
 """A small job for each framework, named by the first argument. Each prints a result that is the same on every run.
 
-With a second argument, those that launch kernels of their own store far outside their array instead. A comment that
-names a job marks its launch.
+A second argument moves the stores of those that launch kernels of their own by that many elements. Comments mark a
+job's launch and its array.
 """
 
 import sys
 
-offset = 1 << 40 if len(sys.argv) > 2 else 0
+offset = int(sys.argv[2]) if len(sys.argv) > 2 else 0
 
 
 def model_and_batch():
@@ -67,6 +67,38 @@ def torch_nccl():
     return result
 
 
+def torch_streams():
+    import torch
+
+    side, total = torch.cuda.Stream(), torch.zeros(1 << 20, device="cuda")
+    for i in range(2000):
+        made = torch.full((1 << 20,), float(i % 7), device="cuda")
+        if i % 100 < 50:
+            total += made
+            continue
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            torch.cuda._sleep(100_000)
+            total += made * 2
+        made.record_stream(side)
+        if i % 100 == 99:
+            torch.cuda.current_stream().wait_stream(side)
+    return total.double().sum().item()
+
+
+def add_one(_, tensor):
+    tensor += 1
+    tensor.sum().item()
+
+
+def torch_shared():
+    import torch
+
+    tensor = torch.arange(1000.0, device="cuda")
+    torch.multiprocessing.spawn(add_one, (tensor,))
+    return tensor.sum().item()
+
+
 def triton_job():
     global tl
     import torch
@@ -77,7 +109,7 @@ def triton_job():
     def fill(out, offset):
         tl.store(out + offset + tl.arange(0, 32), 2.0)
 
-    out = torch.zeros(32, device="cuda")
+    out = torch.zeros(32, device="cuda")  # triton-array
     fill[(1,)](out, offset)  # triton
     return out.sum().item()
 
@@ -86,9 +118,24 @@ def cupy_job():
     import cupy
 
     fill = cupy.RawKernel('extern "C" __global__ void fill(float* out, long at) { out[at + threadIdx.x] = 2; }', "fill")
-    out = cupy.zeros(32, cupy.float32)
+    out = cupy.zeros(32, cupy.float32)  # cupy-array
     fill((1,), (32,), (out, cupy.int64(offset)))  # cupy
     return float(out @ out)
+
+
+def cupy_graphed():
+    import cupy
+
+    x, out = cupy.arange(1000, dtype=cupy.float32), cupy.zeros(1000, cupy.float32)
+    out += x * 2 + 1
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        out += x * 2 + 1
+        graph = stream.end_capture()
+        graph.launch()
+        graph.launch()
+        return float(out.sum())
 
 
 def jax_job():
@@ -113,7 +160,7 @@ def numba_job():
     def fill(out, offset):
         out[offset + cuda.threadIdx.x] = 2
 
-    out = cuda.to_device(numpy.zeros(32, numpy.float32))
+    out = cuda.to_device(numpy.zeros(32, numpy.float32))  # numba-array
     fill[1, 32](out, offset)  # numba
     return float(out.copy_to_host().sum())
 
@@ -130,11 +177,15 @@ jobs = {
     "torch-eager": torch_eager,
     "torch-compiled": torch_compiled,
     "torch-graphed": torch_graphed,
+    "torch-streams": torch_streams,
+    "torch-shared": torch_shared,
     "nccl": torch_nccl,
     "triton": triton_job,
     "cupy": cupy_job,
+    "cupy-graphed": cupy_graphed,
     "jax": jax_job,
     "numba": numba_job,
     "mpi": mpi_job,
 }
-sys.stdout.write(f"{jobs[sys.argv[1]]()}\n")
+if __name__ == "__main__":
+    sys.stdout.write(f"{jobs[sys.argv[1]]()}\n")

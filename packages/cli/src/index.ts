@@ -144,10 +144,15 @@ program
     (name, earlier: string[] | undefined) => [...(earlier ?? []), name],
   )
   .addOption(
+    new Option('--fence [mode]', 'put an unmapped page after each allocation, or with start before it')
+      .choices(['aligned', 'exact', 'start'])
+      .preset('aligned'),
+  )
+  .addOption(
     new Option('--sanitize [tool]', 'run compute-sanitizer instead, which is slow but sees more')
       .choices(['memcheck', 'racecheck', 'initcheck', 'synccheck'])
       .preset('memcheck')
-      .conflicts(['keep', 'tolerate']),
+      .conflicts(['keep', 'tolerate', 'fence']),
   )
   .passThroughOptions()
   .action(async (command: string[], options: RunFlags) => {

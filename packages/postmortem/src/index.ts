@@ -1,4 +1,6 @@
 export { explain } from './explain.ts';
+export { examineDamage } from './fence/damage.ts';
+export type { Fence, FenceMode } from './fence/format.ts';
 export { readStream } from './read-stream.ts';
 export { examineFailures } from './run/failures.ts';
 export { describeRun } from './run/describe.ts';

@@ -5,6 +5,7 @@
 #include "preload.h"
 
 enum status {
+  status_invalid_value = 1,
   status_out_of_memory = 2,
   status_not_initialized = 3,
   status_shutting_down = 4,
@@ -17,6 +18,8 @@ enum status {
   status_context_destroyed = 709,
 };
 
+enum { relaxed_capture = 2 };
+
 #define LEGACY_STREAM ((void*)1)
 #define PER_THREAD_STREAM ((void*)2)
 
@@ -25,32 +28,58 @@ struct shape {
   unsigned grid[3], block[3], shared_bytes;
 };
 
-// The driver's functions that the record uses, by the names of their symbols.
-#define DRIVER_FUNCTIONS(X)                                                                          \
-  X(cuCtxGetDevice, int*)                                                                            \
-  X(cuCtxGetId, void*, uint64_t*)                                                                    \
-  X(cuCtxPopCurrent_v2, void**)                                                                      \
-  X(cuCtxPushCurrent_v2, void*)                                                                      \
-  X(cuDeviceGetAttribute, int*, int, int)                                                            \
-  X(cuFuncGetAttribute, int*, int, void*)                                                            \
-  X(cuFuncGetName, const char**, void*)                                                              \
-  X(cuFuncGetParamInfo, void*, size_t, size_t*, size_t*)                                             \
-  X(cuGraphChildGraphNodeGetGraph, void*, void**)                                                    \
-  X(cuGraphGetNodes, void*, void**, size_t*)                                                         \
-  X(cuGraphKernelNodeGetParams_v2, void*, void*)                                                     \
-  X(cuGraphNodeGetType, void*, int*)                                                                 \
-  X(cuKernelGetAttribute, int*, int, void*, int)                                                     \
-  X(cuKernelGetName, const char**, void*)                                                            \
-  X(cuKernelGetParamInfo, void*, size_t, size_t*, size_t*)                                           \
-  X(cuLogsRegisterCallback, void (*)(void*, int, char*, size_t), void*, void**)                      \
-  X(cuMemHostGetDevicePointer_v2, uint64_t*, void*, unsigned)                                        \
-  X(cuMemHostRegister_v2, void*, size_t, unsigned)                                                   \
-  X(cuStreamGetCaptureInfo_v2, void*, int*, uint64_t*, void**, void* const**, size_t*)               \
-  X(cuStreamGetCaptureInfo_v3, void*, int*, uint64_t*, void**, void* const**, const void**, size_t*) \
-  X(cuStreamGetCtx, void*, void**)                                                                   \
-  X(cuStreamGetId, void*, uint64_t*)                                                                 \
-  X(cuStreamIsCapturing, void*, int*)                                                                \
-  X(cuStreamWriteValue32_v2, void*, uint64_t, unsigned, unsigned)                                    \
+// The driver's functions that this library calls, by the names of their symbols.
+#define DRIVER_FUNCTIONS(X)                                                                                     \
+  X(cuCtxGetCurrent, void**)                                                                                    \
+  X(cuCtxGetDevice, int*)                                                                                       \
+  X(cuCtxGetFlags, unsigned*)                                                                                   \
+  X(cuCtxGetId, void*, uint64_t*)                                                                               \
+  X(cuCtxPopCurrent_v2, void**)                                                                                 \
+  X(cuCtxPushCurrent_v2, void*)                                                                                 \
+  X(cuCtxRecordEvent, void*, void*)                                                                             \
+  X(cuCtxSetFlags, unsigned)                                                                                    \
+  X(cuCtxSynchronize, void)                                                                                     \
+  X(cuDeviceGetAttribute, int*, int, int)                                                                       \
+  X(cuDeviceGetDefaultMemPool, void**, int)                                                                     \
+  X(cuDeviceGetMemPool, void**, int)                                                                            \
+  X(cuDevicePrimaryCtxGetState, int, unsigned*, int*)                                                           \
+  X(cuEventCreate, void**, unsigned)                                                                            \
+  X(cuEventDestroy_v2, void*)                                                                                   \
+  X(cuEventQuery, void*)                                                                                        \
+  X(cuEventRecord, void*, void*)                                                                                \
+  X(cuFuncGetAttribute, int*, int, void*)                                                                       \
+  X(cuFuncGetName, const char**, void*)                                                                         \
+  X(cuFuncGetParamInfo, void*, size_t, size_t*, size_t*)                                                        \
+  X(cuGraphChildGraphNodeGetGraph, void*, void**)                                                               \
+  X(cuGraphGetNodes, void*, void**, size_t*)                                                                    \
+  X(cuGraphKernelNodeGetParams_v2, void*, void*)                                                                \
+  X(cuGraphNodeGetType, void*, int*)                                                                            \
+  X(cuKernelGetAttribute, int*, int, void*, int)                                                                \
+  X(cuKernelGetName, const char**, void*)                                                                       \
+  X(cuKernelGetParamInfo, void*, size_t, size_t*, size_t*)                                                      \
+  X(cuLaunchKernel, void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, \
+    void**)                                                                                                     \
+  X(cuLogsRegisterCallback, void (*)(void*, int, char*, size_t), void*, void**)                                 \
+  X(cuMemAlloc_v2, uint64_t*, size_t)                                                                           \
+  X(cuMemExportToShareableHandle, int*, uint64_t, int, uint64_t)                                                \
+  X(cuMemFree_v2, uint64_t)                                                                                     \
+  X(cuMemGetInfo_v2, size_t*, size_t*)                                                                          \
+  X(cuMemHostAlloc, void**, size_t, unsigned)                                                                   \
+  X(cuMemHostGetDevicePointer_v2, uint64_t*, void*, unsigned)                                                   \
+  X(cuMemHostRegister_v2, void*, size_t, unsigned)                                                              \
+  X(cuMemImportFromShareableHandle, uint64_t*, intptr_t, int)                                                   \
+  X(cuMemRetainAllocationHandle, uint64_t*, uint64_t)                                                           \
+  X(cuModuleGetFunction, void**, void*, const char*)                                                            \
+  X(cuModuleLoadData, void**, const void*)                                                                      \
+  X(cuStreamCreateWithPriority, void**, unsigned, int)                                                          \
+  X(cuStreamGetCaptureInfo_v2, void*, int*, uint64_t*, void**, void* const**, size_t*)                          \
+  X(cuStreamGetCaptureInfo_v3, void*, int*, uint64_t*, void**, void* const**, const void**, size_t*)            \
+  X(cuStreamGetCtx, void*, void**)                                                                              \
+  X(cuStreamGetId, void*, uint64_t*)                                                                            \
+  X(cuStreamIsCapturing, void*, int*)                                                                           \
+  X(cuStreamQuery, void*)                                                                                       \
+  X(cuStreamSynchronize, void*)                                                                                 \
+  X(cuStreamWriteValue32_v2, void*, uint64_t, unsigned, unsigned)                                               \
   X(cuThreadExchangeStreamCaptureMode, int*)
 
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);

@@ -105,7 +105,7 @@ static struct group* find_group(const struct group* wanted) {
 
 static struct group* count_failure(int status, const struct failed_call* call) {
   char why[sizeof reason.text];
-  strcpy(why, reason.text);  // before our own questions are logged
+  snprintf(why, sizeof why, "%s", call->reason ? call->reason : reason.text);  // before our own questions are logged
   site cause;
   const struct kernel* const kernel = kernel_of(call->kernel);
   struct group wanted = {.call = call->name, .status = status, .site = current_site(&cause)};
@@ -163,10 +163,10 @@ int note_outcome(int status, const struct failed_call* call) {
 
 // Whether a check that met this status of this library has met the latest failure.
 static bool is_latest(const char* library, int status) {
-  enum { invalid_value = 1, invalid_configuration = 9 };  // what older runtimes make of a launch's invalid value
+  enum { invalid_configuration = 9 };  // what older runtimes make of a launch's invalid value
   const int own = latest_failure->status;
   if (strcmp(library, "runtime") == 0 || strcmp(library, "driver") == 0)
-    return status == own || (status == invalid_configuration && own == invalid_value);
+    return status == own || (status == invalid_configuration && own == status_invalid_value);
   // Another library has statuses of its own, so the evidence is that the failed call came from inside it.
   return has_just_failed && passes_through(latest_failure->site, library);
 }

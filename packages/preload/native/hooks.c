@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "fence/hooks.h"
 #include "record.h"
 
 extern struct hook *__start_hook_list[] __attribute__((visibility("hidden"))),
@@ -53,6 +54,7 @@ static bool is_hooked(const char* name) {
 }
 
 EXPORTED void* dlsym(void* library, const char* name) {
+  if (name[0] == 'P' && strncmp(name, "PyInit_", 7) == 0) open_python_pools();
   // A program that asks whether the driver is there must not find a hook in its place.
   if (library == RTLD_DEFAULT && is_hooked(name) && !driver_function(name)) return find_symbol(RTLD_NEXT, name);
   // The C library tells from its return address who asks, so this must be compiled as a jump.

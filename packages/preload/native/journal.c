@@ -14,6 +14,8 @@ static pid_t owner, noted;
 
 bool is_watched(void) { return owner == getpid(); }
 
+void run_file(const char* name, char* path, size_t capacity) { snprintf(path, capacity, "%s/%s", folder, name); }
+
 void own_file(const char* kind, char* path, size_t capacity) {
   snprintf(path, capacity, "%s/%s.%d", folder, kind, (int)getpid());
 }
@@ -21,7 +23,7 @@ void own_file(const char* kind, char* path, size_t capacity) {
 void note(const char* event, int number) {
   const int callers_error = errno;
   char path[1024], line[64];
-  snprintf(path, sizeof path, "%s/journal", folder);
+  run_file("journal", path, sizeof path);
   const int length = snprintf(line, sizeof line, "%d %s %d\n", (int)getpid(), event, number);
   const int journal = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (journal >= 0) {

@@ -1,6 +1,7 @@
 // Saves what a dumped process knows of itself: its rank and, if it uses cuguard, its guards' and launches' records.
 #include "../../../templates/runtime/detail/c/report_file.h"
 #include "../../../templates/runtime/detail/c/run_interface.h"
+#include "fence/hooks.h"
 #include "record.h"
 
 static void add_report(void* file, const char* message, const char* facts) {
@@ -45,6 +46,7 @@ static void* write_launches(void* unused) {
   FILE* const file = fopen(path, "we");
   if (file) {
     put_streams(file);
+    put_buffers(file);
     fflush(file);  // in case the search outlasts the time that it has
     put_assertions(file);
     fclose(file);

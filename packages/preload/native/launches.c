@@ -1,6 +1,7 @@
 // The ways to launch. Each has a second form, ending in _ptsz, in which the null stream is the thread's own.
 #include <errno.h>
 
+#include "fence/hooks.h"
 #include "record.h"
 
 struct call {
@@ -19,6 +20,7 @@ static void* stream_or(void* stream, void* null_stream) { return stream ? stream
 static void enter_launch(struct call* call, void* graph) {
   uint64_t id;
   if (!is_recording()) return;
+  note_work(call->stream);
   if (!identify_stream(call->stream, &id)) return;
   struct launch launch = {.thread = thread_id()};
   launch.site = call->site = current_site(&launch.cause);
@@ -39,6 +41,7 @@ static void before_launch(struct call* call, void* graph) {
 static int after_launch(struct call* call, int status) {
   // Under CUDA_LAUNCH_BLOCKING a launch gives its own fault. Those statuses lie between 700 and 719, but 701 refuses.
   if (call->locked) end_launch(call->locked, status == 0 || (status >= 700 && status <= 719 && status != 701));
+  if (status == 0) note_work(call->stream);
   if (status == 0 && call->is_captured) note_captured_node(call->stream, call->site);
   if (status == 0 && !call->is_captured && !call->locked) note_unseen_launch();
   return note_outcome(status, &call->about);

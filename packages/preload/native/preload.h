@@ -1,10 +1,12 @@
-// The library that `cuguard run` preloads. It has three jobs:
+// The library that `cuguard run` preloads. It has four jobs:
 // - It keeps a process's last fault. While dumps are armed, a wait can succeed although its kernel has faulted, so no
 //   process or context may end before the GPU has done one more piece of work (settle.c).
 // - It records each launch with its host stack, for the report of a fault (record.h).
 // - It tells the run of launches and calls that fail (failures.c).
+// - With --fence, it puts unmapped pages around each allocation (fence/fence.h).
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,6 +23,7 @@ void* find_symbol(void* library, const char* name);
 void* (*real_dlsym(void))(void*, const char*);
 // Gives each line of /proc/self/maps to `visit`, until that returns true. Safe in a signal handler.
 bool any_mapping(bool (*visit)(const char* line, void* state), void* state);
+bool start_thread(pthread_t* thread, void* (*task)(void*), void* argument);
 // Runs a task on a thread of its own. False if it has not ended in time, and is left running.
 bool run_within(int seconds, void* (*task)(void*), void* argument);
 bool is_task_running(void);
@@ -28,6 +31,8 @@ bool is_task_running(void);
 #define WATCHDOG_SIGNAL (SIGRTMAX - 1)
 // The number that top and gdb show.
 int thread_id(void);
+// By a clock that never goes back.
+double seconds_now(void);
 
 // journal.c
 
@@ -43,6 +48,8 @@ void note(const char* event, int number);
 // Tells the run that this process has the library. One that uses CUDA and has not done so is reported.
 void note_cuda_use(void);
 bool has_used_cuda(void);
+// The path of a file in the run's folder.
+void run_file(const char* name, char* path, size_t capacity);
 // The path of this process's file of that kind in the run's folder.
 void own_file(const char* kind, char* path, size_t capacity);
 

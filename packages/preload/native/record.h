@@ -42,6 +42,9 @@ site current_site(site* cause);
 uint64_t own_frames_of(site which);
 // Whether a site has a frame in the shared library that cuguard calls `library`, such as "cublas".
 bool passes_through(site which, const char* library);
+// The path of the module that called the runtime or the driver, or "".
+const char* module_that_called(site which);
+bool has_python_frame_in(site which, const char* file);
 // Writes a list of frames, innermost first.
 void put_frames(FILE* file, site which);
 // Writes a line that gives a site's frames, unless that has been done.
@@ -95,6 +98,8 @@ struct stream* begin_launch(void* handle, uint64_t id, const struct launch* laun
 void end_launch(struct stream* stream, bool is_queued);
 // Notes that a kernel may run without being in the record, so that no other launch is taken for it.
 void note_unseen_launch(void);
+// How many launches have been queued.
+uint64_t launch_time(void);
 void put_streams(FILE* file);
 
 // graphs.c
@@ -119,6 +124,7 @@ struct failed_call {
   void* kernel;  // a handle, for a launch
   const struct shape* shape;
   uint64_t arguments[3];  // the first three, for a copy, a set or a free
+  const char* reason;     // for a call that this library has refused
 };
 // To be given the status of each call that is watched. It returns that status.
 int note_outcome(int status, const struct failed_call* call);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "driver.h"
+#include "fence/hooks.h"
 
 enum { patience_seconds = 30, longest_dump_seconds = 600 };
 
@@ -31,6 +32,7 @@ static void* pass_an_event(void* context) {
   if (status == 0) status = DRIVER("cuEventRecord", (void*, void*), event, NULL);
   if (status == 0) status = DRIVER("cuEventSynchronize", (void*), event);
   if (event) DRIVER("cuEventDestroy_v2", (void*), event);
+  if (status == 0) inspect_fence_in(context);
   if (status > 0) note("status", status);
   DRIVER("cuCtxPopCurrent_v2", (void**), &context);
   return NULL;

@@ -70,6 +70,23 @@ bool passes_through(site which, const char* library) {
   return false;
 }
 
+const char* module_that_called(site which) {
+  const struct module* const own = module_at((uintptr_t)module_that_called);
+  const char* path = "";
+  for (; which; which = nodes[which].parent) {
+    const struct module* const module = nodes[which].kind == native_node ? nodes[which].about : NULL;
+    if (module && module != own && !strstr(module->path, "/libcudart.")) path = module->path;
+  }
+  return path;
+}
+
+bool has_python_frame_in(site which, const char* file) {
+  for (; which; which = nodes[which].parent) {
+    if (nodes[which].kind == python_node && strstr(nodes[which].about, file)) return true;
+  }
+  return false;
+}
+
 // The caller holds the lock. 0 if there is no room.
 static site add_node(struct node node) {
   if (!nodes) nodes = calloc(node_capacity, sizeof *nodes);

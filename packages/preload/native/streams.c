@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "fence/hooks.h"
 #include "record.h"
 
 enum { stream_capacity = 256, launch_capacity = 2048, longest_segment = 256, place_count = 4096, page_size = 1 << 16 };
@@ -47,6 +48,8 @@ static bool has_unseen_launches;
 
 void note_unseen_launch(void) { __atomic_store_n(&has_unseen_launches, true, __ATOMIC_RELAXED); }
 
+uint64_t launch_time(void) { return __atomic_load_n(&now, __ATOMIC_SEQ_CST); }
+
 // The order matters: to ask for the id of a stream that is being captured would invalidate the capture.
 bool identify_stream(void* handle, uint64_t* id) {
   int capture = 0;
@@ -56,7 +59,7 @@ bool identify_stream(void* handle, uint64_t* id) {
 
 // Pinning memory would invalidate another thread's capture, unless this thread's mode is relaxed.
 static void pin_marks(struct context* context) {
-  enum { relaxed_capture = 2, portable_and_mapped = 3 };
+  enum { portable_and_mapped = 3 };
   void* const marks = mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   int mode = relaxed_capture;
   if (marks == MAP_FAILED || CALL(cuThreadExchangeStreamCaptureMode, &mode) != 0) return;
@@ -165,7 +168,9 @@ struct stream* begin_launch(void* handle, uint64_t id, const struct launch* laun
   // A graph may hold any kernel, so a replay shares its segment with nothing but its own repeats.
   struct launch* const rival = last && (!last->kernel || !launch->kernel) ? last : launch_before(stream, *place);
   const bool is_same_work = rival && rival->kernel == launch->kernel && rival->graph == launch->graph;
-  stream->is_queuing_new = !is_same_work || rival->site != launch->site || rival->cause != launch->cause;
+  // Under the fence each launch has its own entry, whose time and parameters tell which buffers it was given.
+  stream->is_queuing_new =
+      is_fence_wanted() || !is_same_work || rival->site != launch->site || rival->cause != launch->cause;
   if (stream->is_queuing_new) {
     const bool is_ambiguous = rival && (!is_same_work || rival->own_frames != launch->own_frames);
     if (is_ambiguous || stream->count - stream->segment_start >= longest_segment) end_segment(stream, handle);
@@ -208,12 +213,12 @@ static int after_context_wait(void* handle, uint64_t began, int status) {
 }
 
 HOOK(cuCtxSynchronize, void) {
-  const uint64_t began = __atomic_load_n(&now, __ATOMIC_SEQ_CST);
+  const uint64_t began = launch_time();
   return after_context_wait(NULL, began, REAL(cuCtxSynchronize)());
 }
 
 HOOK(cuCtxSynchronize_v2, void* context) {
-  const uint64_t began = __atomic_load_n(&now, __ATOMIC_SEQ_CST);
+  const uint64_t began = launch_time();
   return after_context_wait(context, began, REAL(cuCtxSynchronize_v2)(context));
 }
 
@@ -224,7 +229,7 @@ static struct stream* lock_if_known(void* handle) {
 
 #define HOOK_STREAM_WAIT(name, null_stream)                                                          \
   HOOK(name, void* handle) {                                                                         \
-    const uint64_t began = __atomic_load_n(&now, __ATOMIC_SEQ_CST);                                  \
+    const uint64_t began = launch_time();                                                            \
     const int status = REAL(name)(handle);                                                           \
     struct stream* const stream = status == 0 ? lock_if_known(handle ? handle : null_stream) : NULL; \
     if (!stream) return status;                                                                      \
@@ -242,6 +247,7 @@ HOOK(cuStreamDestroy_v2, void* handle) {
     if (stream->used > waited_until(stream)) end_segment(stream, handle);
     pthread_mutex_unlock(&stream->lock);
   }
+  if (handle) forget_capture(handle);
   return REAL(cuStreamDestroy_v2)(handle);
 }
 

@@ -48,15 +48,19 @@ bool any_mapping(bool (*visit)(const char*, void*), void* state) {
 
 static int running_tasks;
 
-bool run_within(int seconds, void* (*task)(void*), void* argument) {
+bool start_thread(pthread_t* thread, void* (*task)(void*), void* argument) {
   sigset_t all, before;  // the program's handlers are not to run on a thread that it does not know of
   sigfillset(&all);
   sigdelset(&all, WATCHDOG_SIGNAL);
   pthread_sigmask(SIG_BLOCK, &all, &before);
-  pthread_t thread;
-  const bool has_started = pthread_create(&thread, NULL, task, argument) == 0;
+  const bool has_started = pthread_create(thread, NULL, task, argument) == 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (!has_started) {
+  return has_started;
+}
+
+bool run_within(int seconds, void* (*task)(void*), void* argument) {
+  pthread_t thread;
+  if (!start_thread(&thread, task, argument)) {
     task(argument);
     return true;
   }
@@ -78,4 +82,10 @@ int thread_id(void) {
   static PER_THREAD int known;
   if (!known) known = (int)syscall(SYS_gettid);
   return known;
+}
+
+double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

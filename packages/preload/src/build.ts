@@ -20,6 +20,10 @@ const C_FLAGS = ['-std=gnu11', '-D_GNU_SOURCE', '-O2']; // the hook on dlsym nee
 const LIBRARY_FLAGS = ['-shared', '-fPIC', '-fvisibility=hidden', '-Wl,-Bsymbolic', '-static-libgcc'];
 
 const NATIVE = path.join(packageRoot, 'packages/preload/native');
+const STARTER = path.join(NATIVE, 'starter/main.c');
+/** Under a fence, the library expects a copy of this in the run's folder. */
+export const POOLS_SCRIPT = path.join(NATIVE, 'fence/pools.py');
+
 const filesIn = (folder: string) => listFiles(folder).map((file) => path.join(folder, file));
 
 function cachedPath(): string {
@@ -36,13 +40,13 @@ function compile(args: string[]): void {
 }
 
 export function compileLibrary(output: string, moreFlags: string[] = []): void {
-  const sources = filesIn(NATIVE).filter((file) => path.dirname(file) === NATIVE && file.endsWith('.c'));
+  const sources = filesIn(NATIVE).filter((file) => file.endsWith('.c') && file !== STARTER);
   compile([...LIBRARY_FLAGS, ...moreFlags, ...sources, '-o', output, '-ldl', '-pthread']);
 }
 
 /** Builds the program that starts a command with an environment from a file. */
 export function compileStarter(output: string, moreFlags: string[] = []): void {
-  compile([...moreFlags, path.join(NATIVE, 'starter/main.c'), '-o', output]);
+  compile([...moreFlags, STARTER, '-o', output]);
 }
 
 /** What the loader says against it: its disk may not allow programs, or another machine may have built it. */

@@ -1,1 +1,1 @@
-export { compileLibrary, compileStarter, prepareLibrary } from './build.ts';
+export { POOLS_SCRIPT, compileLibrary, compileStarter, prepareLibrary } from './build.ts';

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ToolError } from '@cuguard/core';
+import type { FenceMode } from '@cuguard/postmortem';
 import { compileStarter } from '@cuguard/preload';
 import type { RunFolder } from './folder.ts';
 import { ownEnvironment } from './proc.ts';
@@ -10,6 +11,7 @@ import { ownEnvironment } from './proc.ts';
 export type Environment = string[];
 
 const FOLDER_VARIABLE = 'CUGUARD_RUN_FOLDER';
+const FENCE_VARIABLE = 'CUGUARD_RUN_FENCE';
 
 /** The line in the environment of each of a run's processes. */
 export const markerOf = (folder: RunFolder) => `${FOLDER_VARIABLE}=${folder.path}`;
@@ -33,9 +35,11 @@ function withVariable(entries: Environment, name: string, value: string, isList 
   return [...entries.filter((entry) => !isIt(entry)), `${name}=${earlier ? `${earlier}:` : ''}${bytesOf(value)}`];
 }
 
-/** The user's own, less any settings for dumps. It marks the processes as this run's. */
+/** The user's own, less any settings for dumps and an outer run's fence. It marks the processes as this run's. */
 export function plainEnvironment(folder: RunFolder): Environment {
-  const kept = ownEnvironment().filter((entry) => !/^CUDA_\w*COREDUMP/.test(entry));
+  const kept = ownEnvironment().filter(
+    (entry) => !/^CUDA_\w*COREDUMP/.test(entry) && !entry.startsWith(`${FENCE_VARIABLE}=`),
+  );
   return withVariable(kept, FOLDER_VARIABLE, folder.path);
 }
 
@@ -54,6 +58,12 @@ export function armedEnvironment(folder: RunFolder, library: string | undefined)
   // AddressSanitizer would refuse to start after any other library.
   const allowed = withVariable(entries, 'ASAN_OPTIONS', 'verify_asan_link_order=0', true);
   return withVariable(allowed, 'LD_PRELOAD', library, true);
+}
+
+/** With CUGUARD_FENCE, cuguard's buffers would map their own pages, and the run would know nothing of them. */
+export function fencedEnvironment(entries: Environment, mode: FenceMode): Environment {
+  const kept = entries.filter((entry) => !entry.startsWith('CUGUARD_FENCE='));
+  return withVariable(kept, FENCE_VARIABLE, mode === 'aligned' ? '1' : mode);
 }
 
 /** What Node has to start, for the command to get exactly these entries. */

@@ -101,7 +101,7 @@ export function wasAllWatched(folder: RunFolder, whyNoLibrary: string | undefine
   for (const { pid } of journal.filter(({ event }) => event === 'stuck'))
     warn(`process ${pid} ended in a signal handler while it held a lock, so its last GPU work was not checked`);
   const unwritten = folder.firstEntry('unwritten');
-  if (unwritten) warn(`a call failed in process ${unwritten.pid}, but could not be noted. The disk may be full.`);
+  if (unwritten) warn(`process ${unwritten.pid} could not write down what it found. The disk may be full.`);
   const known = new Set([...journal.map(({ pid }) => pid), ...folder.pidsWith('dump')]);
   const unwatched = folder.pidsWith('pipe').filter((pid) => !known.has(pid));
   if (unwatched.length > 0) {

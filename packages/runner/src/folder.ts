@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 /** The driver writes the first two, compute-sanitizer the last, and the preloaded library the rest. */
-type Kind = 'dump' | 'pipe' | 'report' | 'launches' | 'failures' | 'sanitizer';
+type Kind = 'dump' | 'pipe' | 'report' | 'launches' | 'failures' | 'damage' | 'tally' | 'sanitizer';
 
 export interface JournalEntry {
   pid: number;

@@ -1,9 +1,10 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { InputError, ToolError, makeFolder } from '@cuguard/core';
-import { RUN_FORMAT, type RunReport } from '@cuguard/postmortem';
+import { type FenceMode, RUN_FORMAT, type RunReport } from '@cuguard/postmortem';
 import { prepareLibrary } from '@cuguard/preload';
 import { Child, requireRunnable } from './child.ts';
-import { armedEnvironment, plainEnvironment } from './environment.ts';
+import { armedEnvironment, fencedEnvironment, plainEnvironment } from './environment.ts';
+import { didFenceWork, prepareFence, readFence } from './fence.ts';
 import { dumpedProcesses, failedCalls, undumpedProcesses, warnOfShortfalls, wasAllWatched } from './findings.ts';
 import { RunFolder } from './folder.ts';
 import type { Ending } from './launch.ts';
@@ -18,6 +19,8 @@ export interface RunOptions {
   keep?: string | undefined;
   /** The tool of compute-sanitizer to run instead. */
   sanitize?: string | undefined;
+  /** Where each allocation meets an unmapped page. */
+  fence?: FenceMode | undefined;
   /** The names of statuses, calls and kernels whose failures do not count. */
   tolerate?: string[] | undefined;
 }
@@ -50,7 +53,7 @@ function endingWithin(child: Child, seconds: number | undefined): Promise<Ending
 /** Runs a command on this process's own standard streams, and finds out what became of its work on the GPU. */
 export async function runWatched(
   command: string[],
-  { timeout, keep, sanitize, tolerate = [] }: RunOptions = {},
+  { timeout, keep, sanitize, fence, tolerate = [] }: RunOptions = {},
 ): Promise<Outcome> {
   requireRunnable(command);
   if (keep !== undefined) {
@@ -63,9 +66,12 @@ export async function runWatched(
   let child: Child | undefined;
   try {
     const { library, whyNoLibrary } = sanitize ? {} : tryLibrary(folder);
+    if (fence && whyNoLibrary) throw new ToolError(`--fence needs cuguard's preloaded library. ${whyNoLibrary}`);
+    if (fence) prepareFence(folder);
+    const armed = armedEnvironment(folder, library);
     child = sanitize
       ? new Child(sanitized(command, sanitize, folder), plainEnvironment(folder), folder, () => sanitizedPid(folder))
-      : new Child(command, armedEnvironment(folder, library), folder);
+      : new Child(command, fence ? fencedEnvironment(armed, fence) : armed, folder);
     await child.started;
     const inTime = await endingWithin(child, timeout);
     const left = inTime ? await awaitLeftovers(folder, child) : [];
@@ -79,6 +85,7 @@ export async function runWatched(
     if (isUnfinished) warn('compute-sanitizer did not run the command to its end. See what `cuguard doctor` says.');
     const checks = [wasAllWatched(folder, whyNoLibrary, warn), areLeftoversIdle(left, folder, warn), !isUnfinished];
     const processes = [...dumpedProcesses(folder, keep, warn), ...(await undumpedProcesses(folder))];
+    checks.push(processes.length > 0 || didFenceWork(folder, warn));
     const failures = await failedCalls(folder, processes, tolerate);
     if (processes.length > 0 || failures.some(({ tolerated }) => !tolerated)) warnOfShortfalls(folder, warn);
     const report: RunReport = {
@@ -89,6 +96,7 @@ export async function runWatched(
       timeout_seconds: inTime ? null : (timeout ?? null),
       processes,
       failures,
+      fence: fence ? readFence(fence, folder) : null,
       sanitizer: sanitize ? readSanitizer(sanitize, folder) : null,
       warnings,
     };

@@ -11,44 +11,62 @@ function needPackage(context, name) {
   skipOrFail(context, run('sh', ['-c', 'python3 -c "$0"', script]).exit === 0 ? '' : `${name} is not installed`);
 }
 
-function stopOf(context, name, ...words) {
+function stopOf(context, name, words, flags = []) {
   needPackage(context, name);
   need(context, 'python3');
-  const { exit, stderr, report } = runJson(['python3', ...words]);
+  const { exit, stderr, report } = runJson([...flags, '--', 'python3', ...words]);
   expect({ exit, failures: report.failures }).toEqual({ exit: 134, failures: [] });
   return { ...report.processes[0].stops[0], stderr };
 }
 
+const POOL_IN = { jax: 'JAX', 'torch-shared': 'PyTorch', 'torch-compiled': 'PyTorch' };
 const env = { ...process.env, ...MPI_AS_ANYONE, XDG_CACHE_HOME: scratch() };
 
 test.concurrent.for([
   ['torch-compiled', 'torch'],
   ['torch-eager', 'torch'],
   ['torch-graphed', 'torch'],
+  ['torch-streams', 'torch'],
+  ['torch-shared', 'torch'],
   ['nccl', 'torch'],
   ['triton', 'triton'],
   ['cupy', 'cupy'],
+  ['cupy-graphed', 'cupy'],
   ['jax', 'jax'],
   ['numba', 'numba'],
   ['mpi', 'mpi4py', 'mpirun', '-n', '2'],
-])('healthy %s gives its usual output, and no report', async ([job, name, ...launcher], context) => {
-  needPackage(context, name);
-  const command = [...launcher, 'python3', sourceOf(FRAMEWORKS), job];
-  const [alone, watched] = await Promise.all(
-    [command, [process.execPath, CUGUARD, 'run', '--', ...command]].map((each) => runOnGpu('shared', each, { env })),
-  );
-  context.expect(alone, alone.stderr).toMatchObject({ exit: 0, stdout: expect.stringMatching(/\d/) });
-  context.expect(watched, watched.stderr).toMatchObject({ exit: 0, stdout: alone.stdout });
-  context.expect(watched.stderr).not.toContain('cuguard:');
-});
+])(
+  'healthy %s gives its usual output, and no report, with or without the fence',
+  async ([job, name, ...launcher], context) => {
+    needPackage(context, name);
+    const command = [...launcher, 'python3', sourceOf(FRAMEWORKS), job];
+    const under = (...flags) => [process.execPath, CUGUARD, 'run', ...flags, '--', ...command];
+    const [alone, watched] = await Promise.all([command, under()].map((each) => runOnGpu('shared', each, { env })));
+    const fenced = await runOnGpu('exclusive', under('--fence'), { env }); // a mistake of the fence's would be a fault
+    context.expect(alone, alone.stderr).toMatchObject({ exit: 0, stdout: expect.stringMatching(/\d/) });
+    context.expect(watched, watched.stderr).toMatchObject({ exit: 0, stdout: alone.stdout });
+    context.expect(watched.stderr).not.toContain('cuguard:');
+    context.expect(fenced, fenced.stderr).toMatchObject({ exit: 0, stdout: alone.stdout });
+    context.expect(/cannot see inside .* of (\w+)'s pool/.exec(fenced.stderr)?.[1], fenced.stderr).toBe(POOL_IN[job]);
+  },
+);
 
 test.for(['triton', 'cupy', 'numba'])('a fault in a kernel of %s has the line that launched it', (job, context) => {
-  expect(stopOf(context, job, sourceOf(FRAMEWORKS), job, 'faulty').launches).toMatchObject([placeOf(FRAMEWORKS, job)]);
+  expect(stopOf(context, job, [sourceOf(FRAMEWORKS), job, String(2 ** 40)]).launches).toMatchObject([
+    placeOf(FRAMEWORKS, job),
+  ]);
+});
+
+test.for(['triton', 'cupy', 'numba'])('the fence shows a small overrun in %s, with its array', (job, context) => {
+  expect(stopOf(context, job, [sourceOf(FRAMEWORKS), job, '1'], ['--fence'])).toMatchObject({
+    launches: [placeOf(FRAMEWORKS, job)],
+    buffers: [{ size: 128, pool: null, allocated: placeOf(FRAMEWORKS, `${job}-array`) }],
+  });
 });
 
 describe('PyTorch', () => {
   test("a bad index has the assertion, and the user's line of the three that use its kernel", (context) => {
-    const { stderr, ...stop } = stopOf(context, 'torch', sourceOf(TORCH), 'lookup');
+    const { stderr, ...stop } = stopOf(context, 'torch', [sourceOf(TORCH), 'lookup']);
     expect(stop).toMatchObject({
       kind: 'assertion',
       kernel: expect.stringMatching(/^at::native::/),
@@ -59,7 +77,7 @@ describe('PyTorch', () => {
   });
 
   test('a stale pointer in a graph has the lines of the capture and the replay', (context) => {
-    expect(stopOf(context, 'torch', sourceOf(TORCH), 'stale-graph').launches).toContainEqual(
+    expect(stopOf(context, 'torch', [sourceOf(TORCH), 'stale-graph']).launches).toContainEqual(
       expect.objectContaining({
         ...placeOf(TORCH, 'stale-graph'),
         replay: expect.objectContaining(placeOf(TORCH, 'stale-replay')),
@@ -68,7 +86,7 @@ describe('PyTorch', () => {
   });
 
   test('a fault in a backward pass has the line that started it, as a candidate', (context) => {
-    expect(stopOf(context, 'torch', sourceOf(TORCH), 'backward').launches).toMatchObject([
+    expect(stopOf(context, 'torch', [sourceOf(TORCH), 'backward']).launches).toMatchObject([
       { ...placeOf(TORCH, 'backward'), inferred: true, label: 'candidate' },
     ]);
   });

@@ -9,6 +9,7 @@ import { runTool } from '../run-tool.ts';
 import { auditCost } from './audit.ts';
 import { commandCost } from './command.ts';
 import { cpuBackendCost } from './cpu.ts';
+import { fenceCost } from './fence.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
 import { runCost, trainingCost } from './run.ts';
@@ -25,6 +26,7 @@ const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<s
   ['audit', auditCost],
   ['run', runCost],
   ['training', trainingCost],
+  ['fence', fenceCost],
 ]);
 
 await runTool(async () => {

@@ -2,54 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { ToolError, findProgram } from '@cuguard/core';
-import { SOURCES, compile, outputOf, skippedWithoutGpu } from './native.ts';
+import { ToolError } from '@cuguard/core';
+import { compile, outputOf, skippedWithoutGpu } from './native.ts';
 import { CUGUARD, runMeasured } from './run-measured.ts';
 import { median, ratioTable, timeInTurn } from './statistics.ts';
-
-const RUN = [process.execPath, CUGUARD, 'run'];
-
-interface Workload {
-  /** Prints the GPU's name, and then a line with each row's name and time. Its argument says how much to do. */
-  command: string[];
-  amount: number;
-  rounds: number;
-  /** compute-sanitizer is far slower, so it gets less to do, and one round. */
-  sanitizedAmount: number;
-  targetOf: (row: string) => number | undefined;
-}
-
-function tablesOf({ command, amount, rounds, sanitizedAmount, targetOf }: Workload): string {
-  const usual = [...command, String(amount)];
-  // PyTorch's pool hides its tensors from the sanitizer.
-  const sanitized = [...RUN, '--sanitize', '--', 'env', 'PYTORCH_NO_CUDA_MEMORY_CACHING=1'];
-  const ways = [
-    { name: 'alone', words: usual },
-    { name: 'alone again (control)', words: usual },
-    { name: 'cuguard run', words: [...RUN, ...usual] },
-    { name: 'CUDA_LAUNCH_BLOCKING=1', words: ['env', 'CUDA_LAUNCH_BLOCKING=1', ...usual] },
-    { name: 'compute-sanitizer', words: [...sanitized, ...command, String(sanitizedAmount)] },
-  ].slice(0, findProgram('compute-sanitizer') ? 5 : 4);
-  const tasks = ways.map(({ name, words: [first = '', ...rest] }) => {
-    const rows: string[][] = [];
-    const run = () => {
-      for (const row of outputOf(first, ...rest).slice(1)) rows.push(row.split('\t'));
-    };
-    return { name, rows, run };
-  });
-  timeInTurn(tasks.slice(0, 3), rounds);
-  timeInTurn(tasks.slice(3), 1);
-  return [...new Set(tasks[0]?.rows.map(([row = '']) => row))]
-    .map((row) => {
-      const series = tasks.map(({ rows, name }) => ({
-        name,
-        target: name === 'cuguard run' ? targetOf(row) : undefined,
-        samples: rows.filter(([each]) => each === row).map(([, time]) => Number(time)),
-      }));
-      return `${row}\n${ratioTable(series, 'µs')}`;
-    })
-    .join('\n');
-}
+import { TRAINING, tablesOf, withPyTorch } from './workloads.ts';
 
 function kernelTimes(program: string): string {
   const targetOf = (row: string) => (row.startsWith('two empty') ? undefined : row.includes('empty') ? 1.15 : 1.05);
@@ -63,15 +20,7 @@ function residentMemory(program: string): string {
 }
 
 export function trainingCost(): string {
-  const title = 'Training steps under cuguard run';
-  const ask = 'import torch, torchvision; print(torch.cuda.get_device_name())';
-  const { status, stdout } = spawnSync('python3', ['-c', ask], { encoding: 'utf8' });
-  const gpu = status === 0 ? stdout.trim() : 'no usable GPU for PyTorch and torchvision in python3';
-  const command = ['python3', path.join(SOURCES, 'training.py')];
-  return (
-    skippedWithoutGpu(title, gpu) ??
-    `${title} on ${gpu}\n\n${tablesOf({ command, amount: 120, rounds: 3, sanitizedAmount: 2, targetOf: () => 1.05 })}`
-  );
+  return withPyTorch('Training steps under cuguard run', () => tablesOf({ ...TRAINING, targetOf: () => 1.05 }));
 }
 
 function startTime(program: string): string {

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { InputError, asCuguardError, printable } from '@cuguard/core';
-import { describeRun } from '@cuguard/postmortem';
+import { type FenceMode, describeRun } from '@cuguard/postmortem';
 import { type Outcome, runWatched } from '@cuguard/runner';
 import { ExitCode } from '../exit-code.ts';
 import { jsonWriter } from './run-json.ts';
@@ -10,6 +10,7 @@ export interface RunFlags {
   keep?: string;
   json?: string;
   sanitize?: string;
+  fence?: FenceMode;
   tolerate?: string[];
 }
 
@@ -37,7 +38,8 @@ function exitCodeOf({ report, isConclusive }: Outcome): number {
   if (report.signal) return 128 + numberOf(report.signal);
   if (report.exit_code) return report.exit_code;
   const hasFailures = report.failures.some(({ tolerated }) => !tolerated);
-  if (report.processes.length > 0 || hasFailures || report.sanitizer?.errors) return ExitCode.findings;
+  const hasDamage = Boolean(report.fence?.damage.length);
+  if (report.processes.length > 0 || hasFailures || hasDamage || report.sanitizer?.errors) return ExitCode.findings;
   return isConclusive ? ExitCode.fine : ExitCode.toolFailed;
 }
 

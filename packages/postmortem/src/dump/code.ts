@@ -4,6 +4,7 @@ import { Damage, type Region, u64 } from './bytes.ts';
 import { type DebugInfo, type RawFrame, debugInfoOf, inlinedFrames } from './debug-info.ts';
 import { Elf } from './elf.ts';
 
+const PROGRAM_BITS = 1;
 const SYMBOLS = 2;
 const FUNCTION = 2;
 const KERNEL = 0x10;
@@ -72,6 +73,18 @@ export class Code {
   kernelAt(pc: number): string | undefined {
     const kernel = this.around(pc).find(({ isKernel }) => isKernel);
     return kernel?.names.text(kernel.name);
+  }
+
+  /** Undefined unless all of it lies in one function's section. */
+  machineCode(start: number, size: number): Buffer | undefined {
+    const module = this.around(start)[0]?.module;
+    return this.unlessDamaged(undefined, () => {
+      for (const section of module?.sections((type) => type === PROGRAM_BITS) ?? []) {
+        if (section.address <= start && start + size <= section.address + section.size)
+          return module?.contents(section).read(start - section.address, size);
+      }
+      return undefined;
+    });
   }
 
   /** Innermost first. Empty if the address is in no function. */

@@ -1,4 +1,5 @@
 import { count, describeFile } from '@cuguard/core';
+import { bufferLines } from '../fence/describe.ts';
 import { launchLines } from '../host/describe.ts';
 import { isLaunchedByOwnCode, isLibraryName } from '../host/own-code.ts';
 import { excerpt, firstLines, labelled, paragraphs, section, shapeOf, sourceLineOf } from '../wording.ts';
@@ -80,6 +81,7 @@ function describeStop(stop: Stop, lines: string[]): string {
       block && `block ${shapeOf(block)}`,
     ),
     ...launchLines(stop.launches),
+    ...bufferLines(stop.buffers),
     ...lines,
     ...hintsFor(stop),
   ];

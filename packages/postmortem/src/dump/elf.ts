@@ -10,6 +10,8 @@ export interface Section {
   /** An offset into the table of names. */
   name: number;
   type: number;
+  /** Where it was loaded. */
+  address: number;
   offset: number;
   size: number;
   /** In a dump, the section of the table that this belongs to, and the row. */
@@ -25,6 +27,7 @@ function sectionAt(bytes: Buffer, at: number, index: number): Section {
     index,
     name: bytes.readUInt32LE(at),
     type: bytes.readUInt32LE(at + 4),
+    address: u64(bytes, at + 16),
     offset: u64(bytes, at + 24),
     size: u64(bytes, at + 32),
     link: bytes.readUInt32LE(at + 40),
@@ -46,6 +49,10 @@ export class Elf {
     const first = sectionAt(file.read(start, HEADER_SIZE), 0, 0);
     this.headers = file.part(start, (head.readUInt16LE(60) || first.size) * HEADER_SIZE);
     this.namesIndex = head.readUInt16LE(62) === 0xffff ? first.link : head.readUInt16LE(62);
+  }
+
+  get count(): number {
+    return this.headers.size / HEADER_SIZE;
   }
 
   section(index: number): Section {

@@ -1,5 +1,6 @@
 // What a dump says, in the form that `cuguard run --json` stores. Null stands for what the dump does not give.
 import * as z from 'zod/mini';
+import { blamedBufferSchema } from '../fence/format.ts';
 import { launchSchema } from '../host/format.ts';
 import { text, triple, whole } from '../schemas.ts';
 
@@ -33,6 +34,8 @@ export const stopSchema = z.object({
   device: whole,
   gpu: text,
   launches: z.array(launchSchema),
+  /** Under a fence: the buffer that it stepped outside, or else those that its launch was given. */
+  buffers: z._default(z.array(blamedBufferSchema), []),
 });
 
 export type Triple = z.infer<typeof triple>;

@@ -7,8 +7,9 @@ export interface Sighting {
   exception: number | 'trap' | 'running';
   /** Inside the instruction. Undefined if the dump does not give it. */
   pc: number | undefined;
-  /** Both are undefined if the warp had exited, as one can before its store faults. */
+  /** These three are undefined if the warp had exited, as one can before its store faults. */
   block?: Block;
+  warp?: Warp;
   lane?: Lane;
   /** Whether it was this very lane. The GPU blames most exceptions on the whole warp. */
   isLaneExact?: boolean;
@@ -23,7 +24,7 @@ function faultOf(tables: Tables, sm: Sm, block: Block, warp: Warp): Sighting | u
   const lanes = tables.lanes(warp);
   const blamed = lanes.find(({ exception }) => exception !== 0);
   const lane = blamed ?? activeLane(warp, lanes);
-  const seen = { block, ...(lane && { lane }), warps: 1 };
+  const seen = { block, warp, ...(lane && { lane }), warps: 1 };
   // A thread that stopped itself stands after the instruction with which it did.
   const stopped = { ...seen, pc: lane && lane.pc - 1, isLaneExact: true };
   if (blamed?.exception === ASSERTION) return { ...stopped, exception: ASSERTION };

@@ -1,4 +1,5 @@
 // Joins the sightings of warps to the code that they were in.
+import { accessedAddresses } from './access.ts';
 import type { Damage } from './bytes.ts';
 import { Code } from './code.ts';
 import type { RawFrame } from './debug-info.ts';
@@ -19,12 +20,15 @@ export interface FoundStop {
   stop: Stop;
   parameters: Buffer | undefined;
   isFromDevice: boolean;
+  /** Those that the faulting instruction had in one warp, of which some may be valid. Often there are none. */
+  addresses: number[];
 }
 
 interface Located extends Sighting {
   device: Device;
   grid: Grid | undefined;
   symbol: string | undefined;
+  addresses: number[];
   frames: (RawFrame & { times: number })[];
 }
 
@@ -56,7 +60,9 @@ function locate(tables: Tables, device: Device, sightings: Sighting[], onDamage:
     const frames = stackOf(tables, code, sighting);
     const key = JSON.stringify([sighting.exception, symbol, frames.map(({ symbol, line }) => [symbol, line])]);
     const known = byLine.get(key);
-    const first = known?.block ? known : { ...sighting, device, grid, symbol, frames };
+    const first = known?.block
+      ? known
+      : { ...sighting, device, grid, symbol, frames, addresses: accessedAddresses(tables, code, sighting) };
     byLine.set(key, { ...first, warps: sighting.warps + (known?.warps ?? 0) });
   }
   return [...byLine.values()];
@@ -113,10 +119,12 @@ export function findStops(tables: Tables, onDamage: (damage: Damage) => void): F
     device: each.device.id,
     gpu: each.device.name,
     launches: [],
+    buffers: [],
   });
   return chosen.map((each) => ({
     stop: stopOf(each),
     parameters: each.grid && tables.parameters(each.grid),
     isFromDevice: each.grid?.isFromDevice ?? false,
+    addresses: each.addresses,
   }));
 }

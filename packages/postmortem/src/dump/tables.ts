@@ -6,6 +6,7 @@ import type { Triple } from './format.ts';
 const FIRST_TYPE = 0x80000000;
 const TYPES = { image: 7, calls: 8, devices: 9, sms: 11, grids: 12, blocks: 13, warps: 14, lanes: 15, parameters: 18 };
 const WANTED = new Set(Object.values(TYPES).map((type) => FIRST_TYPE + type));
+const REGISTERS = FIRST_TYPE + 5;
 const STRING_TABLE = 3;
 const MOST_ROWS = 4096;
 const MOST_PARAMETER_BYTES = 4096;
@@ -139,6 +140,16 @@ export class Tables {
       thread: triple(bytes, 20),
       exception: bytes.readUInt32LE(32),
     }));
+  }
+
+  /** A lane's sections follow its table. They are not indexed, since a busy GPU has hundreds of thousands. */
+  registers({ table, row }: Lane): Buffer | undefined {
+    for (let index = table + 1; index < this.elf.count; index++) {
+      const section = this.elf.section(index);
+      if (section.link !== table) break;
+      if (section.type === REGISTERS && section.info === row) return this.elf.contents(section).read();
+    }
+    return undefined;
   }
 
   /** Innermost first. */

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { describeFile } from '@cuguard/core';
 import { shortName } from '../dump/names.ts';
-import { firstLines, labelled, shapeOf, sourceLineOf } from '../wording.ts';
+import type { ProcessIdentity } from '../schemas.ts';
+import { excerpt, firstLines, labelled, shapeOf, sourceLineOf } from '../wording.ts';
 import type { HostFrame, Launch, Place } from './format.ts';
 
 const MOST_CALLERS = 6;
 const MOST_LAUNCHES = 32;
+const MOST_PROCESSES = 8;
 
 function where(
   { file, line, function: name }: Pick<HostFrame, 'file' | 'line' | 'function'>,
@@ -15,6 +17,9 @@ function where(
   return name && name !== '<module>' && (withName || line === null) ? `${at}, in ${shortName(name)}` : at;
 }
 
+/** Such as "at a.cu:3". */
+export const atPlace = (place: Place) => `${place.inferred ? 'after' : 'at'} ${where(place, false)}`;
+
 /** The first line of a place. `details` go after its file and line. */
 function leadLine(label: string, place: Place, details: (string | false | null)[], suffix: string): string {
   const module = place.function === null && place.file === null && place.stack.findLast(({ own }) => own)?.module;
@@ -23,7 +28,7 @@ function leadLine(label: string, place: Place, details: (string | false | null)[
 }
 
 /** Its source, and the user's own frames that led to it. */
-function moreLines({ file, line, source, stack }: Place): string[] {
+export function sourceAndCallers({ file, line, source, stack }: Place): string[] {
   const own = stack.filter((frame) => frame.own && frame.line !== null);
   const callers = own.slice(own.findIndex((frame) => frame.file === file && frame.line === line) + 1);
   return [
@@ -45,7 +50,7 @@ function hintsFor(places: Place[]): string[] {
 
 export const placeLines = (label: string, place: Place) => [
   leadLine(label, place, [], ''),
-  ...moreLines(place),
+  ...sourceAndCallers(place),
   ...hintsFor([place]),
 ];
 
@@ -58,7 +63,7 @@ function linesOf(launch: Launch, isAlone: boolean): string[] {
     values && `with ${values}`,
   ];
   const first = leadLine(replay ? 'captured' : 'launched', launch, details, ` (${label})`);
-  return [first, ...(isAlone ? moreLines(launch) : sourceLineOf(launch.source))];
+  return [first, ...(isAlone ? sourceAndCallers(launch) : sourceLineOf(launch.source))];
 }
 
 /** The nodes of a graph come first, and then the line that replayed them. */
@@ -68,7 +73,7 @@ export function launchLines(launches: Launch[]): string[] {
   const lines = shown.flatMap((launch, index) => {
     const { replay, stream } = launch;
     const endsReplay = replay && replayKey(launch) !== replayKey(shown[index + 1]);
-    const more = replay && (replay.label === 'confirmed' ? moreLines(replay) : sourceLineOf(replay.source));
+    const more = replay && (replay.label === 'confirmed' ? sourceAndCallers(replay) : sourceLineOf(replay.source));
     const after = endsReplay ? [leadLine('replayed', replay, [stream], ` (${replay.label})`), ...(more ?? [])] : [];
     return [...linesOf(launch, launches.length === 1), ...after];
   });
@@ -79,3 +84,15 @@ export function launchLines(launches: Launch[]): string[] {
     ...hintsFor(shown.flatMap((launch) => [launch, ...(launch.replay ? [launch.replay] : [])])),
   ];
 }
+
+function processLine({ pid, rank, host, dump }: ProcessIdentity & { dump?: string | null }): string {
+  const parts = [
+    pid,
+    rank !== null && `rank ${rank} on ${excerpt(host ?? '')}`,
+    dump && `dump in ${describeFile(dump)}`,
+  ];
+  return `process   ${parts.filter(Boolean).join(', ')}`;
+}
+
+export const processLines = (processes: Parameters<typeof processLine>[0][]) =>
+  firstLines(processes, MOST_PROCESSES, processLine);

@@ -1,26 +1,19 @@
-import { count, describeFile, printable } from '@cuguard/core';
+import { count, printable } from '@cuguard/core';
 import { describeStops } from '../dump/describe.ts';
 import { shortName, stemOf } from '../dump/names.ts';
-import { placeLines } from '../host/describe.ts';
-import { excerpt, firstLines, labelled, paragraphs, section, shapeOf } from '../wording.ts';
+import { describeDamage } from '../fence/describe.ts';
+import { summariseFence } from '../fence/summary.ts';
+import { placeLines, processLines } from '../host/describe.ts';
+import { firstLines, labelled, paragraphs, section, shapeOf } from '../wording.ts';
 import type { DumpedProcess, FailedCall, RunReport } from './format.ts';
 
-const MOST_PROCESSES = 8;
+const MOST_GROUPS = 8;
 const MOST_FAILURES = 20;
-
-function processLine({ pid, rank, host, dump }: FailedCall['processes'][number] & { dump?: string | null }): string {
-  const parts = [
-    pid,
-    rank !== null && `rank ${rank} on ${excerpt(host ?? '')}`,
-    dump && `dump in ${describeFile(dump)}`,
-  ];
-  return `process   ${parts.filter(Boolean).join(', ')}`;
-}
 
 /** `alike` all failed in the same way, and the first speaks for them. */
 function describeAlike([first, ...alike]: DumpedProcess[]): string {
   if (!first) return '';
-  const lines = firstLines([first, ...alike], MOST_PROCESSES, processLine);
+  const lines = processLines([first, ...alike]);
   const { guard, problem, stops } = first;
   if (!guard)
     return problem ? section('cuguard: the GPU was stopped', [...lines, problem]) : describeStops(stops, lines);
@@ -67,7 +60,7 @@ function describeFailure(failure: FailedCall): string {
       ),
     failure.arguments && labelled('with', failure.arguments),
     labelled('status', `${failure.call} returned ${failure.status} (${failure.code})`),
-    ...firstLines(failure.processes, MOST_PROCESSES, processLine),
+    ...processLines(failure.processes),
     !cause && advice,
   ];
   const times = failure.count > 1 ? `, ${failure.count.toLocaleString('en-US')} times` : '';
@@ -94,6 +87,11 @@ function timeoutLine({ timeout_seconds: limit, processes, sanitizer }: RunReport
 
 /** Empty if there is nothing to say of the run. It is safe to print on a terminal. */
 export function describeRun(run: RunReport): string {
-  const groups = firstLines(groupsOf(run.processes), MOST_PROCESSES, describeAlike);
-  return printable(paragraphs(timeoutLine(run), run.sanitizer?.log.trim(), ...failureParagraphs(run), ...groups));
+  const groups = firstLines(groupsOf(run.processes), MOST_GROUPS, describeAlike);
+  const { fence, processes } = run;
+  const damage = fence ? firstLines(fence.damage, MOST_FAILURES, (each) => describeDamage(each, fence.mode)) : [];
+  const isMisaligned = processes.some(({ stops }) => stops.some(({ kind }) => kind === 'misaligned_address'));
+  const findings = [...failureParagraphs(run), ...damage, ...groups];
+  const summary = fence !== null && summariseFence(fence, isMisaligned);
+  return printable(paragraphs(timeoutLine(run), run.sanitizer?.log.trim(), ...findings, summary));
 }

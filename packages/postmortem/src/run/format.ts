@@ -1,15 +1,13 @@
 // Version 1 of what `cuguard run --json` writes.
 import * as z from 'zod/mini';
 import { stopSchema } from '../dump/format.ts';
+import { fenceSchema } from '../fence/format.ts';
 import { placeSchema } from '../host/format.ts';
-import { triple } from '../schemas.ts';
+import { processIdentity, triple } from '../schemas.ts';
 
 export const RUN_FORMAT = { format: 'cuguard-run', version: 1 } as const;
 
-const processSchema = z.object({
-  pid: z.int(),
-  host: z.nullable(z.string()),
-  rank: z.nullable(z.int()),
+const processSchema = z.extend(processIdentity, {
   /** Where its dump was kept. */
   dump: z.nullable(z.string()),
   /** What is known in place of a dump that is missing or cannot be read. */
@@ -37,7 +35,7 @@ const failedCallSchema = z.object({
   shared_bytes: z.nullable(z.int()),
   arguments: z.nullable(z.string()),
   place: placeSchema,
-  processes: z.array(z.object({ pid: z.int(), host: z.nullable(z.string()), rank: z.nullable(z.int()) })),
+  processes: z.array(processIdentity),
 });
 
 export const runSchema = z.object({
@@ -51,6 +49,7 @@ export const runSchema = z.object({
   /** Those that faulted or were dumped, earliest first. */
   processes: z.array(processSchema),
   failures: z._default(z.array(failedCallSchema), []),
+  fence: z._default(z.nullable(fenceSchema), null),
   sanitizer: z.nullable(z.object({ tool: z.string(), errors: z.int(), log: z.string() })),
   warnings: z.array(z.string()),
 });

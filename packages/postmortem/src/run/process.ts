@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { asCuguardError, readText } from '@cuguard/core';
 import { readDump } from '../dump/read.ts';
+import { buffersOf } from '../fence/buffers.ts';
 import { LARGEST_REPORT_MEBIBYTES } from '../limits.ts';
 import { parseReport } from '../report/parse.ts';
 import { withAssertions } from './assertions.ts';
@@ -43,7 +44,11 @@ export function examineProcess(
   const stops = (dump?.found ?? []).map((found) => {
     const own = records.flatMap(({ facts }) => ownLaunchesOf(found.stop, facts));
     const stop = withAssertions(found.stop, record?.assertions ?? []);
-    return { ...stop, launches: combine(record ? launchesOf(record, found) : [], own) };
+    return {
+      ...stop,
+      launches: combine(record ? launchesOf(record, found) : [], own),
+      buffers: record ? buffersOf(record, found) : [],
+    };
   });
   if (record?.streams.size && !guard && stops.some(({ launches }) => launches.length === 0))
     warn(`process ${pid} has no launch of that kernel on record. Another kernel, or the driver, may have launched it.`);

@@ -46,11 +46,30 @@ export interface Graph {
   nodes: Work[];
 }
 
+/** A call that allocated or freed. */
+export interface Moment {
+  /** How many launches had been queued by then. */
+  time: number;
+  site: number;
+  cause: number;
+}
+
+/** An allocation under the fence. */
+export interface SavedBuffer {
+  serial: number;
+  address: number;
+  size: number;
+  owner: string;
+  allocated: Moment;
+  freed?: Moment;
+}
+
 export interface LaunchRecord {
   streams: Map<number, Stream>;
   graphs: Map<number, Graph>;
   sites: Map<number, SavedFrame[]>;
   assertions: Assertion[];
+  buffers: SavedBuffer[];
   /** False if it is cut off, or a kernel may have run that is not in it. */
   isWhole: boolean;
 }
@@ -62,6 +81,7 @@ type Line =
   | ({ is: 'node'; graph: number } & Work)
   | { is: 'site'; id: number; frames: SavedFrame[] }
   | ({ is: 'assertion' } & Assertion)
+  | ({ is: 'buffer' } & SavedBuffer)
   | { is: 'end'; has_unseen_launches: boolean };
 
 /** A process may be killed as it writes, so a line that is not whole is left out. */
@@ -76,6 +96,7 @@ export function readRecord(file: string): LaunchRecord {
     graphs: new Map(),
     sites: new Map(),
     assertions: [],
+    buffers: [],
     isWhole: false,
   };
   for (const line of jsonLinesOf(file) as Line[]) {
@@ -86,6 +107,7 @@ export function readRecord(file: string): LaunchRecord {
     if (line.is === 'site') record.sites.set(line.id, line.frames);
     if (line.is === 'assertion')
       record.assertions.push({ condition: line.condition, file: line.file, line: line.line, function: line.function });
+    if (line.is === 'buffer') record.buffers.push(line);
     if (line.is === 'end') record.isWhole = !line.has_unseen_launches;
   }
   return record;

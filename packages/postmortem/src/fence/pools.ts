@@ -1,0 +1,17 @@
+// The pools that the fence knows, by the names that the preloaded library gives them.
+
+interface Pool {
+  name: string;
+  advice?: string;
+}
+
+export const POOLS: Partial<Record<string, Pool>> = {
+  torch_pool: {
+    name: 'PyTorch',
+    advice: 'It is in use for shared tensors, in C++ and before PyTorch 2.6: see PYTORCH_NO_CUDA_MEMORY_CACHING=1.',
+  },
+  cupy_pool: { name: 'CuPy', advice: 'The script has set an allocator of its own.' },
+  jax_pool: { name: 'JAX', advice: 'XLA_PYTHON_CLIENT_ALLOCATOR=platform turns it off.' },
+  tensorflow_pool: { name: 'TensorFlow' },
+  onnx_pool: { name: 'ONNX Runtime' },
+};

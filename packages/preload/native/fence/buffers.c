@@ -1,0 +1,212 @@
+// Allocates and frees buffers: which pages each gets, and what becomes of them afterwards.
+#include "fence.h"
+
+enum { most_idle_pages = 1024, least_idle_limit = 256 << 20, resting_bytes = 32 << 20, resting_count = 16 };
+
+static struct table live;  // by a buffer's address
+
+static uint64_t wasted_bytes(const struct heap* heap) { return heap->live.bytes - heap->asked; }
+
+static uint64_t idle_limit(const struct heap* heap) {
+  return heap->most_asked > least_idle_limit ? heap->most_asked : least_idle_limit;
+}
+
+// A small buffer takes a whole page, where CUDA would pack it with others. That may use a ninth of the free memory.
+static bool can_fence(struct heap* heap, uint64_t size) {
+  if (!heap->page_size) return false;
+  return 2 * size >= heap->page_size || wasted_bytes(heap) + heap->page_size <= free_bytes_of(heap) / 8;
+}
+
+// The closest fit, and of those the oldest. The latest frees are left to rest, since their pointers are the most likely
+// to be used again by mistake.
+static struct pages* take_idle(struct heap* heap, uint64_t size, bool is_fenced, void* stream) {
+  struct pages* best = NULL;
+  uint64_t later_bytes = heap->idle.bytes, later_count = heap->idle.count;
+  for (struct pages* pages = heap->idle.first; pages && (!best || best->size != size); pages = pages->next) {
+    if (later_bytes <= resting_bytes && later_count <= resting_count) break;
+    later_bytes -= pages->size;
+    --later_count;
+    const bool fits =
+        pages->band ? is_fenced && pages->size >= size && pages->size <= 2 * size : !is_fenced && pages->size == size;
+    if (fits && !pages->is_shared && (!best || pages->size < best->size) && is_usable_on(pages, stream)) best = pages;
+  }
+  if (best) queue_job(best, job_recheck, stream);
+  return best;
+}
+
+static struct pages* take_new(struct heap* heap, uint64_t size, bool is_fenced) {
+  const double start = seconds_now();
+  struct pages* const pages = is_fenced ? map_pages(heap, cuguard_detail_round_up(size, heap->page_size), 0) : NULL;
+  if (pages) charge_mapping(seconds_now() - start);
+  return pages ? pages : allocate_ordinary(heap, size);
+}
+
+// The GPU is full, but would not be without the fence. So as much as the fence wastes is made up by the host's memory.
+static struct pages* take_from_host(struct heap* heap, uint64_t size) {
+  if (!heap->page_size || wasted_bytes(heap) < heap->on_host + heap->page_size) return NULL;
+  const uint64_t whole = cuguard_detail_round_up(size, heap->page_size);
+  const uint64_t owed = (wasted_bytes(heap) - heap->on_host) / heap->page_size * heap->page_size;
+  struct pages* const pages = map_pages(heap, whole, whole < owed ? whole : owed);
+  if (pages) tally(row_on_host, pages->on_host);
+  return pages;
+}
+
+static struct pages* take_pages(struct heap* heap, uint64_t size, void* stream) {
+  const bool is_fenced = can_fence(heap, size);
+  struct pages* pages =
+      take_idle(heap, is_fenced ? cuguard_detail_round_up(size, heap->page_size) : size, is_fenced, stream);
+  if (pages) return pages;
+  if (!(pages = take_new(heap, size, is_fenced))) {
+    release_idle(heap);
+    pages = take_new(heap, size, is_fenced);
+  }
+  if (!pages) pages = take_from_host(heap, size);
+  if (pages) queue_job(pages, job_fill, stream);
+  return pages;
+}
+
+// Tensors can be freed faster than the GPU gets to them. If it seems stuck, it may be waiting for this very thread.
+static void limit_draining(struct heap* heap) {
+  if (heap->draining_limit < idle_limit(heap) / 2) heap->draining_limit = idle_limit(heap) / 2;
+  drain(heap, heap->draining.bytes > heap->draining_limit ? 1 : 0);
+  if (heap->draining.bytes > heap->draining_limit) heap->draining_limit *= 2;
+}
+
+static void give_to_program(struct pages* pages, struct buffer* buffer) {
+  static uint32_t serial;
+  struct heap* const heap = pages->heap;
+  buffer->serial = ++serial;
+  buffer->address = pages->start;
+  if (pages->band) buffer->address += cuguard_detail_fenced_offset(fence_mode, buffer->size, pages->size);
+  buffer->is_kept = buffer->owner == owner_tensor && is_capture_open();
+  remember_buffer(&pages->buffer);
+  pages->buffer = *buffer;
+  move_pages(pages, &heap->live);
+  table_set(&live, buffer->address, pages);
+  heap->asked += buffer->size;
+  if (heap->asked > heap->most_asked) heap->most_asked = heap->asked;
+  tally(pages->band ? row_fenced : heap->page_size ? row_capacity : row_unsupported, buffer->size);
+  if (buffer->owner >= owner_torch_pool) tally(row_of_owners + buffer->owner, buffer->size);
+  tally_peak(row_most_asked, heap->asked);
+  tally_peak(row_most_held, heap->live.bytes + heap->draining.bytes + heap->idle.bytes);
+}
+
+int allocate_buffer(struct heap* heap, struct buffer* buffer, void* stream) {
+  lock_fence(heap);
+  if (buffer->owner == owner_tensor || heap->draining.first) limit_draining(heap);
+  if (!stream) stream = stream_for_jobs(heap, buffer->owner);
+  struct pages* const pages = take_pages(heap, buffer->size, stream);
+  int status = pages ? run_jobs() : status_out_of_memory;
+  if (status == 0 && stream == heap->stream) status = CALL(cuStreamSynchronize, stream);
+  if (status == 0) give_to_program(pages, buffer);
+  if (status != 0 && pages) release_pages(pages);
+  report_damage(heap);
+  unlock_fence(heap);
+  return status;
+}
+
+struct pages* find_live(uint64_t address) {
+  lock_fence(NULL);
+  struct pages* const pages = table_get(&live, address);
+  unlock_fence(NULL);
+  return pages;
+}
+
+// A free waits for the GPU, fails during another stream's capture, and gives an earlier fault. Programs count on all of
+// that, so the driver is given a token allocation to free. The GPU may be too full for one.
+static int free_a_token(struct heap* heap) {
+  uint64_t token;
+  void* popped;
+  lock_fence(heap);
+  const bool has_token = CALL(cuMemAlloc_v2, &token, 1) == 0;
+  unlock_fence(heap);
+  CALL(cuCtxPushCurrent_v2, heap->context);
+  const int status = has_token ? CALL(cuMemFree_v2, token) : CALL(cuCtxSynchronize, );
+  CALL(cuCtxPopCurrent_v2, &popped);
+  return status;
+}
+
+// True if it has released them.
+static bool try_to_unmap(struct pages* pages, double patience) {
+  const double start = seconds_now();
+  struct heap* const heap = pages->heap;
+  if (pages->list == &heap->draining) drain(heap, patience);
+  const bool is_unused = pages->list == &heap->idle && await_pages(pages, patience);
+  if (is_unused) release_pages(pages);
+  charge_unmapping(seconds_now() - start, is_unused);
+  return is_unused;
+}
+
+static void retire(struct pages* pages, bool has_waited, void* stream) {
+  struct heap* const heap = pages->heap;
+  if (has_waited) stream = heap->stream;
+  if (!stream) {
+    pages->checkpoint = heap->checkpoints_set + 1;
+    move_pages(pages, &heap->draining);
+    drain(heap, 0);
+  } else {
+    queue_job(pages, job_erase, stream);
+    move_pages(pages, &heap->idle);
+    start_job(pages, stream);
+  }
+  if (!pages->band) {
+    if (has_waited) release_pages(pages);
+    return;
+  }
+  const uint64_t size = pages->buffer.size;
+  const double patience = pages->is_shared ? 1 : time_to_unmap(&pages->buffer);
+  tally(patience > 0 && try_to_unmap(pages, patience) ? row_unmapped : row_poisoned, size);
+}
+
+static void trim_idle(struct heap* heap) {
+  const struct list* const idle = &heap->idle;
+  while (idle->count > most_idle_pages || idle->bytes > idle_limit(heap) ||
+         (idle->bytes > least_idle_limit && idle->bytes > free_bytes_of(heap))) {
+    if (!await_pages(idle->first, 0.25)) return;
+    release_pages(idle->first);
+  }
+}
+
+int free_buffer(struct pages* pages, struct moment when, void* stream) {
+  lock_fence(NULL);
+  struct heap* const heap = pages->heap;
+  const bool must_wait = !stream && pages->buffer.owner != owner_tensor;
+  const uint64_t address = pages->buffer.address;
+  unlock_fence(NULL);
+  if (!heap) return status_invalid_value;
+  const int status = must_wait ? free_a_token(heap) : 0;
+  if (status != 0) return status;
+
+  lock_fence(heap);
+  const bool is_live = table_get(&live, address) == pages;
+  if (is_live && !pages->buffer.is_kept) {
+    table_set(&live, address, NULL);
+    pages->buffer.is_freed = true;
+    pages->buffer.freed = when;
+    heap->asked -= pages->buffer.size;
+    retire(pages, must_wait, stream);
+    trim_idle(heap);
+  }
+  report_damage(heap);
+  unlock_fence(heap);
+  return is_live ? 0 : status_invalid_value;
+}
+
+void release_idle(struct heap* heap) {
+  enum { patience = 30 };
+  drain(heap, patience);
+  while (heap->idle.first && await_pages(heap->idle.first, patience)) release_pages(heap->idle.first);
+}
+
+void release_heap(struct heap* heap) {
+  struct list* const lists[] = {&heap->live, &heap->draining, &heap->idle};
+  const struct moment when = {.time = launch_time()};
+  for (struct pages* pages = heap->live.first; pages; pages = pages->next) {
+    table_set(&live, pages->buffer.address, NULL);
+    pages->buffer.is_freed = true;
+    pages->buffer.freed = when;
+  }
+  for (size_t i = 0; i < sizeof lists / sizeof *lists; ++i) {
+    while (lists[i]->first) release_pages(lists[i]->first);
+  }
+}

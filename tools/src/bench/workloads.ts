@@ -1,0 +1,71 @@
+// Times a program alone, under `cuguard run`, and under other ways to find a fault.
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { findProgram } from '@cuguard/core';
+import { SOURCES, outputOf, skippedWithoutGpu } from './native.ts';
+import { CUGUARD } from './run-measured.ts';
+import { ratioTable, timeInTurn } from './statistics.ts';
+
+export const RUN = [process.execPath, CUGUARD, 'run'];
+
+interface Workload {
+  /** Prints the GPU's name, and then a line with each row's name and time. Its argument says how much to do. */
+  command: string[];
+  amount: number;
+  rounds: number;
+  /** compute-sanitizer is far slower, so it gets less to do, and one round. */
+  sanitizedAmount: number;
+  targetOf: (row: string) => number | undefined;
+  isFenced?: boolean;
+}
+
+export function tablesOf({ command, amount, rounds, sanitizedAmount, targetOf, isFenced }: Workload): string {
+  const usual = [...command, String(amount)];
+  // PyTorch's pool hides its tensors from the sanitizer.
+  const sanitized = [...RUN, '--sanitize', '--', 'env', 'PYTORCH_NO_CUDA_MEMORY_CACHING=1'];
+  const watched = isFenced ? 'cuguard run --fence' : 'cuguard run';
+  const ways = [
+    { name: 'alone', words: usual },
+    { name: 'alone again (control)', words: usual },
+    { name: watched, words: [...RUN, ...(isFenced ? ['--fence'] : []), '--', ...usual] },
+    !isFenced && { name: 'CUDA_LAUNCH_BLOCKING=1', words: ['env', 'CUDA_LAUNCH_BLOCKING=1', ...usual] },
+    Boolean(findProgram('compute-sanitizer')) && {
+      name: 'compute-sanitizer',
+      words: [...sanitized, ...command, String(sanitizedAmount)],
+    },
+  ].filter((way) => way !== false);
+  const tasks = ways.map(({ name, words: [first = '', ...rest] }) => {
+    const rows: string[][] = [];
+    const run = () => {
+      for (const row of outputOf(first, ...rest).slice(1)) rows.push(row.split('\t'));
+    };
+    return { name, rows, run };
+  });
+  timeInTurn(tasks.slice(0, 3), rounds);
+  timeInTurn(tasks.slice(3), 1);
+  return [...new Set(tasks[0]?.rows.map(([row = '']) => row))]
+    .map((row) => {
+      const series = tasks.map(({ rows, name }) => ({
+        name,
+        target: name === watched ? targetOf(row) : undefined,
+        samples: rows.filter(([each]) => each === row).map(([, time]) => Number(time)),
+      }));
+      return `${row}\n${ratioTable(series, 'µs')}`;
+    })
+    .join('\n');
+}
+
+export const TRAINING = {
+  command: ['python3', path.join(SOURCES, 'training.py')],
+  amount: 120,
+  rounds: 3,
+  sanitizedAmount: 2,
+};
+
+/** What `measure` gives, under its title, unless PyTorch has no GPU. */
+export function withPyTorch(title: string, measure: () => string): string {
+  const ask = 'import torch, torchvision; print(torch.cuda.get_device_name())';
+  const { status, stdout } = spawnSync('python3', ['-c', ask], { encoding: 'utf8' });
+  const gpu = status === 0 ? stdout.trim() : 'no usable GPU for PyTorch and torchvision in python3';
+  return skippedWithoutGpu(title, gpu) ?? `${title} on ${gpu}\n\n${measure()}`;
+}
