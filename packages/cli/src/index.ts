@@ -7,7 +7,7 @@ import {
   describeProjectTemplates,
   packageVersion,
 } from '@cuguard/core';
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import type { AddFlags } from './commands/add.ts';
 import type { AuditFlags } from './commands/audit.ts';
 import type { DoctorFlags } from './commands/doctor.ts';
@@ -130,6 +130,8 @@ program
     process.exitCode = (await import('./commands/audit.ts')).auditCommand(paths, options);
   });
 
+const FENCE_MODES = ['aligned', 'exact', 'start'];
+
 program
   .command('run')
   .description('run any CUDA program, and report its faults and failed launches with their lines')
@@ -145,7 +147,13 @@ program
   )
   .addOption(
     new Option('--fence [mode]', 'put an unmapped page after each allocation, or with start before it')
-      .choices(['aligned', 'exact', 'start'])
+      .choices(FENCE_MODES)
+      .argParser((mode) => {
+        if (FENCE_MODES.includes(mode)) return mode;
+        throw new InvalidArgumentError(
+          `The modes are ${FENCE_MODES.join(', ')}. With none, put -- before the command.`,
+        );
+      })
       .preset('aligned'),
   )
   .addOption(

@@ -176,6 +176,8 @@ test.for([
   [['--json', '.', './my-job'], /takes a regular file/],
   [['--tolerate', '--', './my-job'], /--tolerate needs the name/],
   [['--sanitize', './my-job'], /memcheck/],
+  [['--fence', './my-job'], /exact, start.*put -- before/],
+  [['--fence', '--sanitize', '--', 'true'], /cannot be used with/],
 ])('%j is refused before anything runs', ([args, cause]) => {
   const cwd = scratch({ 'my-job': '#!/bin/sh\necho ran\n', crlf: '#!/bin/sh\r\n', 'notes.txt': 'mine' });
   const { exit, stdout, stderr } = cuguard(['run', ...args], { cwd });

@@ -132,19 +132,24 @@ void end_fence_in(void* context) {
   unlock_fence(NULL);
 }
 
+static void inspect(const struct list* list, enum job_kind kind) {
+  for (struct pages* pages = list->first; pages; pages = pages->next) {
+    if (kind == job_recheck || pages->size != pages->buffer.size) queue_job(pages, kind, pages->heap->stream);
+  }
+}
+
+// Another thread may have queued jobs since the caller's wait, so this waits again with the lock held.
 void inspect_fence_in(void* context) {
   struct heap* const heap = is_fencing() ? find_heap(context) : NULL;
   if (!heap || !heap->kernel || !try_lock_fence(2)) return;
   enter_heap(heap);
   leave_default_stream();
-  const struct list* const lists[] = {&heap->live, &heap->draining, &heap->idle};
-  for (size_t i = 0; i < sizeof lists / sizeof *lists; ++i) {
-    for (struct pages* pages = lists[i]->first; pages; pages = pages->next) {
-      if (lists[i] == &heap->idle) queue_job(pages, job_recheck, heap->stream);
-      if (lists[i] != &heap->idle && pages->size != pages->buffer.size) queue_job(pages, job_inspect, heap->stream);
-    }
+  if (!is_capture_open() && CALL(cuCtxSynchronize, ) == 0) {
+    inspect(&heap->live, job_inspect);
+    inspect(&heap->draining, job_inspect);
+    inspect(&heap->idle, job_recheck);
+    if (run_jobs() == 0) CALL(cuStreamSynchronize, heap->stream);
   }
-  if (run_jobs() == 0) CALL(cuStreamSynchronize, heap->stream);
   report_damage(heap);
   unlock_fence(heap);
 }

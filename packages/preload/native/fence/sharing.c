@@ -81,8 +81,12 @@ static void answer(int client) {
 }
 
 static void* serve(void* listener) {
-  for (int client; (client = accept4((int)(intptr_t)listener, NULL, NULL, SOCK_CLOEXEC)) >= 0; close(client))
-    answer(client);
+  for (;;) {
+    const int client = accept4((int)(intptr_t)listener, NULL, NULL, SOCK_CLOEXEC);
+    if (client < 0 && errno != EINTR && errno != ECONNABORTED) break;
+    if (client >= 0) answer(client), close(client);
+  }
+  shutdown((int)(intptr_t)listener, SHUT_RDWR);  // so that a client fails, and does not wait for good
   return NULL;
 }
 
