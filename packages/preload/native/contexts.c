@@ -42,7 +42,7 @@ static int after_end(int status, void* context) {
   return status;
 }
 
-static void* primary_of(int device) {
+void* primary_of(int device) {
   return is_listed(device) ? __atomic_load_n(&primaries[device], __ATOMIC_RELAXED) : NULL;
 }
 

@@ -18,7 +18,8 @@ enum status {
   status_context_destroyed = 709,
 };
 
-enum { relaxed_capture = 2 };
+// A thread's mode of capture, and a flag of an event.
+enum { relaxed_capture = 2, no_timing = 2 };
 
 #define LEGACY_STREAM ((void*)1)
 #define PER_THREAD_STREAM ((void*)2)
@@ -47,6 +48,7 @@ struct shape {
   X(cuEventDestroy_v2, void*)                                                                                   \
   X(cuEventQuery, void*)                                                                                        \
   X(cuEventRecord, void*, void*)                                                                                \
+  X(cuEventSynchronize, void*)                                                                                  \
   X(cuFuncGetAttribute, int*, int, void*)                                                                       \
   X(cuFuncGetName, const char**, void*)                                                                         \
   X(cuFuncGetParamInfo, void*, size_t, size_t*, size_t*)                                                        \
@@ -69,15 +71,16 @@ struct shape {
   X(cuMemHostRegister_v2, void*, size_t, unsigned)                                                              \
   X(cuMemImportFromShareableHandle, uint64_t*, intptr_t, int)                                                   \
   X(cuMemRetainAllocationHandle, uint64_t*, uint64_t)                                                           \
+  X(cuMemsetD8Async, uint64_t, unsigned char, size_t, void*)                                                    \
   X(cuModuleGetFunction, void**, void*, const char*)                                                            \
   X(cuModuleLoadData, void**, const void*)                                                                      \
   X(cuStreamCreateWithPriority, void**, unsigned, int)                                                          \
   X(cuStreamGetCaptureInfo_v2, void*, int*, uint64_t*, void**, void* const**, size_t*)                          \
   X(cuStreamGetCaptureInfo_v3, void*, int*, uint64_t*, void**, void* const**, const void**, size_t*)            \
   X(cuStreamGetCtx, void*, void**)                                                                              \
+  X(cuStreamGetGreenCtx, void*, void**)                                                                         \
   X(cuStreamGetId, void*, uint64_t*)                                                                            \
   X(cuStreamIsCapturing, void*, int*)                                                                           \
-  X(cuStreamQuery, void*)                                                                                       \
   X(cuStreamSynchronize, void*)                                                                                 \
   X(cuStreamWriteValue32_v2, void*, uint64_t, unsigned, unsigned)                                               \
   X(cuThreadExchangeStreamCaptureMode, int*)

@@ -132,6 +132,11 @@ int note_outcome(int status, const struct failed_call* call);
 void note_unwatched_failure(int status);
 void listen_to_driver_log(void);
 
+// contexts.c
+
+// Null unless the program has retained it.
+void* primary_of(int device);
+
 // relays.c
 
 // A function that calls the driver's `function`, and gives a failure to note_unwatched_failure.

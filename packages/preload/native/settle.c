@@ -76,6 +76,7 @@ void settle_process(void) {
   note_cuda_use();
   if (DRIVER("cuCtxGetCurrent", (void**), &current) == 0) settle_context(current);
   for (int device = 0; device < devices; ++device) settle_device(device);
+  visit_fenced_contexts(settle_context);
 }
 
 static void (*end_process)(void);

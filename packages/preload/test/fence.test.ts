@@ -36,12 +36,13 @@ test.for([
   ['aligned', 'after-free'],
   ['aligned', 'after-async-free'],
   ['aligned', 'after-reset'],
+  ['aligned', 'reset-capture'],
 ])('the %s fence makes "%s" fault', ([mode, words]) => {
   expect(fenced(mode, words)).toMatchObject(FAULT);
 });
 
 test.for(['aligned', 'exact', 'start'])('the %s fence passes the first and last bytes', (mode) => {
-  for (const words of ['write 0', 'write-and-free 99', 'pitched 0', 'copy 100', 'refusals', 'share'])
+  for (const words of ['write 0', 'write-and-free 99', 'pitched 0', 'copy 100', 'refusals', 'share', 'outlive-reset'])
     expect(fenced(mode, words), words).toMatchObject(CLEAN);
 });
 
@@ -83,6 +84,18 @@ describe('once unmapping has used up its time', () => {
       exit: 1,
       report: { fence: { damage: [{ after_free: true, first: 8, last: 11, buffer }] } },
     });
+  });
+
+  test('a write that lands beside the next owner of its pages names both buffers', () => {
+    const { report, stderr } = fenced('aligned', 'successor', SLOW);
+    expect(report.fence.damage).toMatchObject([
+      { buffer: { size: 16 }, earlier: { size: 1024, freed: placeOf('freed') } },
+    ]);
+    expect(stderr).toContain('a stale pointer to it may be to blame');
+  });
+
+  test('poisoned pages are given back when the driver needs them', () => {
+    expect(fenced('aligned', 'make-room', SLOW)).toMatchObject(CLEAN);
   });
 
   test('a free from a new line is still unmapped', () => {

@@ -23,6 +23,7 @@ int cuMemcpyDtoH_v2(void*, char*, size_t), cuMemGetInfo_v2(size_t*, size_t*);
 int cuDevicePrimaryCtxRetain(void**, int), cuDevicePrimaryCtxReset_v2(int);
 int cuIpcGetMemHandle(struct handle*, char*), cuIpcOpenMemHandle_v2(char**, struct handle, int),
     cuIpcCloseMemHandle(char*);
+int cuArrayCreate_v2(char**, size_t*, unsigned);
 // It is in a library that has the name of PyTorch's.
 char* new_tensor(size_t size);
 
@@ -123,10 +124,38 @@ static void share(const char* program) {
 
 static void open_shared(void) {
   struct handle handle;
-  char* data;
+  char *data, *again;
   EXPECT(read(STDIN_FILENO, &handle, 64) == 64 && cuIpcOpenMemHandle_v2(&data, handle, 1) == 0);
+  EXPECT(cuIpcOpenMemHandle_v2(&again, handle, 1) == 0 && again == data && cuIpcCloseMemHandle(again) == 0);
   launch(fill, 0, data, 100, 7);
   EXPECT(cuIpcCloseMemHandle(data) == 0);
+}
+
+static void outlive_reset(void) {
+  char* data;
+  cuMemAllocAsync(&data, 100, 3);
+  launch(fill, 3, data, 100, 5);
+  cuDevicePrimaryCtxReset_v2(0);
+  launch(check, 3, data, 100, 5);
+  EXPECT(cuMemFreeAsync(data, 3) == 0);
+}
+
+// Poisoned pages hold most of the device, and then the driver itself needs it.
+static void make_room(void) {
+  char *all[20], *array;
+  for (int i = 0; i < 20; ++i) all[i] = allocate(12 << 20);
+  for (int i = 0; i < 20; ++i) release(all[i]);
+  EXPECT(cuArrayCreate_v2(&array, &(size_t){200 << 20}, 0) == 0);
+}
+
+// Writes through the pointer to a larger buffer, whose pages have been given to a new one.
+static void write_into_successor(void) {
+  char* stale[60];
+  for (int i = 0; i < 60; ++i) release(stale[i] = allocate(1024));
+  char* const next = new_tensor(16);
+  for (int i = 0; i < 60; ++i) {
+    if (stale[i] + 1024 == next + 16) launch(fill, 0, stale[i], 1, 1);
+  }
 }
 
 int main(int argc, char** argv) {
@@ -157,6 +186,11 @@ int main(int argc, char** argv) {
   WHEN("tensors") churn((int)number, 0);
   WHEN("stream-ordered") churn((int)number, 1);
   WHEN("capture") capture();
+  WHEN("outlive-reset") outlive_reset();
+  WHEN("make-room") make_room();
+  WHEN("successor") write_into_successor();
+  WHEN("reset-capture")
+  cuStreamBeginCapture_v2(3, 0), cuDevicePrimaryCtxReset_v2(0), *(allocate(16) + 16) = 1;
   WHEN("crowd") crowd();
   WHEN("share") share(argv[0]);
   WHEN("open") open_shared();

@@ -85,14 +85,9 @@ int cuStreamSynchronize(uintptr_t handle) {
 }
 
 int cuCtxSynchronize(void) {
-  if (captures) abort();
+  if (captures) return capture_unsupported;
   for (uintptr_t i = stream_count; i-- > 1;) cuStreamSynchronize(i);
   return 0;
-}
-
-int cuStreamQuery(uintptr_t handle) {
-  step(&streams[rand() % stream_count]);
-  return stream_of(handle)->done < stream_of(handle)->queued ? not_ready : 0;
 }
 
 int cuEventCreate(struct event** event) {
@@ -115,6 +110,13 @@ int cuEventQuery(const struct event* event) {
   for (int i = 0; i < 8; ++i) step(&streams[rand() % stream_count]);
   for (size_t i = 0; i < stream_count; ++i) {
     if (streams[i].done < event->queued[i]) return not_ready;
+  }
+  return 0;
+}
+
+int cuEventSynchronize(const struct event* event) {
+  for (size_t i = 0; i < stream_count; ++i) {
+    while (streams[i].done < event->queued[i]) step(&streams[i]);
   }
   return 0;
 }
@@ -153,6 +155,7 @@ int cuMemcpyDtoH_v2(void* to, const void* from, size_t size) {
 }
 int cuMemGetInfo_v2(size_t* left, size_t* all) { return *left = (*all = total_bytes) - (size_t)used_bytes, 0; }
 int cuMemHostAlloc(void** address, size_t size) { return *address = malloc(size), 0; }
+int cuArrayCreate_v2(int64_t** array, const int64_t* size) { return cuMemAlloc_v2(array, *size); }
 int cuMemAllocManaged(void** address, size_t size) { return cuMemHostAlloc(address, size); }
 int cuMemGetAllocationGranularity(size_t* size) { return *size = page_size, 0; }
 
@@ -214,7 +217,7 @@ int cuModuleLoadData(void** module, const char* source) {
 }
 
 int cuDevicePrimaryCtxRetain(void** context) { return *context = streams, 0; }
-int cuDevicePrimaryCtxReset_v2(void) { return ++context_id, 0; }
+int cuDevicePrimaryCtxReset_v2(void) { return ++context_id, captures = streams[3].is_capturing = 0; }
 int cuCtxGetCurrent(void** context) { return cuDevicePrimaryCtxRetain(context); }
 int cuStreamGetCtx(void* stream, void** context) { return (void)stream, cuDevicePrimaryCtxRetain(context); }
 int cuCtxGetId(void* context, int64_t* id) { return (void)context, *id = context_id, 0; }
@@ -233,7 +236,6 @@ int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_active) {
 SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxPopCurrent_v2)
 SUCCEEDS(cuDeviceCanAccessPeer)
-SUCCEEDS(cuEventSynchronize)
 SUCCEEDS(cuMemAddressFree)
 SUCCEEDS(cuMemRelease)
 SUCCEEDS(cuMemSetAccess)

@@ -38,7 +38,7 @@ export function didFenceWork(folder: RunFolder, warn: (warning: string) => void)
   const [unfenced, failed] = [folder.firstEntry('unfenced'), folder.firstEntry('pattern')];
   if (unfenced)
     warn(
-      `the fence could not start in process ${unfenced.pid}. It needs some free memory on the GPU, and a driver that can compile PTX.`,
+      `the fence could not start in process ${unfenced.pid}. It needs some free memory on the GPU, no ulimit -v, and a driver that can compile PTX.`,
     );
   if (failed)
     warn(

@@ -41,14 +41,16 @@ function adviceFor({ after_free: isAfterFree, first, last, buffer }: Damage, mod
 }
 
 export function describeDamage(damage: Damage, mode: FenceMode): string {
-  const { buffer, after_free: isAfterFree, first, last, processes } = damage;
+  const { buffer, earlier, after_free: isAfterFree, first, last, processes } = damage;
   const sides = [first < 0 && 'before the start', last >= buffer.size && 'past the end'].filter(Boolean).join(' and ');
   const where = isAfterFree ? 'to a buffer after it was freed' : `${sides} of a buffer`;
   const range = first === last ? `byte ${grouped(first)}` : `between bytes ${grouped(first)} and ${grouped(last)}`;
   return section(`cuguard: something wrote ${where}`, [
     labelled('changed', range, "counted from the buffer's start"),
     ...linesOf('buffer', isAfterFree ? buffer : { ...buffer, freed: null }, '', true),
+    ...(earlier ? linesOf('earlier', earlier, '', false) : []),
     ...processLines(processes),
+    ...(earlier ? ['The earlier buffer had the same bytes, so a stale pointer to it may be to blame instead.'] : []),
     adviceFor(damage, mode),
   ]);
 }

@@ -25,6 +25,8 @@ export const blamedBufferSchema = z.extend(bufferSchema, { access: z.nullable(ac
 /** Writes that the pattern showed. The first and last changed bytes are counted from the buffer's start. */
 const damageSchema = z.object({
   buffer: bufferSchema,
+  /** A freed one that held the same bytes before, and whose stale pointer may be to blame instead. */
+  earlier: z.nullable(bufferSchema),
   after_free: z.boolean(),
   first: z.int(),
   last: z.int(),

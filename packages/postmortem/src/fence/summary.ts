@@ -42,7 +42,7 @@ function alignmentAdvice({ mode, totals }: Fence, isMisaligned: boolean): string
 /** `isMisaligned` says whether a kernel faulted on a misaligned address. */
 export function summariseFence(fence: Fence, isMisaligned: boolean): string {
   const { totals } = fence;
-  const { fenced, on_host: onHost } = totals;
+  const { fenced, on_host: onHost, crowded } = totals;
   const left = Object.entries(REASONS).map(
     ([name, reason]) => totals[name] && labelled('unfenced', `${allocations(totals[name])} ${reason}`),
   );
@@ -56,6 +56,7 @@ export function summariseFence(fence: Fence, isMisaligned: boolean): string {
     ...left,
     ...pools,
     onHost && labelled('moved', `${sizeOf(onHost.bytes)} to the host's memory, which is slow, since the GPU was full`),
+    crowded && `An allocation ran out of memory while the fence's slack took ${sizeOf(crowded.bytes)}.`,
     alignmentAdvice(fence, isMisaligned),
   ];
   const allUnmapped = totals.unmapped && !totals.poisoned ? ', and unmapped each one that was freed' : '';

@@ -34,11 +34,13 @@ static struct pages* take_idle(struct heap* heap, uint64_t size, bool is_fenced,
   return best;
 }
 
-static struct pages* take_new(struct heap* heap, uint64_t size, bool is_fenced) {
+static struct pages* take_new(struct heap* heap, const struct buffer* buffer, bool is_fenced) {
+  const uint64_t size = buffer->size;
   const double start = seconds_now();
   struct pages* const pages = is_fenced ? map_pages(heap, cuguard_detail_round_up(size, heap->page_size), 0) : NULL;
   if (pages) charge_mapping(seconds_now() - start);
-  return pages ? pages : allocate_ordinary(heap, size);
+  // An ordinary allocation would end with its context, and a stream-ordered one must not.
+  return pages || buffer->is_stream_ordered ? pages : allocate_ordinary(heap, size);
 }
 
 // The GPU is full, but would not be without the fence. So as much as the fence wastes is made up by the host's memory.
@@ -51,14 +53,16 @@ static struct pages* take_from_host(struct heap* heap, uint64_t size) {
   return pages;
 }
 
-static struct pages* take_pages(struct heap* heap, uint64_t size, void* stream) {
+static struct pages* take_pages(struct heap* heap, const struct buffer* buffer, void* stream) {
+  const uint64_t size = buffer->size;
   const bool is_fenced = can_fence(heap, size);
+  if (!is_fenced && buffer->is_stream_ordered) return NULL;
   struct pages* pages =
       take_idle(heap, is_fenced ? cuguard_detail_round_up(size, heap->page_size) : size, is_fenced, stream);
   if (pages) return pages;
-  if (!(pages = take_new(heap, size, is_fenced))) {
+  if (!(pages = take_new(heap, buffer, is_fenced))) {
     release_idle(heap);
-    pages = take_new(heap, size, is_fenced);
+    pages = take_new(heap, buffer, is_fenced);
   }
   if (!pages) pages = take_from_host(heap, size);
   if (pages) queue_job(pages, job_fill, stream);
@@ -78,7 +82,9 @@ static void give_to_program(struct pages* pages, struct buffer* buffer) {
   buffer->serial = ++serial;
   buffer->address = pages->start;
   if (pages->band) buffer->address += cuguard_detail_fenced_offset(fence_mode, buffer->size, pages->size);
-  buffer->is_kept = buffer->owner == owner_tensor && is_capture_open();
+  buffer->earlier = pages->list == &heap->idle ? pages->buffer.serial : 0;
+  // This is a capture that pools.py did not see, as from C++. It does see all of CuPy's.
+  buffer->is_kept = buffer->owner == owner_torch_tensor && is_capture_open();
   remember_buffer(&pages->buffer);
   pages->buffer = *buffer;
   move_pages(pages, &heap->live);
@@ -93,9 +99,9 @@ static void give_to_program(struct pages* pages, struct buffer* buffer) {
 
 int allocate_buffer(struct heap* heap, struct buffer* buffer, void* stream) {
   lock_fence(heap);
-  if (buffer->owner == owner_tensor || heap->draining.first) limit_draining(heap);
+  if (is_tensor(buffer->owner) || heap->draining.first) limit_draining(heap);
   if (!stream) stream = stream_for_jobs(heap, buffer->owner);
-  struct pages* const pages = take_pages(heap, buffer->size, stream);
+  struct pages* const pages = take_pages(heap, buffer, stream);
   int status = pages ? run_jobs() : status_out_of_memory;
   if (status == 0 && stream == heap->stream) status = CALL(cuStreamSynchronize, stream);
   if (status == 0) give_to_program(pages, buffer);
@@ -167,24 +173,43 @@ static void trim_idle(struct heap* heap) {
   }
 }
 
+static void note_freed(struct pages* pages, struct moment when) {
+  table_set(&live, pages->buffer.address, NULL);
+  pages->buffer.is_freed = true;
+  pages->buffer.freed = when;
+  pages->heap->asked -= pages->buffer.size;
+}
+
+// For a stream-ordered buffer whose context has ended.
+static int free_orphan(struct pages* pages, struct moment when, uint64_t address) {
+  lock_fence(NULL);
+  const bool is_live = table_get(&live, address) == pages;
+  if (is_live) {
+    note_freed(pages, when);
+    release_pages(pages);
+  }
+  unlock_fence(NULL);
+  return is_live ? 0 : status_invalid_value;
+}
+
 int free_buffer(struct pages* pages, struct moment when, void* stream) {
   lock_fence(NULL);
   struct heap* const heap = pages->heap;
-  const bool must_wait = !stream && pages->buffer.owner != owner_tensor;
-  const uint64_t address = pages->buffer.address;
+  const struct buffer buffer = pages->buffer;
   unlock_fence(NULL);
   if (!heap) return status_invalid_value;
-  const int status = must_wait ? free_a_token(heap) : 0;
+  // The fence's jobs cannot go on a stream of another context.
+  const bool is_foreign = stream && context_of(stream) != heap->context;
+  const bool is_plain = !stream && !is_tensor(buffer.owner) && !buffer.is_stream_ordered;
+  const int status = is_foreign ? CALL(cuStreamSynchronize, stream) : is_plain ? free_a_token(heap) : 0;
   if (status != 0) return status;
+  if (!heap->context) return free_orphan(pages, when, buffer.address);
 
   lock_fence(heap);
-  const bool is_live = table_get(&live, address) == pages;
-  if (is_live && !pages->buffer.is_kept) {
-    table_set(&live, address, NULL);
-    pages->buffer.is_freed = true;
-    pages->buffer.freed = when;
-    heap->asked -= pages->buffer.size;
-    retire(pages, must_wait, stream);
+  const bool is_live = table_get(&live, buffer.address) == pages;
+  if (is_live && !buffer.is_kept) {
+    note_freed(pages, when);
+    retire(pages, is_foreign || is_plain, stream);
     trim_idle(heap);
   }
   report_damage(heap);
@@ -198,15 +223,13 @@ void release_idle(struct heap* heap) {
   while (heap->idle.first && await_pages(heap->idle.first, patience)) release_pages(heap->idle.first);
 }
 
-void release_heap(struct heap* heap) {
-  struct list* const lists[] = {&heap->live, &heap->draining, &heap->idle};
-  const struct moment when = {.time = launch_time()};
-  for (struct pages* pages = heap->live.first; pages; pages = pages->next) {
-    table_set(&live, pages->buffer.address, NULL);
-    pages->buffer.is_freed = true;
-    pages->buffer.freed = when;
+void release_heap(struct heap* heap, struct moment when) {
+  for (struct pages *pages = heap->live.first, *next; pages; pages = next) {
+    next = pages->next;
+    if (pages->buffer.is_stream_ordered) continue;
+    note_freed(pages, when);
+    release_pages(pages);
   }
-  for (size_t i = 0; i < sizeof lists / sizeof *lists; ++i) {
-    while (lists[i]->first) release_pages(lists[i]->first);
-  }
+  while (heap->draining.first) release_pages(heap->draining.first);
+  while (heap->idle.first) release_pages(heap->idle.first);
 }

@@ -3,18 +3,6 @@
 
 #include "fence.h"
 
-static struct moment this_moment(void) {
-  struct moment moment = {.time = launch_time()};
-  moment.site = current_site(&moment.cause);
-  return moment;
-}
-
-static void* context_of(void* stream) {
-  void* context = NULL;
-  stream ? CALL(cuStreamGetCtx, stream, &context) : CALL(cuCtxGetCurrent, &context);
-  return context;
-}
-
 static bool is_captured(void* stream) {
   int capture = 0;
   return CALL(cuStreamIsCapturing, stream, &capture) != 0 || capture != 0;
@@ -28,17 +16,42 @@ static int count_left(int status, enum row reason, uint64_t size) {
   return 0;
 }
 
+// After the driver has run out of memory, gives back what freed buffers still hold.
+static bool make_room(int status) {
+  if (status != status_out_of_memory || !is_fencing()) return false;
+  for (struct heap* heap = first_heap(); heap; heap = heap->next) {
+    lock_fence(heap);
+    release_idle(heap);
+    unlock_fence(heap);
+  }
+  return true;
+}
+
+// The closing lines say if the slack may be to blame.
+static int after_retry(int status) {
+  const struct heap* const heap = status == status_out_of_memory ? heap_of(NULL) : NULL;
+  if (heap && heap->live.bytes > heap->asked + heap->on_host + heap->total_bytes / 256)
+    tally_peak(row_crowded, heap->live.bytes - heap->asked - heap->on_host);
+  return status;
+}
+
+#define WITH_ROOM(call)                                         \
+  __extension__({                                               \
+    const int first_status = call;                              \
+    make_room(first_status) ? after_retry(call) : first_status; \
+  })
+
 // False if the driver is to do it, for the reason given. That includes all bad arguments, so that it refuses them.
 static bool try_fence(uint64_t* address, uint64_t size, void* stream, enum row* reason) {
   *reason = row_unsupported;
   if (!address || size == 0 || !is_fencing()) return false;
   const int callers_error = errno;
-  struct buffer buffer = {.size = size, .allocated = this_moment()};
+  struct buffer buffer = {.size = size, .is_stream_ordered = stream != NULL, .allocated = this_moment()};
   buffer.owner = owner_of(buffer.allocated.site);
   if (buffer.owner == owner_network) return false;
   // Whether a plain allocation breaks an open capture is the driver's decision.
-  if (!stream && buffer.owner != owner_tensor && is_capture_open()) return *reason = row_graph, false;
-  struct heap* const heap = heap_of(context_of(stream));
+  if (!stream && !is_tensor(buffer.owner) && is_capture_open()) return *reason = row_graph, false;
+  struct heap* const heap = heap_of(stream);
   if (stream) note_work(stream);
   const bool is_done = heap && size <= heap->total_bytes && allocate_buffer(heap, &buffer, stream) == 0;
   if (is_done) *address = buffer.address;
@@ -50,7 +63,7 @@ static bool try_fence(uint64_t* address, uint64_t size, void* stream, enum row* 
 HOOK(cuMemAlloc_v2, uint64_t* address, size_t size) {
   enum row reason;
   if (try_fence(address, size, NULL, &reason)) return 0;
-  return count_left(REAL(cuMemAlloc_v2)(address, size), reason, size);
+  return count_left(WITH_ROOM(REAL(cuMemAlloc_v2)(address, size)), reason, size);
 }
 
 // The driver rounds a row up to the alignment of textures.
@@ -64,7 +77,8 @@ HOOK(cuMemAllocPitch_v2, uint64_t* address, size_t* pitch, size_t width, size_t 
     const size_t row = cuguard_detail_round_up(width, (size_t)alignment);
     if (!__builtin_mul_overflow(row, height, &size) && try_fence(address, size, NULL, &reason)) return *pitch = row, 0;
   }
-  return count_left(REAL(cuMemAllocPitch_v2)(address, pitch, width, height, element), reason, width * height);
+  return count_left(WITH_ROOM(REAL(cuMemAllocPitch_v2)(address, pitch, width, height, element)), reason,
+                    width * height);
 }
 
 // The pools that are like a device's default one, each with its device's number plus 1. The others may be shared with
@@ -94,7 +108,7 @@ HOOK(cuMemPoolCreate, void** pool, const struct pool_kind* kind) {
 static bool try_fence_in_pool(uint64_t* address, uint64_t size, void* pool, void* stream, enum row* reason) {
   *reason = row_graph;
   if (!is_fencing() || is_captured(stream)) return false;
-  const struct heap* const heap = heap_of(context_of(stream));
+  const struct heap* const heap = heap_of(stream);
   void* usual;
   *reason = row_unsupported;
   if (!heap || CALL(cuDeviceGetDefaultMemPool, &usual, heap->device) != 0) return false;
@@ -125,16 +139,24 @@ HOOK(cuMemFree_v2, uint64_t address) {
                       &(struct failed_call){"cuMemFree_v2", .arguments = {address}});
 }
 
+// Every bit set is a NaN too.
+static int fill_left(int status, enum row reason, const uint64_t* address, uint64_t size, void* stream) {
+  if (status == 0 && reason == row_capacity) CALL(cuMemsetD8Async, *address, 0xff, size, stream);
+  return count_left(status, reason, size);
+}
+
 #define HOOK_STREAM_ORDERED(allocate, allocate_from, release, null_stream)                                \
   HOOK(allocate, uint64_t* address, size_t size, void* stream) {                                          \
     enum row reason;                                                                                      \
     if (try_fence_in_pool(address, size, NULL, stream ? stream : null_stream, &reason)) return 0;         \
-    return count_left(REAL(allocate)(address, size, stream), reason, size);                               \
+    return fill_left(WITH_ROOM(REAL(allocate)(address, size, stream)), reason, address, size,             \
+                     stream ? stream : null_stream);                                                      \
   }                                                                                                       \
   HOOK(allocate_from, uint64_t* address, size_t size, void* pool, void* stream) {                         \
     enum row reason = row_special_pool;                                                                   \
     if (pool && try_fence_in_pool(address, size, pool, stream ? stream : null_stream, &reason)) return 0; \
-    return count_left(REAL(allocate_from)(address, size, pool, stream), reason, size);                    \
+    return fill_left(WITH_ROOM(REAL(allocate_from)(address, size, pool, stream)), reason, address, size,  \
+                     stream ? stream : null_stream);                                                      \
   }                                                                                                       \
   HOOK(release, uint64_t address, void* stream) {                                                         \
     const int status = try_free(address, stream ? stream : null_stream);                                  \
@@ -150,14 +172,12 @@ HOOK(cuMemAllocManaged, uint64_t* address, size_t size, unsigned flags) {
 }
 
 HOOK(cuMemCreate, uint64_t* handle, size_t size, const cuguard_detail_page_kind* kind, uint64_t flags) {
-  int status = REAL(cuMemCreate)(handle, size, kind, flags);
-  if (status == status_out_of_memory && is_fencing()) {
-    for (struct heap* heap = first_heap(); heap; heap = heap->next) {
-      lock_fence(heap);
-      release_idle(heap);
-      unlock_fence(heap);
-    }
-    status = REAL(cuMemCreate)(handle, size, kind, flags);
-  }
-  return count_left(status, row_own_mapping, size);
+  return count_left(WITH_ROOM(REAL(cuMemCreate)(handle, size, kind, flags)), row_own_mapping, size);
 }
+
+#define HOOK_ARRAY(name) \
+  HOOK(name, void** array, const void* about, unsigned levels) { return WITH_ROOM(REAL(name)(array, about, levels)); }
+
+HOOK_ARRAY(cuArrayCreate_v2)
+HOOK_ARRAY(cuArray3DCreate_v2)
+HOOK_ARRAY(cuMipmappedArrayCreate)

@@ -13,7 +13,8 @@
 // Whose allocation it is. The names are in tally.c.
 enum owner {
   owner_program,
-  owner_tensor,  // of a framework whose pool is off, and which therefore does not expect a free to wait
+  owner_torch_tensor,
+  owner_cupy_array,
   owner_network,
   owner_torch_pool,
   owner_cupy_pool,
@@ -23,17 +24,27 @@ enum owner {
   owner_count,
 };
 
+// Whether it is a framework's whose pool is off. That does not expect a free to wait.
+static inline bool is_tensor(enum owner owner) { return owner == owner_torch_tensor || owner == owner_cupy_array; }
+
 // A call that allocates or frees.
 struct moment {
   uint64_t time;  // by the count of launches
   site site, cause;
 };
 
+static inline struct moment this_moment(void) {
+  struct moment moment = {.time = launch_time()};
+  moment.site = current_site(&moment.cause);
+  return moment;
+}
+
 struct buffer {
   uint64_t address, size;
-  uint32_t serial;  // from 1
+  uint32_t serial;   // from 1
+  uint32_t earlier;  // the serial number of the one before it in its pages, unless they were unmapped between
   enum owner owner;
-  bool is_freed;
+  bool is_stream_ordered, is_freed;
   bool is_kept;  // a graph has captured its address, so it outlives its free
   struct moment allocated, freed;
 };
@@ -77,7 +88,7 @@ struct heap {
   uint64_t asked, most_asked, on_host;
   size_t free_bytes;
   double free_bytes_time;
-  void* checkpoint_event;
+  void *checkpoint_event, *default_stream_event;
   uint64_t checkpoints_set, checkpoints_passed, work_at_checkpoint, draining_limit;
 };
 
@@ -88,8 +99,12 @@ extern cuguard_detail_paging paging;
 // False if the driver cannot map pages.
 bool find_paging(void);
 
-// That of a context, or null. The first call makes it, so the fence's lock must not be held.
-struct heap* heap_of(void* context);
+// That of a stream's context, or with null of the current one. The first call makes it, so the fence's lock must not be
+// held. Null if there is none.
+struct heap* heap_of(void* stream);
+void* context_of(void* stream);
+// False once the program has more than one context with work, as far as the fence can tell.
+bool is_only_heap(const struct heap* heap);
 struct heap* first_heap(void);
 // One lock guards all of the fence. With a heap, these also make its context current.
 void lock_fence(struct heap* heap);
@@ -125,7 +140,8 @@ int free_buffer(struct pages* pages, struct moment when, void* stream);
 struct pages* find_live(uint64_t address);
 // Gives back what freed buffers still hold. The caller has the lock.
 void release_idle(struct heap* heap);
-void release_heap(struct heap* heap);
+// Gives back all that ends with a context.
+void release_heap(struct heap* heap, struct moment when);
 
 // budget.c
 
@@ -137,6 +153,8 @@ void charge_mapping(double seconds);
 // ordering.c
 
 bool is_capture_open(void);
+// To be called after jobs have been launched.
+void note_jobs(struct heap* heap, void* stream);
 // Moves the draining pages that are no longer in use to the idle list, and waits up to `patience` for them.
 void drain(struct heap* heap, double patience);
 // The stream for the jobs of an allocation or a free that names none.
@@ -149,7 +167,8 @@ bool is_usable_on(struct pages* pages, void* stream);
 bool await_pages(struct pages* pages, double patience);
 // Finishes the jobs on the default stream, and puts no more there until it is safe again.
 void leave_default_stream(void);
-void forget_default_stream(struct heap* heap);
+// To be called when a context has ended.
+void forget_work(void* context);
 
 // pattern.c
 
@@ -164,7 +183,7 @@ bool load_pattern_kernel(struct heap* heap);
 void queue_job(struct pages* pages, enum job_kind kind, void* stream);
 int run_jobs(void);
 bool has_queued_jobs(void);
-void drop_jobs(struct heap* heap);
+void drop_jobs(void);
 // Tells the run what the jobs have found so far.
 void report_damage(struct heap* heap);
 
@@ -175,6 +194,8 @@ enum owner owner_of(site which);
 // sharing.c
 
 void stop_sharing(const struct buffer* buffer);
+// Fills in the address and size of another process's buffer, if the address lies in its pages.
+bool find_opened(uint64_t address, struct buffer* found);
 
 // tally.c
 
@@ -185,6 +206,7 @@ enum row {
   row_most_asked,
   row_most_held,
   row_on_host,
+  row_crowded,
   row_misaligned_texture,
   row_capacity,
   row_unsupported,

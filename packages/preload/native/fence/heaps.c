@@ -10,6 +10,7 @@ cuguard_detail_paging paging;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct heap* heaps;  // none is ever freed, so the list is read without the lock
+static bool has_green_contexts;
 static int callers_capture_mode = -1;
 
 __attribute__((constructor)) static void read_mode(void) {
@@ -76,7 +77,8 @@ static bool start_heap(struct heap* heap) {
   // The anchor keeps a block of the driver's alive, so that the tokens in buffers.c are quick to allocate.
   return CALL(cuMemGetInfo_v2, &heap->free_bytes, &heap->total_bytes) == 0 && CALL(cuMemAlloc_v2, &anchor, 1) == 0 &&
          CALL(cuStreamCreateWithPriority, &heap->stream, non_blocking, highest_priority) == 0 &&
-         load_pattern_kernel(heap);
+         CALL(cuEventCreate, &heap->checkpoint_event, no_timing) == 0 &&
+         CALL(cuEventCreate, &heap->default_stream_event, no_timing) == 0 && load_pattern_kernel(heap);
 }
 
 static struct heap* find_heap(void* context) {
@@ -108,7 +110,30 @@ static struct heap* add_heap(void* context, uint64_t id) {
   return heap;
 }
 
-struct heap* heap_of(void* context) {
+// A green context has a default stream of its own, but its memory is the primary context's.
+HOOK(cuGreenCtxCreate, void** green, void* resources, int device, unsigned flags) {
+  if (is_fencing()) {
+    lock_fence(NULL);
+    __atomic_store_n(&has_green_contexts, true, __ATOMIC_RELAXED);
+    leave_default_stream();
+    unlock_fence(NULL);
+  }
+  return REAL(cuGreenCtxCreate)(green, resources, device, flags);
+}
+
+bool is_only_heap(const struct heap* heap) { return heaps == heap && !heap->next && !has_green_contexts; }
+
+void* context_of(void* stream) {
+  void *context = NULL, *green = NULL;
+  int device;
+  if (__atomic_load_n(&has_green_contexts, __ATOMIC_RELAXED)) CALL(cuStreamGetGreenCtx, stream, &green);
+  if (green) return CALL(cuCtxGetDevice, &device) == 0 ? primary_of(device) : NULL;
+  stream ? CALL(cuStreamGetCtx, stream, &context) : CALL(cuCtxGetCurrent, &context);
+  return context;
+}
+
+struct heap* heap_of(void* stream) {
+  void* const context = context_of(stream);
   uint64_t id;
   if (!context || CALL(cuCtxGetId, context, &id) != 0) return NULL;
   struct heap* heap = find_heap(context);
@@ -119,17 +144,23 @@ struct heap* heap_of(void* context) {
 
 void end_fence_in(void* context) {
   if (!is_fencing()) return;
+  const struct moment when = this_moment();
   lock_fence(NULL);
+  forget_work(context);
   struct heap** link = &heaps;
   while (*link && (*link)->context != context) link = &(*link)->next;
   struct heap* const heap = *link;
   if (heap) {
     __atomic_store_n(link, heap->next, __ATOMIC_RELEASE);
     heap->context = NULL;
-    forget_default_stream(heap);
-    release_heap(heap);
+    release_heap(heap, when);
   }
   unlock_fence(NULL);
+}
+
+void visit_fenced_contexts(void (*visit)(void*)) {
+  for (const struct heap* heap = is_fence_wanted() ? first_heap() : NULL; heap && is_fencing(); heap = heap->next)
+    visit(heap->context);
 }
 
 static void inspect(const struct list* list, enum job_kind kind) {

@@ -15,6 +15,7 @@ void forget_capture(void* stream);
 // Null unless a copy or a set of these bytes would leave a fenced buffer.
 const char* why_outside_buffer(uint64_t address, uint64_t size);
 
+void visit_fenced_contexts(void (*visit)(void* context));
 // Checks the pattern around every buffer of a context, whose work has finished.
 void inspect_fence_in(void* context);
 // Gives back the memory of a context that has ended.

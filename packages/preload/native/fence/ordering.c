@@ -10,38 +10,58 @@
 
 #include "fence.h"
 
-enum { no_timing = 2 };
-
 static uint64_t other_work;        // counts the work for streams other than the default one
 static struct heap* default_heap;  // the one whose jobs go on the default stream, or null
 static uint64_t period = 1;        // pages that carry this number may still have work on the default stream
 
-static struct table captures;  // has each stream on which one began
-static unsigned capture_count;
+// Each is known by the stream on which it began.
+static struct capture {
+  struct capture* next;
+  uint64_t stream;
+  void* context;
+}* captures;
 
-bool is_capture_open(void) { return __atomic_load_n(&capture_count, __ATOMIC_RELAXED) > 0; }
+bool is_capture_open(void) { return __atomic_load_n(&captures, __ATOMIC_RELAXED) != NULL; }
 
-// `query` is cuEventQuery or cuStreamQuery. An error means that the context is lost, and nothing is running.
-static bool poll(int (*query)(void*), void* object, double patience) {
+static void remove_capture(struct capture** link) {
+  struct capture* const capture = *link;
+  __atomic_store_n(link, capture->next, __ATOMIC_RELAXED);
+  free(capture);
+}
+
+// An error means that the context is lost, and nothing is running.
+static bool poll(void* event, double patience) {
   const double limit = patience > 0 ? seconds_now() + patience : 0;
-  while (query(object) == status_not_ready) {
+  while (CALL(cuEventQuery, event) == status_not_ready) {
     if (patience == 0 || seconds_now() > limit) return false;
     sched_yield();
   }
   return true;
 }
 
-void forget_default_stream(struct heap* heap) {
-  drop_jobs(heap);
-  if (default_heap == heap) __atomic_store_n(&default_heap, NULL, __ATOMIC_SEQ_CST);
+void forget_work(void* context) {
+  for (struct capture** link = &captures; *link;) {
+    if ((*link)->context == context)
+      remove_capture(link);
+    else
+      link = &(*link)->next;
+  }
+  if (!default_heap || default_heap->context != context) return;
+  drop_jobs();
+  __atomic_store_n(&default_heap, NULL, __ATOMIC_SEQ_CST);
 }
 
+void note_jobs(struct heap* heap, void* stream) {
+  if (stream == LEGACY_STREAM && default_heap == heap) CALL(cuEventRecord, heap->default_stream_event, stream);
+}
+
+// It waits for the last job only. What the program queued after that may itself be waiting for the other stream.
 void leave_default_stream(void) {
   void* popped;
   if (!default_heap) return;
   CALL(cuCtxPushCurrent_v2, default_heap->context);
   run_jobs();
-  CALL(cuStreamSynchronize, LEGACY_STREAM);
+  CALL(cuEventSynchronize, default_heap->default_stream_event);
   CALL(cuCtxPopCurrent_v2, &popped);
   ++period;
   __atomic_store_n(&default_heap, NULL, __ATOMIC_SEQ_CST);
@@ -49,8 +69,7 @@ void leave_default_stream(void) {
 
 // The store comes before the second look at the count, and note_work does the two the other way round.
 static bool enter_default_stream(struct heap* heap) {
-  const bool is_alone = first_heap() == heap && !heap->next;
-  if (!is_alone || __atomic_load_n(&other_work, __ATOMIC_SEQ_CST) != heap->work_at_checkpoint) return false;
+  if (!is_only_heap(heap) || __atomic_load_n(&other_work, __ATOMIC_SEQ_CST) != heap->work_at_checkpoint) return false;
   __atomic_store_n(&default_heap, heap, __ATOMIC_SEQ_CST);
   if (__atomic_load_n(&other_work, __ATOMIC_SEQ_CST) == heap->work_at_checkpoint) return true;
   __atomic_store_n(&default_heap, NULL, __ATOMIC_SEQ_CST);
@@ -68,7 +87,7 @@ void note_work(void* stream) {
 }
 
 void* stream_for_jobs(struct heap* heap, enum owner owner) {
-  return owner == owner_tensor && default_heap == heap ? LEGACY_STREAM : heap->stream;
+  return is_tensor(owner) && default_heap == heap ? LEGACY_STREAM : heap->stream;
 }
 
 void start_job(struct pages* pages, void* stream) {
@@ -96,15 +115,12 @@ static void erase_drained(struct heap* heap, uint64_t checkpoint, void* stream) 
 static void set_checkpoint(struct heap* heap) {
   heap->work_at_checkpoint = __atomic_load_n(&other_work, __ATOMIC_SEQ_CST);
   ++heap->checkpoints_set;
-  if (!heap->checkpoint_event) CALL(cuEventCreate, &heap->checkpoint_event, no_timing);
   if (CALL(cuCtxRecordEvent, heap->context, heap->checkpoint_event) != 0) CALL(cuCtxSynchronize, );
 }
 
 void drain(struct heap* heap, double patience) {
   while (default_heap != heap && !is_capture_open()) {
-    if (heap->checkpoints_passed < heap->checkpoints_set &&
-        !poll(driver.cuEventQuery, heap->checkpoint_event, patience))
-      return;
+    if (heap->checkpoints_passed < heap->checkpoints_set && !poll(heap->checkpoint_event, patience)) return;
     heap->checkpoints_passed = heap->checkpoints_set;
     if (enter_default_stream(heap)) break;
     erase_drained(heap, heap->checkpoints_passed, heap->stream);
@@ -115,7 +131,7 @@ void drain(struct heap* heap, double patience) {
 }
 
 static bool has_event_passed(struct pages* pages, double patience) {
-  if (pages->is_event_pending && poll(driver.cuEventQuery, pages->event, patience)) pages->is_event_pending = false;
+  if (pages->is_event_pending && poll(pages->event, patience)) pages->is_event_pending = false;
   return !pages->is_event_pending;
 }
 
@@ -129,7 +145,7 @@ bool is_usable_on(struct pages* pages, void* stream) {
 bool await_pages(struct pages* pages, double patience) {
   if (pages->period != period) return has_event_passed(pages, patience);
   run_jobs();
-  if (!poll(driver.cuStreamQuery, LEGACY_STREAM, patience)) return false;
+  if (!poll(pages->heap->default_stream_event, patience)) return false;
   ++period;
   return true;
 }
@@ -143,10 +159,16 @@ static uint64_t key_of(void* stream) {
 // False if it was so already.
 static bool set_capture(void* stream, bool is_open) {
   if (!is_fencing()) return false;
+  void* const context = is_open ? context_of(NULL) : NULL;
   lock_fence(NULL);
-  const bool is_change = (table_get(&captures, key_of(stream)) != NULL) != is_open;
-  if (is_change && table_set(&captures, key_of(stream), is_open ? &captures : NULL))
-    __atomic_store_n(&capture_count, is_open ? capture_count + 1 : capture_count - 1, __ATOMIC_RELAXED);
+  struct capture **link = &captures, *added;
+  while (*link && (*link)->stream != key_of(stream)) link = &(*link)->next;
+  const bool is_change = (*link != NULL) != is_open;
+  if (is_change && !is_open) remove_capture(link);
+  if (is_change && is_open && (added = malloc(sizeof *added))) {
+    *added = (struct capture){NULL, key_of(stream), context};
+    __atomic_store_n(link, added, __ATOMIC_RELAXED);
+  }
   if (is_open) leave_default_stream();
   unlock_fence(NULL);
   return is_change;

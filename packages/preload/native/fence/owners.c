@@ -36,8 +36,8 @@ static enum owner find_owner(site which) {
   for (size_t i = 0; i < sizeof owners / sizeof *owners; ++i) {
     if (strstr(module, owners[i].module)) owner = owners[i].owner;
   }
-  if (owner == owner_cupy_pool && has_python_frame_in(which, SCRIPT_NAME)) return owner_tensor;
-  if (owner == owner_torch_pool && is_set_to("PYTORCH_NO_CUDA_MEMORY_CACHING", "1")) return owner_tensor;
+  if (owner == owner_cupy_pool && has_python_frame_in(which, SCRIPT_NAME)) return owner_cupy_array;
+  if (owner == owner_torch_pool && is_set_to("PYTORCH_NO_CUDA_MEMORY_CACHING", "1")) return owner_torch_tensor;
   if (owner == owner_jax_pool && is_set_to("XLA_PYTHON_CLIENT_ALLOCATOR", "platform")) return owner_program;
   return owner;
 }
@@ -51,7 +51,7 @@ enum owner owner_of(site which) {
   if (!number) table_set(&known, which, (void*)(number = find_owner(which) + 1));
   pthread_mutex_unlock(&lock);
   const enum owner owner = number - 1;
-  return owner == owner_torch_pool && cuguard_torch_pool_is_off ? owner_tensor : owner;
+  return owner == owner_torch_pool && cuguard_torch_pool_is_off ? owner_torch_tensor : owner;
 }
 
 // Calls a function of Python's stable interface.

@@ -38,7 +38,10 @@ static struct band* add_band(unsigned size_class) {
   char* reserved;
   if (!band) return NULL;
   *band = (struct band){.next = bands, .size_class = size_class, .slot_count = slot_count};
-  if (paging.reserve(&reserved, width_of(band) + 2 * gap, 0, NULL, 0) != 0) return free(band), NULL;
+  if (paging.reserve(&reserved, width_of(band) + 2 * gap, 0, NULL, 0) != 0) {
+    if (!bands) NOTE_ONCE("unfenced", 0);
+    return free(band), NULL;
+  }
   band->start = (uintptr_t)reserved + gap;
   ++band_count;
   __atomic_store_n(&bands, band, __ATOMIC_RELEASE);

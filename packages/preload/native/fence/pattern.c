@@ -3,7 +3,7 @@
 
 #include "fence.h"
 
-enum { jobs_in_launch = 8, damage_capacity = 256, threads_in_block = 256, most_blocks = 1024, chunk_size = 16 };
+enum { jobs_in_launch = 8, damage_capacity = 4096, threads_in_block = 256, most_blocks = 1024, chunk_size = 16 };
 
 // The bytes that one job found changed. It lies in the host's memory.
 struct damage {
@@ -120,9 +120,7 @@ bool load_pattern_kernel(struct heap* heap) {
 
 bool has_queued_jobs(void) { return __atomic_load_n(&queue.count, __ATOMIC_RELAXED) > 0; }
 
-void drop_jobs(struct heap* heap) {
-  if (queue.heap == heap) queue.count = 0;
-}
+void drop_jobs(void) { __atomic_store_n(&queue.count, 0, __ATOMIC_RELAXED); }
 
 int run_jobs(void) {
   if (queue.count == 0) return 0;
@@ -137,7 +135,18 @@ int run_jobs(void) {
                           0, queue.stream, values, NULL);
   __atomic_store_n(&queue.count, 0, __ATOMIC_RELAXED);
   if (status != 0) NOTE_ONCE("pattern", status);
+  note_jobs(queue.heap, queue.stream);
   return status;
+}
+
+// Damage of one kind to the buffers from one line is recorded once. Lines share records only if there are thousands.
+static size_t record_for(const struct buffer* buffer, bool is_after_free) {
+  static struct table numbers;
+  static uintptr_t count;
+  const uint64_t key = own_frames_of(buffer->allocated.site) | 1;
+  uintptr_t number = (uintptr_t)table_get(&numbers, key);
+  if (!number) table_set(&numbers, key, (void*)(number = ++count));
+  return (2 * number + is_after_free) % damage_capacity;
 }
 
 void queue_job(struct pages* pages, enum job_kind kind, void* stream) {
@@ -149,11 +158,9 @@ void queue_job(struct pages* pages, enum job_kind kind, void* stream) {
   if (queue.count == jobs_in_launch) run_jobs();
   const struct buffer* const buffer = &pages->buffer;
   const bool is_after_free = kind == job_recheck;
-  // Damage to the buffers from one line is recorded once.
-  const uint64_t place = mix(own_frames_of(buffer->allocated.site), is_after_free) % damage_capacity;
   struct job job = {.start = pages->start,
                     .end = pages->start + cuguard_detail_round_up(pages->size, chunk_size),
-                    .damage = &pages->heap->damage->found[place],
+                    .damage = &pages->heap->damage->found[record_for(buffer, is_after_free)],
                     .ticket = 2 * (uint64_t)buffer->serial + is_after_free,
                     .pattern = pages->pattern * 0x10001u,
                     .writes = kind != job_inspect};

@@ -69,10 +69,11 @@ def wrap(owner, name, wrapper):
 
 def open_torch(torch):
     """Runs before torch.cuda takes its own references to the functions of torch._C."""
-    enable = getattr(torch._C, "_cuda_cudaCachingAllocator_enable", None)
-    if enable is None or hasattr(torch._C._CUDAGraph.capture_begin, "__wrapped__"):
+    enable = getattr(getattr(torch, "_C", None), "_cuda_cudaCachingAllocator_enable", None)
+    if enable is None or hasattr(enable, "__wrapped__"):
         return
     pool = TorchPool(enable)
+    wrap(torch._C, "_cuda_cudaCachingAllocator_enable", lambda *_: None)
     wrap(torch._C._CUDAGraph, "capture_begin", pool.begin)
     wrap(torch._C._CUDAGraph, "capture_end", pool.end)
     for name in ("ToPool", "CurrentThreadToPool", "CurrentStreamToPool"):
@@ -114,21 +115,35 @@ def open_cupy(cuda):
 class Finder:
     """Watches for the frameworks' imports, and leaves the finding to the others."""
 
+    is_finding_cupy = False
+
     def find_spec(self, name, path, target=None):
         if name == "torch.cuda":
-            open_torch(sys.modules["torch"])
-        if name != "cupy.cuda":
+            open_torch(sys.modules.get("torch"))
+        if name != "cupy.cuda" or name in sys.modules or self.is_finding_cupy:
             return None
-        specs = (each.find_spec(name, path, target) for each in sys.meta_path if each is not self)
-        spec = next(filter(None, specs), None)
+        import importlib.util
+
+        self.is_finding_cupy = True
+        try:
+            spec = importlib.util.find_spec(name)
+        finally:
+            self.is_finding_cupy = False
         if spec:
-            wrap(spec.loader, "exec_module", load_cupy)
+            spec.loader = CupyLoader(spec.loader)
         return spec
 
 
-def load_cupy(load, module):
-    load(module)
-    if module.__name__ == "cupy.cuda":
+class CupyLoader:
+    def __init__(self, loader):
+        self.loader = loader
+
+    def create_module(self, spec):
+        return self.loader.create_module(spec)
+
+    def exec_module(self, module):
+        module.__loader__ = module.__spec__.loader = self.loader
+        self.loader.exec_module(module)
         open_cupy(module)
 
 

@@ -10,17 +10,16 @@ static const struct buffer* buffer_at(uint64_t address) {
 
 const char* why_outside_buffer(uint64_t address, uint64_t size) {
   static PER_THREAD char why[96];
-  if (!is_fence_wanted() || size == 0 || !is_fence_address(address)) return NULL;
-  const struct buffer* const buffer = buffer_at(address);
-  if (!buffer) {
-    const struct pages* const pages = pages_near(address);
-    const bool was_inside = pages && address - pages->buffer.address < pages->buffer.size;
-    return was_inside ? "the buffer has been freed" : "it starts outside any buffer";
-  }
-  const uint64_t room = buffer->address + buffer->size - address;
+  struct buffer buffer = {0};
+  if (size == 0 || (!is_fence_address(address) && !find_opened(address, &buffer))) return NULL;
+  const struct pages* const pages = pages_near(address);
+  if (pages) buffer = pages->buffer;
+  if (address - buffer.address >= buffer.size) return "it starts outside any buffer";
+  if (buffer.is_freed) return "the buffer has been freed";
+  const uint64_t room = buffer.address + buffer.size - address;
   if (size <= room) return NULL;
   snprintf(why, sizeof why, "it ends at byte %llu of a buffer of %llu",
-           (unsigned long long)(buffer->size + (size - room)), (unsigned long long)buffer->size);
+           (unsigned long long)(buffer.size + (size - room)), (unsigned long long)buffer.size);
   return why;
 }
 

@@ -44,20 +44,28 @@ static void put_call(FILE* file, const char* key, const struct moment* moment) {
   fputc('}', file);
 }
 
+static void put_with_calls(FILE* file, const char* before, const struct buffer* buffer) {
+  fprintf(file, "%s{", before);
+  put_extent(file, buffer);
+  put_call(file, "allocated", &buffer->allocated);
+  if (buffer->is_freed) put_call(file, "freed", &buffer->freed);
+  fputc('}', file);
+}
+
 void write_damage(uint32_t serial, bool is_after_free, uint64_t first, uint64_t last) {
   struct buffer buffer = {.serial = serial};
   char path[1024];
   visit_buffers(take_if_same, &buffer);
+  struct buffer earlier = {.serial = buffer.earlier};
+  visit_buffers(take_if_same, &earlier);
   own_file("damage", path, sizeof path);
   FILE* const file = fopen(path, "ae");
   if (file) {
     fprintf(file, "{\"is_after_free\":%s,\"first\":%llu,\"last\":%llu,\"process\":", is_after_free ? "true" : "false",
             (unsigned long long)first, (unsigned long long)last);
     put_process(file);
-    fputs("]},", file);
-    put_extent(file, &buffer);
-    put_call(file, "allocated", &buffer.allocated);
-    if (buffer.is_freed) put_call(file, "freed", &buffer.freed);
+    put_with_calls(file, "]},\"buffer\":", &buffer);
+    if (earlier.size) put_with_calls(file, ",\"earlier\":", &earlier);
     fputs("}\n", file);
   }
   if (!file || fclose(file) != 0) note("unwritten", 0);

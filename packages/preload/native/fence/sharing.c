@@ -18,19 +18,23 @@ static const char handle_mark[16] = "cuguard-fence-1";
 // It stands for a CUipcMemHandle.
 struct handle {
   char mark[sizeof handle_mark];
-  uint64_t server, serial, mapped, offset, page_size, unused;
+  uint64_t server, serial, mapped, offset, size, page_size;
 };
 _Static_assert(sizeof(struct handle) == 64, "it must have the size of the driver's");
 
+// A handle that is opened again gives the same address.
 struct opened {
+  struct opened* next;
+  struct handle handle;
   char* start;
-  uint64_t mapped, page_size;
+  int device;
+  unsigned count;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table descriptors;  // by a buffer's serial number, each plus 1
-static struct table opened;       // by the address that the program was given
-static uint64_t server;           // a random number, which is part of the socket's name
+static struct opened* all_opened;
+static uint64_t server;  // a random number, which is part of the socket's name
 
 // A message of one byte, with room for a descriptor.
 struct parcel {
@@ -136,6 +140,7 @@ HOOK(cuIpcGetMemHandle, struct handle* handle, uint64_t address) {
                             .serial = pages->buffer.serial,
                             .mapped = pages->size,
                             .offset = pages->buffer.address - pages->start,
+                            .size = pages->buffer.size,
                             .page_size = heap->page_size};
   memcpy(handle->mark, handle_mark, sizeof handle_mark);
   unlock_fence(heap);
@@ -157,30 +162,66 @@ static int fetch_descriptor(const struct handle* handle) {
 }
 
 // Here too the pages get an unmapped one on each side.
-static int open_shared(uint64_t* address, const struct handle* handle) {
+static int map_shared(struct opened* mapping) {
+  const struct handle* const handle = &mapping->handle;
   uint64_t memory;
   char* reserved;
-  int device, status = CALL(cuCtxGetDevice, &device);
-  if (status != 0) return status;
-  if (handle->server == server) return status_invalid_context;  // as the driver refuses a process's own handle
-  const int descriptor = address && find_paging() ? fetch_descriptor(handle) : -1;
+  const int descriptor = fetch_descriptor(handle);
   if (descriptor < 0) return status_invalid_value;
-  status = CALL(cuMemImportFromShareableHandle, &memory, (intptr_t)descriptor, file_descriptor);
+  int status = CALL(cuMemImportFromShareableHandle, &memory, (intptr_t)descriptor, file_descriptor);
   close(descriptor);
   if (status != 0) return status;
-
   const uint64_t reserved_bytes = handle->mapped + 2 * handle->page_size;
-  struct opened* const mapping = malloc(sizeof *mapping);
-  if (!mapping || paging.reserve(&reserved, reserved_bytes, 0, NULL, 0) != 0)
-    return free(mapping), paging.release(memory), status_out_of_memory;
-  *mapping = (struct opened){reserved + handle->page_size, handle->mapped, handle->page_size};
-  status = cuguard_detail_map_handle(&paging, mapping->start, mapping->mapped, memory, device);
-  if (status != 0) return free(mapping), paging.unreserve(reserved, reserved_bytes), status;
-  *address = (uintptr_t)mapping->start + handle->offset;
+  if (paging.reserve(&reserved, reserved_bytes, 0, NULL, 0) != 0) return paging.release(memory), status_out_of_memory;
+  mapping->start = reserved + handle->page_size;
+  status = cuguard_detail_map_handle(&paging, mapping->start, handle->mapped, memory, mapping->device);
+  if (status != 0) paging.unreserve(reserved, reserved_bytes);
+  return status;
+}
+
+// The lock is not held meanwhile, since the other process may be opening a handle of ours.
+static int open_shared(uint64_t* address, const struct handle* handle) {
+  struct opened wanted = {.handle = *handle, .count = 1}, *mapping;
+  int status = address && find_paging() ? CALL(cuCtxGetDevice, &wanted.device) : status_invalid_value;
+  if (status != 0) return status;
+  if (handle->server == server) return status_invalid_context;  // as the driver refuses a process's own handle
   pthread_mutex_lock(&lock);
-  table_set(&opened, *address, mapping);
+  for (mapping = all_opened; mapping; mapping = mapping->next) {
+    if (mapping->device == wanted.device && memcmp(&mapping->handle, handle, sizeof *handle) == 0) break;
+  }
+  if (mapping) ++mapping->count;
   pthread_mutex_unlock(&lock);
+  if (!mapping) {
+    if (!(mapping = malloc(sizeof *mapping))) return status_out_of_memory;
+    if ((status = map_shared(&wanted)) != 0) return free(mapping), status;
+    pthread_mutex_lock(&lock);
+    *mapping = wanted;
+    mapping->next = all_opened;
+    __atomic_store_n(&all_opened, mapping, __ATOMIC_RELAXED);
+    pthread_mutex_unlock(&lock);
+  }
+  *address = (uintptr_t)mapping->start + handle->offset;
   return 0;
+}
+
+static bool has_opened_any(void) { return __atomic_load_n(&all_opened, __ATOMIC_RELAXED) && is_recording(); }
+
+// The caller has this file's lock.
+static struct opened** link_to(uint64_t address) {
+  struct opened** link = &all_opened;
+  while (*link && address - (uintptr_t)(*link)->start >= (*link)->handle.mapped) link = &(*link)->next;
+  return link;
+}
+
+bool find_opened(uint64_t address, struct buffer* found) {
+  if (!has_opened_any()) return false;
+  pthread_mutex_lock(&lock);
+  const struct opened* const mapping = *link_to(address);
+  if (mapping)
+    *found =
+        (struct buffer){.address = (uintptr_t)mapping->start + mapping->handle.offset, .size = mapping->handle.size};
+  pthread_mutex_unlock(&lock);
+  return mapping != NULL;
 }
 
 #define HOOK_OPEN(name)                                                                                    \
@@ -193,17 +234,17 @@ HOOK_OPEN(cuIpcOpenMemHandle)
 HOOK_OPEN(cuIpcOpenMemHandle_v2)
 
 HOOK(cuIpcCloseMemHandle, uint64_t address) {
-  struct opened* mapping = NULL;
-  if (address && is_recording()) {
-    pthread_mutex_lock(&lock);
-    mapping = table_get(&opened, address);
-    table_set(&opened, address, NULL);
-    pthread_mutex_unlock(&lock);
-  }
-  if (!mapping) return REAL(cuIpcCloseMemHandle)(address);
+  if (!has_opened_any()) return REAL(cuIpcCloseMemHandle)(address);
+  pthread_mutex_lock(&lock);
+  struct opened **const link = link_to(address), *const mapping = *link;
+  const bool is_last = mapping && --mapping->count == 0;
+  if (is_last) __atomic_store_n(link, mapping->next, __ATOMIC_RELAXED);
+  pthread_mutex_unlock(&lock);
+  if (!is_last) return mapping ? 0 : REAL(cuIpcCloseMemHandle)(address);
+  const struct handle* const handle = &mapping->handle;
   const int status = CALL(cuCtxSynchronize, );
-  paging.unmap(mapping->start, mapping->mapped);
-  paging.unreserve(mapping->start - mapping->page_size, mapping->mapped + 2 * mapping->page_size);
+  paging.unmap(mapping->start, handle->mapped);
+  paging.unreserve(mapping->start - handle->page_size, handle->mapped + 2 * handle->page_size);
   free(mapping);
   return status;
 }

@@ -17,6 +17,7 @@ static const char* const names[row_count] = {
     [row_most_asked] = "most_asked",
     [row_most_held] = "most_held",
     [row_on_host] = "on_host",
+    [row_crowded] = "crowded",
     [row_misaligned_texture] = "texture",
     [row_capacity] = "capacity",
     [row_unsupported] = "unsupported",
@@ -25,7 +26,8 @@ static const char* const names[row_count] = {
     [row_own_mapping] = "own_mapping",
     [row_special_pool] = "special_pool",
     [row_of_owners + owner_program] = "program",
-    [row_of_owners + owner_tensor] = "tensor",
+    [row_of_owners + owner_torch_tensor] = "torch_tensor",
+    [row_of_owners + owner_cupy_array] = "cupy_array",
     [row_of_owners + owner_network] = "network",
     [row_of_owners + owner_torch_pool] = "torch_pool",
     [row_of_owners + owner_cupy_pool] = "cupy_pool",
@@ -67,7 +69,7 @@ void tally(enum row row, uint64_t bytes) {
   __atomic_add_fetch(&rows[row].bytes, bytes, __ATOMIC_RELAXED);
 }
 
-// The caller has the fence's lock.
 void tally_peak(enum row row, uint64_t bytes) {
-  if (has_rows() && bytes > rows[row].bytes) rows[row].bytes = bytes;
+  if (has_rows() && bytes > __atomic_load_n(&rows[row].bytes, __ATOMIC_RELAXED))
+    __atomic_store_n(&rows[row].bytes, bytes, __ATOMIC_RELAXED);
 }
