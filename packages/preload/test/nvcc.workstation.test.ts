@@ -7,14 +7,28 @@ import { HEALTHY, build } from './stand-in.ts';
 const source = path.join(import.meta.dirname, 'stand-in-kernels.cu');
 const runtime = build('runtime', 'libcudart.so', '-shared', '-fPIC');
 
-test.for(['-O0', '-O2'])('each kind of kernel has the line of its launch, with %s', (level) => {
+function failuresOf(file, level) {
   const program = path.join(scratch(), 'kernels');
   const linking = ['-cudart=none', '-cudadevrt=none', `-Xlinker=${runtime},--allow-shlib-undefined`];
-  succeed('nvcc', ['-std=c++17', '-g', level, source, ...linking, '-o', program]);
-  const { failures } = runJson([program], HEALTHY).report;
+  succeed('nvcc', ['-std=c++17', '-g', level, file, ...linking, '-o', program]);
+  return runJson([program], HEALTHY).report.failures;
+}
+
+test.for(['-O0', '-O2'])('each kind of kernel has the line of its launch, with %s', (level) => {
+  const failures = failuresOf(source, level);
   expect(failures).toHaveLength(8);
   for (const { kernel, place } of failures) {
     const line = markedLine(source, kernel.replace('(anonymous namespace)::', ''));
     expect.soft(place, kernel).toMatchObject({ file: source, line });
   }
+});
+
+test("a launch in a template is not given one of nvcc's temporary files", () => {
+  const lines = [
+    '__global__ void k() {}',
+    'template <class K> void go(K kernel) { kernel<<<0, 1>>>(); }',
+    'int main() { go(k); }',
+  ];
+  const file = path.join(scratch({ 'a b.cu': lines.join('\n') }), 'a b.cu');
+  expect(failuresOf(file, '-O0')).toMatchObject([{ place: { file, line: 2, source: lines[1] } }]);
 });

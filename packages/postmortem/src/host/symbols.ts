@@ -1,8 +1,10 @@
 // Asks addr2line for the functions and lines at addresses in the host's code.
 import { spawnSync } from 'node:child_process';
 import { closeSync, fstatSync, openSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { Damage, Region } from '../dump/bytes.ts';
 import { Elf } from '../dump/elf.ts';
+import { firstFilesOf, isNvccTemporary } from './first-files.ts';
 
 /** LLVM's is much quicker on large files, and reads more kinds of debug information. */
 const PROGRAMS = ['llvm-addr2line', 'addr2line'];
@@ -27,6 +29,36 @@ function outputFor(module: string, offsets: number[]): string {
   return '';
 }
 
+/** `use` is given a function that finds a section of debug information. Undefined if the module cannot be read. */
+function withDebugSections<Result>(
+  module: string,
+  use: (section: (name: string) => Region | undefined) => Result,
+): Result | undefined {
+  const descriptor = openSync(module, 'r');
+  try {
+    const elf = new Elf(new Region(descriptor, 0, fstatSync(descriptor).size));
+    return use((name) => elf.named(`.debug_${name}`, PROGRAM_BITS));
+  } catch (error) {
+    if (error instanceof Damage) return undefined;
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function correctFiles(module: string, frames: Symbolised[]): void {
+  const misread = frames.filter(({ file }) => file && isNvccTemporary(file));
+  if (misread.length === 0) return;
+  const files = withDebugSections(module, (section) => {
+    const [lines, texts] = [section('line'), section('line_str')];
+    return lines && texts && firstFilesOf(lines, texts);
+  });
+  for (const frame of misread) {
+    frame.file = files?.get(path.basename(frame.file ?? '')) ?? null;
+    if (frame.file === null) frame.line = null;
+  }
+}
+
 /**
  * Gives each offset's frames, innermost first: there are several where calls were inlined. A file that has changed
  * since `modified`, in seconds, gives none.
@@ -46,6 +78,10 @@ export function symbolise(module: string, modified: number, offsets: number[]): 
     });
     return [parseInt(answer, 16), frames] as const;
   });
+  correctFiles(
+    module,
+    answers.flatMap(([, frames]) => frames),
+  );
   return new Map(answers);
 }
 
@@ -54,15 +90,6 @@ export function symbolise(module: string, modified: number, offsets: number[]): 
  * file, the module may be optimised too.
  */
 export function mayBeOptimised(module: string): boolean {
-  const descriptor = openSync(module, 'r');
-  try {
-    const elf = new Elf(new Region(descriptor, 0, fstatSync(descriptor).size));
-    const has = (name: string) => elf.named(`.debug_${name}`, PROGRAM_BITS) !== undefined;
-    return !has('line') || ['loc', 'loclists', 'gnu_pubnames'].some(has);
-  } catch (error) {
-    if (error instanceof Damage) return true;
-    throw error;
-  } finally {
-    closeSync(descriptor);
-  }
+  const LISTS = ['loc', 'loclists', 'gnu_pubnames'];
+  return withDebugSections(module, (section) => !section('line') || LISTS.some(section)) ?? true;
 }
