@@ -128,3 +128,26 @@ describe.for(['called', 'debug-called', 'stuck'])('a damaged copy of %s', (name)
     expect([...outcomes].sort()).toEqual(['partly read', 'read', 'refused']);
   });
 });
+
+describe("a fault's address", () => {
+  // The faulting instruction is LDG.E R4, [R4.64]. This gives it another result register and offset.
+  function addressesWith(register, offset) {
+    const bytes = bytesOf('wild-load');
+    const at = bytes.indexOf(Buffer.from('817904040400000000191e0c00a20e00827b02ff', 'hex'));
+    bytes.writeUInt8(register, at + 2);
+    bytes.writeIntLE(offset, at + 5, 3);
+    return readDump(saved(bytes)).found[0].addresses;
+  }
+
+  test.for([0, 24, -8])('is in the registers of each lane, plus the offset %i', (offset) => {
+    const addresses = addressesWith(6, offset);
+    expect(addresses).toHaveLength(32);
+    expect(addresses[0]).toBe(0x7fc400000000 + offset);
+  });
+
+  test('is not known if the load has overwritten it, or the warp has exited', () => {
+    expect([addressesWith(4, 0), addressesWith(5, 0), readDump(recordedDump('wild-store')).found[0].addresses]).toEqual(
+      [[], [], []],
+    );
+  });
+});

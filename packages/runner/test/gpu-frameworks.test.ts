@@ -19,7 +19,7 @@ function stopOf(context, name, words, flags = []) {
   return { ...report.processes[0].stops[0], stderr };
 }
 
-const POOL_IN = { jax: 'JAX', 'torch-shared': 'PyTorch', 'torch-compiled': 'PyTorch' };
+const POOL_IN = { jax: 'JAX', 'torch-shared': 'PyTorch', 'torch-graphed': 'PyTorch', 'torch-compiled': 'PyTorch' };
 const env = { ...process.env, ...MPI_AS_ANYONE, XDG_CACHE_HOME: scratch() };
 
 test.concurrent.for([

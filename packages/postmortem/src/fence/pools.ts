@@ -8,7 +8,7 @@ interface Pool {
 export const POOLS: Partial<Record<string, Pool>> = {
   torch_pool: {
     name: 'PyTorch',
-    advice: 'It is in use for shared tensors, in C++ and before PyTorch 2.6: see PYTORCH_NO_CUDA_MEMORY_CACHING=1.',
+    advice: 'It stays on for graphs and shared tensors, in C++, and before PyTorch 2.6.',
   },
   cupy_pool: { name: 'CuPy', advice: 'The script has set an allocator of its own.' },
   jax_pool: { name: 'JAX', advice: 'XLA_PYTHON_CLIENT_ALLOCATOR=platform turns it off.' },

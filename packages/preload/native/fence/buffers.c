@@ -1,14 +1,15 @@
 // Allocates and frees buffers: which pages each gets, and what becomes of them afterwards.
 #include "fence.h"
 
-enum { most_idle_pages = 1024, least_idle_limit = 256 << 20, resting_bytes = 32 << 20, resting_count = 16 };
+enum { most_idle_pages = 1024, least_spare_bytes = 256 << 20, resting_bytes = 32 << 20, resting_count = 16 };
 
 static struct table live;  // by a buffer's address
 
 static uint64_t wasted_bytes(const struct heap* heap) { return heap->live.bytes - heap->asked; }
 
-static uint64_t idle_limit(const struct heap* heap) {
-  return heap->most_asked > least_idle_limit ? heap->most_asked : least_idle_limit;
+// How much may be held for reuse, beyond the most that has been live.
+static uint64_t spare_bytes(const struct heap* heap) {
+  return heap->most_asked > least_spare_bytes ? heap->most_asked : least_spare_bytes;
 }
 
 // A small buffer takes a whole page, where CUDA would pack it with others. That may use a ninth of the free memory.
@@ -26,8 +27,8 @@ static struct pages* take_idle(struct heap* heap, uint64_t size, bool is_fenced,
     if (later_bytes <= resting_bytes && later_count <= resting_count) break;
     later_bytes -= pages->size;
     --later_count;
-    const bool fits =
-        pages->band ? is_fenced && pages->size >= size && pages->size <= 2 * size : !is_fenced && pages->size == size;
+    const bool fits = pages->band ? is_fenced && pages->size >= size && pages->size <= size + size / 2
+                                  : !is_fenced && pages->size == size;
     if (fits && !pages->is_shared && (!best || pages->size < best->size) && is_usable_on(pages, stream)) best = pages;
   }
   if (best) queue_job(best, job_recheck, stream);
@@ -71,7 +72,7 @@ static struct pages* take_pages(struct heap* heap, const struct buffer* buffer, 
 
 // Tensors can be freed faster than the GPU gets to them. If it seems stuck, it may be waiting for this very thread.
 static void limit_draining(struct heap* heap) {
-  if (heap->draining_limit < idle_limit(heap) / 2) heap->draining_limit = idle_limit(heap) / 2;
+  if (heap->draining_limit < spare_bytes(heap) / 2) heap->draining_limit = spare_bytes(heap) / 2;
   drain(heap, heap->draining.bytes > heap->draining_limit ? 1 : 0);
   if (heap->draining.bytes > heap->draining_limit) heap->draining_limit *= 2;
 }
@@ -91,6 +92,7 @@ static void give_to_program(struct pages* pages, struct buffer* buffer) {
   table_set(&live, buffer->address, pages);
   heap->asked += buffer->size;
   if (heap->asked > heap->most_asked) heap->most_asked = heap->asked;
+  if (heap->live.bytes > heap->most_live) heap->most_live = heap->live.bytes;
   tally(pages->band ? row_fenced : heap->page_size ? row_capacity : row_unsupported, buffer->size);
   if (buffer->owner >= owner_torch_pool) tally(row_of_owners + buffer->owner, buffer->size);
   tally_peak(row_most_asked, heap->asked);
@@ -164,13 +166,15 @@ static void retire(struct pages* pages, bool has_waited, void* stream) {
   tally(patience > 0 && try_to_unmap(pages, patience) ? row_unmapped : row_poisoned, size);
 }
 
-static void trim_idle(struct heap* heap) {
+// A training step frees most of its memory at its end, and needs it all again for the next.
+static bool has_too_much_idle(struct heap* heap) {
   const struct list* const idle = &heap->idle;
-  while (idle->count > most_idle_pages || idle->bytes > idle_limit(heap) ||
-         (idle->bytes > least_idle_limit && idle->bytes > free_bytes_of(heap))) {
-    if (!await_pages(idle->first, 0.25)) return;
-    release_pages(idle->first);
-  }
+  return idle->count > most_idle_pages || heap->live.bytes + idle->bytes > heap->most_live + spare_bytes(heap) ||
+         (idle->bytes > least_spare_bytes && idle->bytes > free_bytes_of(heap));
+}
+
+static void trim_idle(struct heap* heap) {
+  while (has_too_much_idle(heap) && try_to_unmap(heap->idle.first, 0.25)) continue;
 }
 
 static void note_freed(struct pages* pages, struct moment when) {

@@ -85,7 +85,7 @@ struct heap {
   struct list live;      // given to the program
   struct list draining;  // freed, but a kernel may still be using them
   struct list idle;      // freed, and filled with the pattern
-  uint64_t asked, most_asked, on_host;
+  uint64_t asked, most_asked, most_live, on_host;
   size_t free_bytes;
   double free_bytes_time;
   void *checkpoint_event, *default_stream_event;
@@ -111,7 +111,7 @@ void lock_fence(struct heap* heap);
 void unlock_fence(struct heap* heap);
 // For a process that is ending, in which the holder of the lock may be stuck.
 bool try_lock_fence(double seconds);
-// What the GPU has free, as of the last few milliseconds.
+// What the GPU has free, with what others have done up to half a second late.
 size_t free_bytes_of(struct heap* heap);
 // Moves pages to the end of a list, or with null out of any.
 void move_pages(struct pages* pages, struct list* list);

@@ -187,7 +187,7 @@ void inspect_fence_in(void* context) {
 
 size_t free_bytes_of(struct heap* heap) {
   const double now = seconds_now();
-  if (now - heap->free_bytes_time > 0.02) {
+  if (now - heap->free_bytes_time > 0.5) {
     CALL(cuMemGetInfo_v2, &heap->free_bytes, &heap->total_bytes);
     heap->free_bytes_time = now;
   }
