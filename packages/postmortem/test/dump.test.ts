@@ -133,7 +133,7 @@ describe("a fault's address", () => {
   // The faulting instruction is LDG.E R4, [R4.64]. This gives it another result register and offset.
   function addressesWith(register, offset) {
     const bytes = bytesOf('wild-load');
-    const at = bytes.indexOf(Buffer.from('817904040400000000191e0c00a20e00827b02ff', 'hex'));
+    const at = bytes.lastIndexOf(Buffer.from('817904040400000000191e0c00a20e00827b02ff', 'hex'));
     bytes.writeUInt8(register, at + 2);
     bytes.writeIntLE(offset, at + 5, 3);
     return readDump(saved(bytes)).found[0].addresses;

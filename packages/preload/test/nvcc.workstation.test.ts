@@ -7,11 +7,11 @@ import { HEALTHY, build } from './stand-in.ts';
 const source = path.join(import.meta.dirname, 'stand-in-kernels.cu');
 const runtime = build('runtime', 'libcudart.so', '-shared', '-fPIC');
 
-function failuresOf(file, level) {
+function failuresOf(file, level, env = {}) {
   const program = path.join(scratch(), 'kernels');
   const linking = ['-cudart=none', '-cudadevrt=none', `-Xlinker=${runtime},--allow-shlib-undefined`];
   succeed('nvcc', ['-std=c++17', '-g', level, file, ...linking, '-o', program]);
-  return runJson([program], HEALTHY).report.failures;
+  return runJson([program], { env: { ...HEALTHY.env, ...env } }).report.failures;
 }
 
 test.for(['-O0', '-O2'])('each kind of kernel has the line of its launch, with %s', (level) => {
@@ -30,5 +30,6 @@ test("a launch in a template is not given one of nvcc's temporary files", () => 
     'int main() { go(k); }',
   ];
   const file = path.join(scratch({ 'a b.cu': lines.join('\n') }), 'a b.cu');
-  expect(failuresOf(file, '-O0')).toMatchObject([{ place: { file, line: 2, source: lines[1] } }]);
+  const PATH = `${scratch({ 'llvm-addr2line': '#!/bin/sh\nexit 1' })}:${process.env.PATH}`; // only GNU's has the bug
+  expect(failuresOf(file, '-O0', { PATH })).toMatchObject([{ place: { file, line: 2, source: lines[1] } }]);
 });
