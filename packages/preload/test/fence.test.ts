@@ -1,6 +1,7 @@
 // The fence's bookkeeping, on a stand-in whose device memory is the host's. runner/test/gpu-fence.test.ts has the GPU's side.
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { cuguard, markedLine, runJson, scratch, succeed } from '@cuguard/tools/testing';
+import { cuguard, generated, markedLine, runJson, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { STRICT, sourceOf } from './stand-in.ts';
 
@@ -133,6 +134,20 @@ test('a program that fills the device with 100,000 small buffers and one large o
   expect(result.stderr).toMatch(
     /unfenced +99,\d{3} allocations \(1\.5 MiB\) beyond.*\n +moved +2\d\.\d MiB to the host/,
   );
+});
+
+test("a buffer's line is the user's, and not one in cuguard's generated headers", () => {
+  const [stamp] = /^.*?stamp=.*?\n/s.exec(
+    readFileSync(path.join(generated('--libraries', 'runtime'), 'cuguard/check.h'), 'utf8'),
+  );
+  const cwd = scratch({
+    'buffer.h': `${stamp}int cuMemAlloc_v2(char**, long);\nchar* buffer(void) { char* at; cuMemAlloc_v2(&at, 1); return at; }`,
+    'main.c': '#include "buffer.h"\nint main(void) { buffer()[1] = 0; }',
+  });
+  succeed('gcc', ['-g', 'main.c', path.join(folder, 'libcuda.so.1')], { cwd });
+  expect(runJson(['--fence', '--', './a.out'], { ...options(), cwd }).report.fence.damage).toMatchObject([
+    { buffer: { allocated: { file: path.join(cwd, 'main.c'), line: 2 } } },
+  ]);
 });
 
 test('the closing lines say what the fence could not see', () => {

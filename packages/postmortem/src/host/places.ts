@@ -84,7 +84,8 @@ export class Places {
   }
 
   private isCuguards(file: string): boolean {
-    if (!this.generated.has(file)) this.generated.set(file, isGenerated(sourceLine({ path: file, size: 0 }, 1) ?? ''));
+    const head = () => [1, 2].map((line) => sourceLine({ path: file, size: 0 }, line)).join('\n');
+    if (!this.generated.has(file)) this.generated.set(file, isGenerated(head()));
     return this.generated.get(file) === true;
   }
 
