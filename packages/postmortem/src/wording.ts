@@ -1,4 +1,5 @@
 // What the explanations share in putting text together.
+import { count } from '@cuguard/core';
 
 /** Someone else's text, fit to stand inside a line of ours. */
 export function excerpt(text: string, longest = 120): string {
@@ -17,6 +18,11 @@ export const labelled = (label: string, ...parts: (string | false | null | undef
   `${label.padEnd(9)} ${parts.filter(Boolean).join(', ')}`;
 
 export const sourceLineOf = (source: string | null) => (source ? [labelled('', `| ${excerpt(source, 200)}`)] : []);
+
+export const grouped = (number: number) => number.toLocaleString('en-US');
+
+/** As `count`, but with grouped digits: "4,004 bytes". */
+export const groupedCount = (number: number, noun: string) => count(number, noun).replace(/^\d+/, grouped(number));
 
 /** The sizes 4, 2 and 1 give "4x2". */
 export const shapeOf = (sizes: number[]) => sizes.join('x').replace(/(?:x1)+$/, '');

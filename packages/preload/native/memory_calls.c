@@ -12,7 +12,7 @@ static const char* check_copy(word to, word from, word size) {
 }
 
 #define COPY check_copy(a, b, c)
-#define SET(width) why_outside_buffer(a, c* width)
+#define SET(width) why_outside_buffer(a, (width) * c)
 #define UNCHECKED NULL
 
 // `stream` and `check` are expressions of the arguments.

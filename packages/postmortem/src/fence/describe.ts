@@ -1,11 +1,8 @@
 import { atPlace, processLines, sourceAndCallers } from '../host/describe.ts';
-import { firstLines, labelled, section, sourceLineOf } from '../wording.ts';
+import { firstLines, grouped, groupedCount, labelled, section, sourceLineOf } from '../wording.ts';
 import type { Access, BlamedBuffer, Damage, FenceMode, FencedBuffer } from './format.ts';
 
 const MOST_BUFFERS = 8;
-
-const grouped = (number: number) => number.toLocaleString('en-US');
-const bytes = (count: number) => `${grouped(count)} ${count === 1 ? 'byte' : 'bytes'}`;
 
 function accessWords({ kind, distance }: Access): string {
   if (kind === 'after_free') return 'the access came after it was freed';
@@ -17,7 +14,12 @@ function accessWords({ kind, distance }: Access): string {
 function linesOf(label: string, { size, pool, allocated, freed }: FencedBuffer, suffix: string, isAlone: boolean) {
   const more = (place: FencedBuffer['allocated']) => (isAlone ? sourceAndCallers(place) : sourceLineOf(place.source));
   return [
-    labelled(label, bytes(size), pool && `a block of ${pool}'s pool`, `allocated ${atPlace(allocated)}`) + suffix,
+    labelled(
+      label,
+      groupedCount(size, 'byte'),
+      pool && `a block of ${pool}'s pool`,
+      `allocated ${atPlace(allocated)}`,
+    ) + suffix,
     ...more(allocated),
     ...(freed ? [labelled('freed', atPlace(freed).replace(/^at /, '')), ...more(freed)] : []),
   ];

@@ -1,5 +1,5 @@
 // The closing lines of a run under the fence: how much it covered, and what it did not.
-import { labelled, section } from '../wording.ts';
+import { groupedCount, labelled, section } from '../wording.ts';
 import type { Fence } from './format.ts';
 import { POOLS } from './pools.ts';
 
@@ -21,14 +21,16 @@ function sizeOf(bytes: number): string {
   return power < 1 ? `${bytes} bytes` : `${(bytes / 1024 ** power).toFixed(1)} ${'KMGT'.charAt(power - 1)}iB`;
 }
 
-const counted = (count: number, noun: string) => `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
-const allocations = ({ count, bytes }: Total) => `${counted(count, 'allocation')} (${sizeOf(bytes)})`;
+const allocations = ({ count, bytes }: Total) => `${groupedCount(count, 'allocation')} (${sizeOf(bytes)})`;
 
 function freesLine({ unmapped, poisoned }: Fence['totals']): string | undefined {
   if (!poisoned) return undefined;
   const all = (unmapped?.count ?? 0) + poisoned.count;
   const share = Math.floor((1000 * (unmapped?.count ?? 0)) / all) / 10;
-  return labelled('freed', `${share}% of ${counted(all, 'buffer')} were unmapped, and the rest poisoned to save time`);
+  return labelled(
+    'freed',
+    `${share}% of ${groupedCount(all, 'buffer')} were unmapped, and the rest poisoned to save time`,
+  );
 }
 
 function alignmentAdvice({ mode, totals }: Fence, isMisaligned: boolean): string | false {

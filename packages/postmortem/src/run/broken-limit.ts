@@ -1,5 +1,6 @@
 // Says which limit a refused launch broke. A cause is given only if the numbers prove it.
 import type { Triple } from '../dump/format.ts';
+import { grouped } from '../wording.ts';
 
 export interface Request {
   grid: Triple;
@@ -11,7 +12,6 @@ export interface Request {
 export type Limits = Partial<Record<string, number>>;
 
 const AXES = ['x', 'y', 'z'];
-const grouped = (number: number) => number.toLocaleString('en-US');
 
 function brokenSize(part: 'grid' | 'block', sizes: Triple, limits: Limits): string | undefined {
   for (const [index, size] of sizes.entries()) {

@@ -4,7 +4,7 @@ import { shortName, stemOf } from '../dump/names.ts';
 import { describeDamage } from '../fence/describe.ts';
 import { summariseFence } from '../fence/summary.ts';
 import { placeLines, processLines } from '../host/describe.ts';
-import { firstLines, labelled, paragraphs, section, shapeOf } from '../wording.ts';
+import { firstLines, grouped, labelled, paragraphs, section, shapeOf } from '../wording.ts';
 import type { DumpedProcess, FailedCall, RunReport } from './format.ts';
 
 const MOST_GROUPS = 8;
@@ -63,7 +63,7 @@ function describeFailure(failure: FailedCall): string {
     ...processLines(failure.processes),
     !cause && advice,
   ];
-  const times = failure.count > 1 ? `, ${failure.count.toLocaleString('en-US')} times` : '';
+  const times = failure.count > 1 ? `, ${grouped(failure.count)} times` : '';
   return section(
     `cuguard: ${headlineOf(failure)}${times}`,
     lines.filter((line) => typeof line === 'string'),

@@ -70,7 +70,8 @@ static struct pages* take_pages(struct heap* heap, const struct buffer* buffer, 
   return pages;
 }
 
-// Tensors can be freed faster than the GPU gets to them. If it seems stuck, it may be waiting for this very thread.
+// Waits for the GPU when too many freed tensors are still draining. If a second's wait does not help, the GPU may be
+// waiting for this very thread, so the limit is raised instead.
 static void limit_draining(struct heap* heap) {
   if (heap->draining_limit < spare_bytes(heap) / 2) heap->draining_limit = spare_bytes(heap) / 2;
   drain(heap, heap->draining.bytes > heap->draining_limit ? 1 : 0);
@@ -84,7 +85,7 @@ static void give_to_program(struct pages* pages, struct buffer* buffer) {
   buffer->address = pages->start;
   if (pages->band) buffer->address += cuguard_detail_fenced_offset(fence_mode, buffer->size, pages->size);
   buffer->earlier = pages->list == &heap->idle ? pages->buffer.serial : 0;
-  // This is a capture that pools.py did not see, as from C++. It does see all of CuPy's.
+  // pools.py turns the pool on for Python's captures, so an open capture here was begun by C++ code.
   buffer->is_kept = buffer->owner == owner_torch_tensor && is_capture_open();
   remember_buffer(&pages->buffer);
   pages->buffer = *buffer;

@@ -27,7 +27,7 @@ static bool make_room(int status) {
   return true;
 }
 
-// The closing lines say if the slack may be to blame.
+// If memory is still short and the slack is large, tells the run, whose closing lines then mention it.
 static int after_retry(int status) {
   const struct heap* const heap = status == status_out_of_memory ? heap_of(NULL) : NULL;
   if (heap && heap->live.bytes > heap->asked + heap->on_host + heap->total_bytes / 256)
@@ -139,7 +139,7 @@ HOOK(cuMemFree_v2, uint64_t address) {
                       &(struct failed_call){"cuMemFree_v2", .arguments = {address}});
 }
 
-// Every bit set is a NaN too.
+// Fills a stream-ordered allocation that there was no room to fence. A value with every bit set is a NaN too.
 static int fill_left(int status, enum row reason, const uint64_t* address, uint64_t size, void* stream) {
   if (status == 0 && reason == row_capacity) CALL(cuMemsetD8Async, *address, 0xff, size, stream);
   return count_left(status, reason, size);

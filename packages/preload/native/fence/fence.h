@@ -24,7 +24,7 @@ enum owner {
   owner_count,
 };
 
-// Whether it is a framework's whose pool is off. That does not expect a free to wait.
+// Whether the buffer is one array of PyTorch or CuPy. Their pools never wait at a free, so neither may the fence.
 static inline bool is_tensor(enum owner owner) { return owner == owner_torch_tensor || owner == owner_cupy_array; }
 
 // A call that allocates or frees.
@@ -42,7 +42,7 @@ static inline struct moment this_moment(void) {
 struct buffer {
   uint64_t address, size;
   uint32_t serial;   // from 1
-  uint32_t earlier;  // the serial number of the one before it in its pages, unless they were unmapped between
+  uint32_t earlier;  // the serial number of the buffer whose poisoned pages it took over, or 0
   enum owner owner;
   bool is_stream_ordered, is_freed;
   bool is_kept;  // a graph has captured its address, so it outlives its free
@@ -82,10 +82,12 @@ struct heap {
   size_t total_bytes;
   void *stream, *kernel;  // the fence's own
   struct damage_table* damage;
-  struct list live;      // given to the program
-  struct list draining;  // freed, but a kernel may still be using them
-  struct list idle;      // freed, and filled with the pattern
-  uint64_t asked, most_asked, most_live, on_host;
+  struct list live;            // given to the program
+  struct list draining;        // freed, but a kernel may still be using them
+  struct list idle;            // freed, and filled with the pattern
+  uint64_t asked, most_asked;  // the bytes that live buffers asked for, and their peak
+  uint64_t most_live;          // the peak of live.bytes, which includes slack
+  uint64_t on_host;
   size_t free_bytes;
   double free_bytes_time;
   void *checkpoint_event, *default_stream_event;
@@ -99,8 +101,8 @@ extern cuguard_detail_paging paging;
 // False if the driver cannot map pages.
 bool find_paging(void);
 
-// That of a stream's context, or with null of the current one. The first call makes it, so the fence's lock must not be
-// held. Null if there is none.
+// The heap of a stream's context, or of the current context if `stream` is null. It is made on first use, so the
+// caller must not hold the fence's lock. Null if the fence cannot start there.
 struct heap* heap_of(void* stream);
 void* context_of(void* stream);
 // False once the program has more than one context with work, as far as the fence can tell.
@@ -111,7 +113,7 @@ void lock_fence(struct heap* heap);
 void unlock_fence(struct heap* heap);
 // For a process that is ending, in which the holder of the lock may be stuck.
 bool try_lock_fence(double seconds);
-// What the GPU has free, with what others have done up to half a second late.
+// The GPU's free memory. The driver is asked at most twice a second, so other allocators' changes show late.
 size_t free_bytes_of(struct heap* heap);
 // Moves pages to the end of a list, or with null out of any.
 void move_pages(struct pages* pages, struct list* list);
@@ -150,7 +152,7 @@ double time_to_unmap(const struct buffer* buffer);
 void charge_unmapping(double seconds, bool has_unmapped);
 void charge_mapping(double seconds);
 
-// ordering.c
+// ordering.c. A `patience` is the longest time to wait, in seconds.
 
 bool is_capture_open(void);
 // To be called after jobs have been launched.
@@ -172,6 +174,7 @@ void forget_work(void* context);
 
 // pattern.c
 
+// A job is one pass of the fence's kernel over a buffer's pages.
 enum job_kind {
   job_fill,     // write the pattern everywhere
   job_erase,    // check the slack, and write the pattern over the buffer

@@ -67,7 +67,8 @@ void leave_default_stream(void) {
   __atomic_store_n(&default_heap, NULL, __ATOMIC_SEQ_CST);
 }
 
-// The store comes before the second look at the count, and note_work does the two the other way round.
+// This sets default_heap and then reads other_work, and note_work raises other_work and then reads default_heap.
+// So if another thread starts work on a second stream meanwhile, at least one of the two notices.
 static bool enter_default_stream(struct heap* heap) {
   if (!is_only_heap(heap) || __atomic_load_n(&other_work, __ATOMIC_SEQ_CST) != heap->work_at_checkpoint) return false;
   __atomic_store_n(&default_heap, heap, __ATOMIC_SEQ_CST);
@@ -156,7 +157,7 @@ static uint64_t key_of(void* stream) {
   return !stream || stream == PER_THREAD_STREAM ? (uint64_t)thread_id() << 48 | 1 : (uintptr_t)stream;
 }
 
-// False if it was so already.
+// Records that a capture has begun or ended on a stream. False if the record already said so.
 static bool set_capture(void* stream, bool is_open) {
   if (!is_fencing()) return false;
   void* const context = is_open ? context_of(NULL) : NULL;
