@@ -37,8 +37,9 @@ static PER_THREAD struct {
   bool is_finished;
 } reason;
 
-void note_unwatched_failure(int status) {
+int note_unwatched(int status) {
   if (latest_failure && latest_failure->status == status) is_overtaken = true;
+  return status;
 }
 
 static void on_driver_log(void* unused, int level, char* message, size_t length) {
@@ -48,7 +49,7 @@ static void on_driver_log(void* unused, int level, char* message, size_t length)
   int status;
   const bool is_return = sscanf(line, "Returning %d", &status) == 1;
   if (!is_return) strcpy(reason.text, line);
-  if (is_return) note_unwatched_failure(status);
+  if (is_return) note_unwatched(status);
   if (is_return && reason.is_finished) reason.text[0] = '\0';
   reason.is_finished = is_return;
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "fence/hooks.h"
 #include "record.h"
 
 enum { kernel_node = 0, child_graph_node = 4, last_plain_node = 12, deepest_child = 16, retired_capacity = 16 };
@@ -57,18 +58,18 @@ void note_captured_node(void* stream, site from) {
   if (status == 0 && graph && count == 1) note_origin(graph, nodes[0], from);
 }
 
-#define HOOK_ADD(name)                                                                \
+#define HOOK_ADD(name, check)                                                         \
   HOOK(name, void** node, void* graph, void* a, void* b, void* c, void* d) {          \
-    const int status = REAL(name)(node, graph, a, b, c, d);                           \
+    const int status = CALL_CHECKED(name, check, node, graph, a, b, c, d);            \
     if (status == 0 && is_recording()) note_origin(graph, *node, current_site(NULL)); \
     return status;                                                                    \
   }
 
-HOOK_ADD(cuGraphAddKernelNode)
-HOOK_ADD(cuGraphAddKernelNode_v2)
-HOOK_ADD(cuGraphAddChildGraphNode)
-HOOK_ADD(cuGraphAddNode)
-HOOK_ADD(cuGraphAddNode_v2)
+HOOK_ADD(cuGraphAddKernelNode, NULL)
+HOOK_ADD(cuGraphAddKernelNode_v2, NULL)
+HOOK_ADD(cuGraphAddChildGraphNode, NULL)
+HOOK_ADD(cuGraphAddNode, check_node(c))
+HOOK_ADD(cuGraphAddNode_v2, check_node(d))
 
 HOOK(cuGraphDestroy, void* graph) {
   if (is_recording()) {
@@ -191,17 +192,17 @@ static void note_altered(void* executable) {
   pthread_mutex_unlock(&lock);
 }
 
-#define HOOK_ALTER(name)                                         \
-  HOOK(name, void* executable, void* node, void* values) {       \
-    const int status = REAL(name)(executable, node, values);     \
-    if (status == 0 && is_recording()) note_altered(executable); \
-    return status;                                               \
+#define HOOK_ALTER(name, check)                                             \
+  HOOK(name, void* executable, void* node, void* values) {                  \
+    const int status = CALL_CHECKED(name, check, executable, node, values); \
+    if (status == 0 && is_recording()) note_altered(executable);            \
+    return status;                                                          \
   }
 
-HOOK_ALTER(cuGraphExecKernelNodeSetParams)
-HOOK_ALTER(cuGraphExecKernelNodeSetParams_v2)
-HOOK_ALTER(cuGraphExecChildGraphNodeSetParams)
-HOOK_ALTER(cuGraphExecNodeSetParams)
+HOOK_ALTER(cuGraphExecKernelNodeSetParams, NULL)
+HOOK_ALTER(cuGraphExecKernelNodeSetParams_v2, NULL)
+HOOK_ALTER(cuGraphExecChildGraphNodeSetParams, NULL)
+HOOK_ALTER(cuGraphExecNodeSetParams, check_node(values))
 
 uint32_t serial_of_graph(void* executable) {
   pthread_mutex_lock(&lock);

@@ -128,8 +128,8 @@ struct failed_call {
 };
 // To be given the status of each call that is watched. It returns that status.
 int note_outcome(int status, const struct failed_call* call);
-// To be given the status of any other call that fails, so that a check of it is not taken for a check of a watched one.
-void note_unwatched_failure(int status);
+// The same for any other call, so that a check of its failure is not taken for a check of a watched one.
+int note_unwatched(int status);
 void listen_to_driver_log(void);
 
 // contexts.c

@@ -12,9 +12,7 @@ static void* targets[relay_count];
 static PER_THREAD unsigned called_relay;
 
 __attribute__((noinline)) static int call_target(WORDS(uint64_t)) {
-  const int status = ((driver_call*)targets[called_relay])(WORDS());
-  if (status != 0) note_unwatched_failure(status);
-  return status;
+  return note_unwatched(((driver_call*)targets[called_relay])(WORDS()));
 }
 
 // Each of the first two adds a hexadecimal digit to a relay's number.

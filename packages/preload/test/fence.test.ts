@@ -1,6 +1,7 @@
 // The fence's bookkeeping, on a stand-in whose device memory is the host's. runner/test/gpu-fence.test.ts has the GPU's side.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { packageRoot } from '@cuguard/core';
 import { cuguard, generated, markedLine, runJson, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { STRICT, sourceOf } from './stand-in.ts';
@@ -117,6 +118,18 @@ test.for([
   ['copy 101', { call: 'cuMemcpyDtoH', cause: 'it ends at byte 101 of a buffer of 100' }],
 ])('"%s" is refused, as it is without the fence', ([words, failure]) => {
   expect(fenced('start', words)).toMatchObject({ exit: 1, report: { failures: [failure] } });
+});
+
+test('each form of copy and set may reach the last byte of a buffer, and no further', () => {
+  const source = path.join(packageRoot, 'examples/run/copies.cu');
+  const flags = ['-std=c++17', '-Werror=all-warnings', `-Xcompiler=${STRICT}`, '-L.', '-l:libcuda.so.1'];
+  succeed('nvcc', [source, ...flags, '-o', 'copies'], { cwd: folder });
+  for (const scenario of ['copies', 'batches', 'nodes']) {
+    const { stdout, report } = runJson(['--fence=start', path.join(folder, 'copies'), scenario], options());
+    expect(stdout).toMatch(/^(cu\w+ 0 1\n)*finished\n$/);
+    expect(report.failures.map(({ call }) => call)).toEqual(stdout.match(/cu\w+/g) ?? []);
+    for (const { cause } of report.failures) expect(cause).toMatch(/^it ends at byte 34[124] of a buffer of 340$/);
+  }
 });
 
 test('during a capture, tensors come and go, and other calls fail as they do without the fence', () => {

@@ -240,6 +240,32 @@ SUCCEEDS(cuMemAddressFree)
 SUCCEEDS(cuMemRelease)
 SUCCEEDS(cuMemSetAccess)
 
+// For examples/run/copies.cu. A driver that knows only the pages accepts all of its calls.
+SUCCEEDS(cuCtxSetCurrent)
+SUCCEEDS(cuGraphAddMemcpyNode)
+SUCCEEDS(cuGraphAddMemsetNode)
+SUCCEEDS(cuGraphAddNode_v2)
+SUCCEEDS(cuGraphCreate)
+SUCCEEDS(cuGraphExecMemcpyNodeSetParams)
+SUCCEEDS(cuGraphExecMemsetNodeSetParams)
+SUCCEEDS(cuGraphInstantiateWithFlags)
+SUCCEEDS(cuGraphMemcpyNodeSetParams)
+SUCCEEDS(cuGraphMemsetNodeSetParams)
+SUCCEEDS(cuGraphNodeSetParams)
+SUCCEEDS(cuInit)
+SUCCEEDS(cuMemcpy2DAsync_v2)
+SUCCEEDS(cuMemcpy2DUnaligned_v2)
+SUCCEEDS(cuMemcpy2D_v2)
+SUCCEEDS(cuMemcpy3DAsync_v2)
+SUCCEEDS(cuMemcpy3DBatchAsync_v2)
+SUCCEEDS(cuMemcpy3DPeer)
+SUCCEEDS(cuMemcpy3D_v2)
+SUCCEEDS(cuMemcpyBatchAsync_v2)
+SUCCEEDS(cuMemcpyDtoD_v2)
+SUCCEEDS(cuMemsetD2D16_v2)
+SUCCEEDS(cuMemsetD2D32Async)
+SUCCEEDS(cuMemsetD2D8_v2)
+
 // Only the fence's hooks can do these.
 #define FAILS(name) \
   int name(void) { return invalid_value; }

@@ -72,6 +72,17 @@ test.for([
   expect(fenced('aligned', scenario)).toMatchObject({ ...CLEAN, stderr: expect.stringMatching(closing) });
 });
 
+test('copies and sets are refused where the driver refuses them without the fence', (context) => {
+  needGpu(context);
+  const copies = compiled('copies', '-lcuda');
+  for (const scenario of ['copies', 'batches', 'nodes']) {
+    const { stdout } = succeed(copies, [scenario]);
+    expect(stdout).toMatch(/^(cu\w+ 0 1\n)*finished\n$/);
+    for (const mode of ['aligned', 'start'])
+      expect(cuguard(['run', `--fence=${mode}`, copies, scenario]).stdout).toBe(stdout);
+  }
+});
+
 test('a texture that the alignment breaks is explained, and works under the mode that is advised', (context) => {
   needGpu(context, 'shared');
   expect(fenced('aligned', 'texture').stderr).toMatch(/A texture could not be created.*--fence=start/);

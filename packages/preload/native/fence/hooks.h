@@ -12,8 +12,29 @@ bool is_fencing(void);
 void note_work(void* stream);
 // To be called when a stream is destroyed.
 void forget_capture(void* stream);
-// Null unless a copy or a set of these bytes would leave a fenced buffer.
-const char* why_outside_buffer(uint64_t address, uint64_t size);
+
+// Each of these gives null, or the reason why a copy or a set would leave a fenced buffer.
+struct copy_2d;
+struct copy_3d;
+struct batched_copy;
+struct set_node;
+struct graph_node;
+const char* check_range(uint64_t address, uint64_t size);
+const char* check_rows(uint64_t address, uint64_t pitch, uint64_t element, uint64_t width, uint64_t height);
+const char* check_copy(uint64_t to, uint64_t from, uint64_t size);
+const char* check_copy_2d(const struct copy_2d* copy);
+const char* check_copy_3d(const struct copy_3d* copy);
+const char* check_batch(const uint64_t* to, const uint64_t* from, const uint64_t* sizes, uint64_t count);
+const char* check_batch_3d(uint64_t count, const struct batched_copy* copies);
+const char* check_set_node(const struct set_node* set);
+const char* check_node(const struct graph_node* node);
+
+// Calls the driver's function, unless `check` gives a reason to refuse. Only a refusal is reported to the run.
+#define CALL_CHECKED(name, check, ...)                                                                       \
+  __extension__({                                                                                            \
+    const struct failed_call refusal = {#name, .reason = is_fence_wanted() ? check : NULL};                  \
+    refusal.reason ? note_outcome(status_invalid_value, &refusal) : note_unwatched(REAL(name)(__VA_ARGS__)); \
+  })
 
 void visit_fenced_contexts(void (*visit)(void* context));
 // Checks the pattern around every buffer of a context, whose work has finished.

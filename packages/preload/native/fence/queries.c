@@ -8,21 +8,6 @@ static const struct buffer* buffer_at(uint64_t address) {
   return is_inside ? &pages->buffer : NULL;
 }
 
-const char* why_outside_buffer(uint64_t address, uint64_t size) {
-  static PER_THREAD char why[96];
-  struct buffer buffer = {0};
-  if (size == 0 || (!is_fence_address(address) && !find_opened(address, &buffer))) return NULL;
-  const struct pages* const pages = pages_near(address);
-  if (pages) buffer = pages->buffer;
-  if (address - buffer.address >= buffer.size) return "it starts outside any buffer";
-  if (buffer.is_freed) return "the buffer has been freed";
-  const uint64_t room = buffer.address + buffer.size - address;
-  if (size <= room) return NULL;
-  snprintf(why, sizeof why, "it ends at byte %llu of a buffer of %llu",
-           (unsigned long long)(buffer.size + (size - room)), (unsigned long long)buffer.size);
-  return why;
-}
-
 HOOK(cuMemGetAddressRange_v2, uint64_t* start, size_t* size, uint64_t address) {
   const int status = REAL(cuMemGetAddressRange_v2)(start, size, address);
   const struct buffer* const buffer = status == 0 ? buffer_at(address) : NULL;
