@@ -3,6 +3,7 @@
 The first argument is the number of steps. A second names the one model to train.
 """
 
+import os
 import statistics
 import sys
 import time
@@ -32,6 +33,9 @@ def time_steps(name, model, *shape):
 
 
 print(torch.cuda.get_device_name())
+# A step is bound by the host, and its time varies by half as its two threads move between cores. So they share one.
+os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+torch.set_num_threads(1)
 layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True)
 time_steps("transformer", torch.nn.TransformerEncoder(layer, 6), 32, 256, 512)
 time_steps("ResNet-18", torchvision.models.resnet18(), 64, 3, 224, 224)

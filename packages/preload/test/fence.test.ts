@@ -88,6 +88,13 @@ describe('once unmapping has used up its time', () => {
     });
   });
 
+  test.for([40, 43])('a write to freed tensor %i is found before its pages are used again', (which) => {
+    expect(fenced('aligned', `between-steps ${which}`, SLOW)).toMatchObject({
+      stdout: '',
+      report: { fence: { damage: [{ after_free: true, first: 8, last: 11, earlier: null }] } },
+    });
+  });
+
   test('a write that lands beside the next owner of its pages names both buffers', () => {
     const { report, stderr } = fenced('aligned', 'successor', SLOW);
     expect(report.fence.damage).toMatchObject([

@@ -158,6 +158,15 @@ static void write_into_successor(void) {
   }
 }
 
+// Writes to one of many freed tensors, whose pages are then all used again.
+static void write_between_steps(long which) {
+  char* stale[90];
+  for (int i = 0; i < 90; ++i) stale[i] = new_tensor(100);
+  for (int i = 0; i < 90; ++i) release(stale[i]);
+  launch(fill, 0, stale[which] + 8, 4, 1);
+  for (int i = 0; i < 90; ++i) launch(check_fresh, 0, new_tensor(100), 100, 0);
+}
+
 int main(int argc, char** argv) {
   const long number = argc > 2 ? atol(argv[2]) : 0;
   char *data, host[200];
@@ -188,6 +197,7 @@ int main(int argc, char** argv) {
   WHEN("capture") capture();
   WHEN("outlive-reset") outlive_reset();
   WHEN("make-room") make_room();
+  WHEN("between-steps") write_between_steps(number);
   WHEN("successor") write_into_successor();
   WHEN("reset-capture")
   cuStreamBeginCapture_v2(3, 0), cuDevicePrimaryCtxReset_v2(0), *(allocate(16) + 16) = 1;

@@ -2,6 +2,7 @@
 #include "fence.h"
 
 enum { most_idle_pages = 1024, least_spare_bytes = 256 << 20, resting_bytes = 32 << 20, resting_count = 16 };
+enum { checks_ahead = 4 };
 
 static struct table live;  // by a buffer's address
 
@@ -18,20 +19,44 @@ static bool can_fence(struct heap* heap, uint64_t size) {
   return 2 * size >= heap->page_size || wasted_bytes(heap) + heap->page_size <= free_bytes_of(heap) / 8;
 }
 
-// The closest fit, and of those the oldest. The latest frees are left to rest, since their pointers are the most likely
-// to be used again by mistake.
-static struct pages* take_idle(struct heap* heap, uint64_t size, bool is_fenced, void* stream) {
+// The latest frees are left to rest, since their pointers are the most likely to be used again by mistake.
+static const struct pages* first_resting(const struct heap* heap) {
+  const struct pages* first = NULL;
+  uint64_t bytes = 0, count = 0;
+  for (const struct pages* pages = heap->idle.last; pages; pages = pages->previous) {
+    if ((bytes += pages->size) > resting_bytes || ++count > resting_count) break;
+    first = pages;
+  }
+  return first;
+}
+
+// A launch for each tensor would slow a training step. So when idle pages are checked for one, the next
+// few of their size are checked in the same launch.
+static void recheck_ahead(const struct pages* taken, const struct pages* end) {
+  unsigned left = checks_ahead;
+  for (struct pages* pages = taken->next; pages != end && left > 0; pages = pages->next) {
+    if (pages->size != taken->size || pages->is_rechecked || pages->is_shared || !is_usable_on(pages, LEGACY_STREAM))
+      continue;
+    queue_job(pages, job_recheck, LEGACY_STREAM);
+    tie_to_default_stream(pages);
+    pages->is_rechecked = true;
+    --left;
+  }
+}
+
+// The closest fit, and of those the oldest.
+static struct pages* take_idle(struct heap* heap, const struct buffer* buffer, bool is_fenced, void* stream) {
+  const uint64_t size = is_fenced ? cuguard_detail_round_up(buffer->size, heap->page_size) : buffer->size;
+  const struct pages* const end = first_resting(heap);
   struct pages* best = NULL;
-  uint64_t later_bytes = heap->idle.bytes, later_count = heap->idle.count;
-  for (struct pages* pages = heap->idle.first; pages && (!best || best->size != size); pages = pages->next) {
-    if (later_bytes <= resting_bytes && later_count <= resting_count) break;
-    later_bytes -= pages->size;
-    --later_count;
+  for (struct pages* pages = heap->idle.first; pages != end && (!best || best->size != size); pages = pages->next) {
     const bool fits = pages->band ? is_fenced && pages->size >= size && pages->size <= size + size / 2
                                   : !is_fenced && pages->size == size;
     if (fits && !pages->is_shared && (!best || pages->size < best->size) && is_usable_on(pages, stream)) best = pages;
   }
-  if (best) queue_job(best, job_recheck, stream);
+  if (!best || best->is_rechecked) return best;
+  queue_job(best, job_recheck, stream);
+  if (stream == LEGACY_STREAM && !buffer->is_stream_ordered) recheck_ahead(best, end);
   return best;
 }
 
@@ -58,8 +83,7 @@ static struct pages* take_pages(struct heap* heap, const struct buffer* buffer, 
   const uint64_t size = buffer->size;
   const bool is_fenced = can_fence(heap, size);
   if (!is_fenced && buffer->is_stream_ordered) return NULL;
-  struct pages* pages =
-      take_idle(heap, is_fenced ? cuguard_detail_round_up(size, heap->page_size) : size, is_fenced, stream);
+  struct pages* pages = take_idle(heap, buffer, is_fenced, stream);
   if (pages) return pages;
   if (!(pages = take_new(heap, buffer, is_fenced))) {
     release_idle(heap);
@@ -89,6 +113,7 @@ static void give_to_program(struct pages* pages, struct buffer* buffer) {
   buffer->is_kept = buffer->owner == owner_torch_tensor && is_capture_open();
   remember_buffer(&pages->buffer);
   pages->buffer = *buffer;
+  pages->is_rechecked = false;
   move_pages(pages, &heap->live);
   table_set(&live, buffer->address, pages);
   heap->asked += buffer->size;
@@ -105,7 +130,7 @@ int allocate_buffer(struct heap* heap, struct buffer* buffer, void* stream) {
   if (is_tensor(buffer->owner) || heap->draining.first) limit_draining(heap);
   if (!stream) stream = stream_for_jobs(heap, buffer->owner);
   struct pages* const pages = take_pages(heap, buffer, stream);
-  int status = pages ? run_jobs() : status_out_of_memory;
+  int status = !pages ? status_out_of_memory : pages->is_rechecked ? 0 : run_jobs();
   if (status == 0 && stream == heap->stream) status = CALL(cuStreamSynchronize, stream);
   if (status == 0) give_to_program(pages, buffer);
   if (status != 0 && pages) release_pages(pages);

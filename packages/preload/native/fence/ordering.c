@@ -100,6 +100,8 @@ void start_job(struct pages* pages, void* stream) {
   if (!pages->is_event_pending) CALL(cuStreamSynchronize, stream);
 }
 
+void tie_to_default_stream(struct pages* pages) { pages->period = period; }
+
 static void erase_drained(struct heap* heap, uint64_t checkpoint, void* stream) {
   struct pages* pages;
   if (!heap->draining.first || heap->draining.first->checkpoint > checkpoint) return;
