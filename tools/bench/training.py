@@ -1,8 +1,10 @@
-"""Times the training steps of two models in bfloat16. Prints the GPU, then each model's median step in microseconds.
+"""Times the training steps of two models in bfloat16.
 
-The first argument is the number of steps. A second names the one model to train.
+Each line of input, such as "transformer 10", names a model and a number of steps. The answer is a line with the median
+time of the later half of those steps, in microseconds.
 """
 
+import functools
 import os
 import statistics
 import sys
@@ -11,31 +13,33 @@ import time
 import torch
 import torchvision
 
-steps = int(sys.argv[1])
+
+@functools.cache
+def prepare(name):
+    if name == "transformer":
+        layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True)
+        model, shape = torch.nn.TransformerEncoder(layer, 6), (32, 256, 512)
+    else:
+        model, shape = torchvision.models.resnet18(), (64, 3, 224, 224)
+    return model.cuda(), torch.randn(shape, device="cuda"), torch.optim.AdamW(model.parameters())
 
 
-def time_steps(name, model, *shape):
-    if sys.argv[2:] not in ([], [name]):
-        return
-    model, batch = model.cuda(), torch.randn(shape, device="cuda")
-    optimizer = torch.optim.AdamW(model.parameters())
-    times = []
-    for _ in range(steps):
-        start = time.perf_counter()
-        with torch.autocast("cuda", torch.bfloat16):
-            loss = model(batch).float().square().mean()
-        loss.backward()
-        optimizer.step()
-        optimizer.zero_grad()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    print(f"{name}\t{1e6 * statistics.median(times[steps // 2 :]):.1f}")
+def time_step(model, batch, optimizer):
+    start = time.perf_counter()
+    with torch.autocast("cuda", torch.bfloat16):
+        loss = model(batch).float().square().mean()
+    loss.backward()
+    optimizer.step()
+    optimizer.zero_grad()
+    torch.cuda.synchronize()
+    return time.perf_counter() - start
 
 
-print(torch.cuda.get_device_name())
-# A step is bound by the host, and its time varies by half as its two threads move between cores. So they share one.
+torch.cuda.init()
+# The host limits a step, and cores differ in speed from moment to moment. So every process uses the same one.
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 torch.set_num_threads(1)
-layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True)
-time_steps("transformer", torch.nn.TransformerEncoder(layer, 6), 32, 256, 512)
-time_steps("ResNet-18", torchvision.models.resnet18(), 64, 3, 224, 224)
+for line in sys.stdin:
+    name, steps = line.split()
+    times = [time_step(*prepare(name)) for _ in range(int(steps))]
+    print(1e6 * statistics.median(times[len(times) // 2 :]), flush=True)

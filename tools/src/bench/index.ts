@@ -12,8 +12,9 @@ import { cpuBackendCost } from './cpu.ts';
 import { fenceCost } from './fence.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
-import { runCost, trainingCost } from './run.ts';
+import { runCost } from './run.ts';
 import { templateCost } from './templates.ts';
+import { trainingCost } from './training.ts';
 
 const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<string>>([
   ['templates', templateCost],

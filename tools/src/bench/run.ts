@@ -6,7 +6,7 @@ import { ToolError } from '@cuguard/core';
 import { compile, outputOf, skippedWithoutGpu } from './native.ts';
 import { CUGUARD, runMeasured } from './run-measured.ts';
 import { median, ratioTable, timeInTurn } from './statistics.ts';
-import { TRAINING, tablesOf, withPyTorch } from './workloads.ts';
+import { tablesOf } from './workloads.ts';
 
 function kernelTimes(program: string): string {
   const targetOf = (row: string) => (row.startsWith('two empty') ? undefined : row.includes('empty') ? 1.15 : 1.05);
@@ -17,10 +17,6 @@ function residentMemory(program: string): string {
   const rows = outputOf(process.execPath, CUGUARD, 'run', program, 'memory').slice(1);
   const lines = rows.map((row) => row.replace(/(\d+)\t(\d+)/, '  after $1 launches  $2 KiB'));
   return ['Resident memory under cuguard run, which must not grow', ...lines].join('\n');
-}
-
-export function trainingCost(): string {
-  return withPyTorch('Training steps under cuguard run', () => tablesOf({ ...TRAINING, targetOf: () => 1.05 }));
 }
 
 function startTime(program: string): string {

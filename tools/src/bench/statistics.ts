@@ -30,19 +30,24 @@ export function ratioTable(all: Series[], unit: string): string {
     .join('\n');
 }
 
-/** Times each task in turn, starting from a different one in each round. */
+/** Each task once in each round, starting from a different one each time. */
+export function* inTurn<Task>(tasks: Task[], rounds: number): Generator<Task> {
+  for (let round = 0; round < rounds; round++) {
+    const first = round % tasks.length;
+    yield* [...tasks.slice(first), ...tasks.slice(0, first)];
+  }
+}
+
+/** Times each task in turn. */
 export function timeInTurn<Task extends { run: () => unknown }>(
   tasks: Task[],
   rounds: number,
 ): (Task & { samples: number[] })[] {
   const timed = tasks.map((task) => ({ ...task, samples: [] as number[] }));
-  for (let round = 0; round < rounds; round++) {
-    const first = round % timed.length;
-    for (const each of [...timed.slice(first), ...timed.slice(0, first)]) {
-      const start = performance.now();
-      each.run();
-      each.samples.push(performance.now() - start);
-    }
+  for (const each of inTurn(timed, rounds)) {
+    const start = performance.now();
+    each.run();
+    each.samples.push(performance.now() - start);
   }
   return timed;
 }

@@ -1,8 +1,6 @@
 // Times a program alone, under `cuguard run`, and under other ways to find a fault.
-import { spawnSync } from 'node:child_process';
-import path from 'node:path';
 import { findProgram } from '@cuguard/core';
-import { SOURCES, outputOf, skippedWithoutGpu } from './native.ts';
+import { outputOf } from './native.ts';
 import { CUGUARD } from './run-measured.ts';
 import { ratioTable, timeInTurn } from './statistics.ts';
 
@@ -21,8 +19,6 @@ interface Workload {
 
 export function tablesOf({ command, amount, rounds, sanitizedAmount, targetOf, isFenced }: Workload): string {
   const usual = [...command, String(amount)];
-  // PyTorch's pool hides its tensors from the sanitizer.
-  const sanitized = [...RUN, '--sanitize', '--', 'env', 'PYTORCH_NO_CUDA_MEMORY_CACHING=1'];
   const watched = isFenced ? 'cuguard run --fence' : 'cuguard run';
   const ways = [
     { name: 'alone', words: usual },
@@ -31,7 +27,7 @@ export function tablesOf({ command, amount, rounds, sanitizedAmount, targetOf, i
     !isFenced && { name: 'CUDA_LAUNCH_BLOCKING=1', words: ['env', 'CUDA_LAUNCH_BLOCKING=1', ...usual] },
     Boolean(findProgram('compute-sanitizer')) && {
       name: 'compute-sanitizer',
-      words: [...sanitized, ...command, String(sanitizedAmount)],
+      words: [...RUN, '--sanitize', '--', ...command, String(sanitizedAmount)],
     },
   ].filter((way) => way !== false);
   const tasks = ways.map(({ name, words: [first = '', ...rest] }) => {
@@ -53,19 +49,4 @@ export function tablesOf({ command, amount, rounds, sanitizedAmount, targetOf, i
       return `${row}\n${ratioTable(series, 'µs')}`;
     })
     .join('\n');
-}
-
-export const TRAINING = {
-  command: ['python3', path.join(SOURCES, 'training.py')],
-  amount: 120,
-  rounds: 3,
-  sanitizedAmount: 2,
-};
-
-/** What `measure` gives, under its title, unless PyTorch has no GPU. */
-export function withPyTorch(title: string, measure: () => string): string {
-  const ask = 'import torch, torchvision; print(torch.cuda.get_device_name())';
-  const { status, stdout } = spawnSync('python3', ['-c', ask], { encoding: 'utf8' });
-  const gpu = status === 0 ? stdout.trim() : 'no usable GPU for PyTorch and torchvision in python3';
-  return skippedWithoutGpu(title, gpu) ?? `${title} on ${gpu}\n\n${measure()}`;
 }
