@@ -3,9 +3,10 @@ import { LIBRARY_NAMES } from '@cuguard/catalog';
 import { CONFIG_FILE, type Edit, InputError, readConfigFile } from '@cuguard/core';
 import { ownStatusFunctionsIn } from './analysis/own-calls.ts';
 import { aliasesIn } from './analysis/sites.ts';
+import { type FileAudit, auditFile } from './audit-file.ts';
 import type { Baseline } from './baseline.ts';
 import { declaredCoverage } from './declared-checks.ts';
-import { type Finding, RULES, type Remark, isRule, refusalOf } from './finding.ts';
+import { type Finding, type Remark, refusalOf } from './finding.ts';
 import { planFixes } from './fix/index.ts';
 import { assignMacros, parseMacros } from './fix/macro-choices.ts';
 import { type FixSettings, fixSettings } from './fix/settings.ts';
@@ -13,7 +14,7 @@ import { findInputs } from './inputs.ts';
 import { loadProject } from './load.ts';
 import type { Project } from './project/project.ts';
 import type { Source } from './project/source.ts';
-import { type FileAudit, auditFile } from './rules/index.ts';
+import { RULES, isRule } from './rules/index.ts';
 
 export interface AuditOptions {
   cwd: string;
@@ -69,16 +70,18 @@ function requireRules(names: string[]): void {
   const unknown = names.find((name) => !isRule(name));
   if (unknown !== undefined)
     throw new InputError(
-      `there is no rule named ${JSON.stringify(unknown)}. These are: ${Object.keys(RULES).join(', ')}`,
+      `there is no rule named ${JSON.stringify(unknown)}. These are: ${RULES.map(({ id }) => id).join(', ')}`,
     );
 }
 
 function warningsAbout({ path: file, suppressions }: Source): Remark[] {
-  return suppressions.mistakes.map(({ line, word }) => ({
-    file,
-    line,
-    reason: `cuguard-ignore names ${word}, which is no rule. Put a colon before a reason.`,
-  }));
+  return suppressions.names
+    .filter(({ word }) => !isRule(word))
+    .map(({ line, word }) => ({
+      file,
+      line,
+      reason: `cuguard-ignore names ${word}, which is no rule. Put a colon before a reason.`,
+    }));
 }
 
 const isReported = ({ suppressed, rule }: Finding, { disable = [] }: AuditOptions) =>

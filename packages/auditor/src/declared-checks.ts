@@ -13,7 +13,7 @@ function requireCheck(project: Project, spelled: string): void {
     new InputError(`"centralChecks" in ${CONFIG_FILE} names ${spelled}, which ${reason}`);
   if (definitions.length === 0) throw refuse('the repository does not define');
   const effects = definitions.map((each) => effectOf(project, each));
-  if (!effects.some(({ reads, findings }) => reads && reads !== 'clear' && findings.length === 0))
+  if (!effects.some(({ reads, flaws }) => reads && reads !== 'clear' && flaws.length === 0))
     throw refuse('does not test the last error');
 }
 

@@ -1,24 +1,7 @@
 import { InputError, UnreadableFile } from '@cuguard/core';
 
-export const RULES = {
-  'unchecked-call': { level: 'error', summary: 'The status of a CUDA call is lost.' },
-  'unchecked-launch': { level: 'error', summary: 'Nothing checks whether a kernel launch was refused.' },
-  'broken-check': {
-    level: 'error',
-    summary: 'A check drops the status, repeats the call, or is only in debug builds.',
-  },
-  'unguarded-index': { level: 'warning', summary: 'A global thread index is used on a pointer with no bound.' },
-  'divergent-barrier': { level: 'warning', summary: 'Only some threads of a block reach a barrier.' },
-  'swapped-launch-config': { level: 'warning', summary: 'A launch gives the block where the grid belongs.' },
-  'sync-in-capture': { level: 'warning', summary: 'A call that a stream capture forbids is made during one.' },
-} as const;
-
-export type Rule = keyof typeof RULES;
-
-export const isRule = (name: string): name is Rule => Object.hasOwn(RULES, name);
-
-export interface Finding {
-  rule: Rule;
+/** Something that is wrong at one place in a file. A rule makes a finding of it. */
+export interface Problem {
   /** Absolute. */
   file: string;
   line: number;
@@ -31,6 +14,13 @@ export interface Finding {
   code: string;
   /** The function or macro that it is in, or nothing. */
   within: string;
+  /** The rules that comments turn off there. An empty list stands for every rule. */
+  suppressions: string[][];
+}
+
+export interface Finding extends Problem {
+  rule: string;
+  level: 'error' | 'warning';
   suppressed: boolean;
   /** Whether the planned edits mend it. */
   isFixed?: boolean;

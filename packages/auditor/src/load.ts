@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isGenerated } from '@cuguard/core';
+import { effectOfBody, effectOfName } from './analysis/effects.ts';
+import { fatesInWrapper } from './analysis/wrappers.ts';
 import { type Remark, refusalOf } from './finding.ts';
 import type { Inputs } from './inputs.ts';
 import { Project } from './project/project.ts';
@@ -8,7 +10,7 @@ import { Source } from './project/source.ts';
 
 /** Reads every file once, for what it defines. cuguard's own generated headers are left out. */
 export function loadProject({ audited, consulted }: Inputs, onFile: (done: number, total: number) => void) {
-  const project = new Project();
+  const project = new Project({ fatesInWrapper, effectOfName, effectOfBody });
   const unreadable: Remark[] = [];
   const files = new Set([...audited, ...consulted]);
   let done = 0;

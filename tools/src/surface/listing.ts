@@ -100,7 +100,10 @@ export async function presentSurface(): Promise<Map<string, string[]>> {
         ...settings(),
         ...labelled('project template', Object.keys(PROJECT_TEMPLATES)),
         ...labelled('kernel template', kernelTemplates()),
-        ...labelled('audit rule', Object.keys(RULES)),
+        ...labelled(
+          'audit rule',
+          RULES.map(({ id }) => id),
+        ),
         ...labelled('doctor finding', FINDING_IDS),
       ],
       'cpp.txt': [...switches(folder), ...cppSurface(path.dirname(folder), toolkitHeaders(findToolkit().nvcc))],

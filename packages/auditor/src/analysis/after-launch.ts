@@ -3,13 +3,13 @@ import { type Span, isName } from '@cuguard/cuda-source';
 import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
+import { expansionsOf } from './definitions.ts';
 import { effectOf } from './effects.ts';
 import { calleesAround, positionAmong } from './expression.ts';
 import { macrosAt } from './meanings.ts';
 import { whenChosen } from './optional.ts';
 import { wrapsLaunchInCheck } from './outside-checks.ts';
 import { type Outcome, walk } from './walk.ts';
-import { expansionsOf } from './wrappers.ts';
 
 /** The lives of objects whose destructor checks, such as our launch_scope. */
 const scopesIn = oncePer(
@@ -41,10 +41,10 @@ function checkAfterArgument(project: Project, macro: Definition, position: numbe
     known.set(position, undefined); // for a macro that names itself
     const [unit] = macro.takesArguments ? project.unitsOf(macro) : [];
     if (!unit) return undefined;
-    const { findings } = effectOf(project, macro);
+    const { flaws } = effectOf(project, macro);
     const outcomes = expansionsOf(unit, position).map((from) => outcomeWithin(unit, { from, to: from + 1 }));
     return outcomes.length > 0 && outcomes.every(({ kind }) => kind === 'checked')
-      ? { kind: 'checked', findings }
+      ? { kind: 'checked', flaws }
       : undefined;
   });
 }
@@ -55,7 +55,7 @@ function enclosingCheck(unit: Unit, from: number): Outcome | undefined {
   const { tokens, flow } = body;
   for (const callee of calleesAround(tokens, from, flow.stepAt(from) ?? { from, to: from })) {
     const name = tokens.at(callee);
-    if (!project.isDefined(name) && wrapsLaunchInCheck(name)) return { kind: 'checked', findings: [] };
+    if (!project.isDefined(name) && wrapsLaunchInCheck(name)) return { kind: 'checked', flaws: [] };
     const position = positionAmong(tokens, tokens.argumentsOf(callee), from);
     const macros = macrosAt(unit, callee);
     const released = macros.filter((macro) => !whenChosen(macro, macros));
@@ -65,7 +65,7 @@ function enclosingCheck(unit: Unit, from: number): Outcome | undefined {
     if (check) return check;
   }
   const isInScope = scopesIn(unit).some((scope) => scope.from < from && from < scope.to);
-  return isInScope ? { kind: 'checked', findings: [] } : undefined;
+  return isInScope ? { kind: 'checked', flaws: [] } : undefined;
 }
 
 /** `launch` is a launch, or the use of something that leaves one unchecked. */

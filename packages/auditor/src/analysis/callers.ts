@@ -1,13 +1,13 @@
 // Whether a launch that its own function leaves unchecked is checked further up, on every way that leads to it.
 import type { Span } from '@cuguard/cuda-source';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { oncePer, remember } from '../maps.ts';
 import { type Project, type Unit, isShared } from '../project/project.ts';
 import { type Carrier, type Gap, type Leads, leadsAfter, leadsOf } from './leads.ts';
 import { isMethod } from './meanings.ts';
 
 /** `way` leads from the launch to where the search failed. */
-export type CentralCheck = { isChecked: true; findings: Finding[] } | { isChecked: false; way: Gap[] };
+export type CentralCheck = { isChecked: true; flaws: Problem[] } | { isChecked: false; way: Gap[] };
 
 const memoryOf = oncePer(
   (project: Project) => project,
@@ -33,7 +33,7 @@ function isPrivate(project: Project, carrier: Carrier): boolean {
 /** It visits each function once, so neither the depth of the calls nor a recursion limits it. */
 export function centralCheckOf(unit: Unit, launch: Span): CentralCheck {
   const { project } = unit;
-  if (project.hasDeclaredCheck(unit.source.path)) return { isChecked: true, findings: [] };
+  if (project.hasDeclaredCheck(unit.source.path)) return { isChecked: true, flaws: [] };
   const cameFrom = new Map<Leads, { leads: Leads; via: Gap } | undefined>([[leadsAfter(unit, launch), undefined]]);
   const unchecked = (last: Leads, gap: Gap): CentralCheck => {
     const way = [gap];
@@ -52,5 +52,5 @@ export function centralCheckOf(unit: Unit, launch: Span): CentralCheck {
   }
   const all = [...cameFrom.keys()];
   if (!all.some(({ meetsCheck }) => meetsCheck)) return { isChecked: false, way: [] };
-  return { isChecked: true, findings: all.flatMap(({ findings }) => findings) };
+  return { isChecked: true, flaws: all.flatMap(({ flaws }) => flaws) };
 }

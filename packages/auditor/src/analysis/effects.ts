@@ -1,30 +1,21 @@
 // What a call of one of the repository's functions or macros does to CUDA's last error.
-import type { Finding } from '../finding.ts';
+import type { Effect } from '../effect.ts';
+import type { Problem } from '../finding.ts';
 import { DEEPEST_CALL } from '../limits.ts';
 import { oncePer, remember } from '../maps.ts';
 import { parameterNames } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
 import { CHEVRONS, type Definition } from '../project/summary.ts';
-import { type Event, eventsOf } from './events.ts';
+import { flawIn } from './definitions.ts';
+import { type Event, READERS, eventsOf } from './events.ts';
 import { declaresAt } from './locals.ts';
 import { meaningsAt } from './meanings.ts';
 import { whenChosen } from './optional.ts';
 import { isOutsideCheck, mayNameOutsideCheck } from './outside-checks.ts';
 import { isAboutStatus } from './paths.ts';
 import { walk } from './walk.ts';
-import { brokenCheck } from './wrappers.ts';
 
-export const READERS = ['cudaGetLastError', 'cudaPeekAtLastError'];
-
-export interface Effect {
-  launches: boolean;
-  /** On every path it tests the last error, returns it, or clears it. Or it tests it on some paths only. */
-  reads: 'check' | 'return' | 'clear' | 'partial' | undefined;
-  /** About a check that is only in debug builds. */
-  findings: Finding[];
-}
-
-const NONE: Effect = { launches: false, reads: undefined, findings: [] };
+const NONE: Effect = { launches: false, reads: undefined, flaws: [] };
 
 const memoryOf = oncePer(
   (project: Project) => project,
@@ -54,10 +45,10 @@ export function effectOfBody(unit: Unit): Effect {
   const outcome = walk(unit, undefined);
   switch (outcome.kind) {
     case 'checked':
-      return { ...effect, reads: outcome.isReturned ? 'return' : 'check', findings: outcome.findings };
+      return { ...effect, reads: outcome.isReturned ? 'return' : 'check', flaws: outcome.flaws };
     case 'optional':
       return body.name
-        ? { ...effect, reads: 'check', findings: [brokenCheck(unit, `reads the last error only ${outcome.when}`)] }
+        ? { ...effect, reads: 'check', flaws: [flawIn(unit, `reads the last error only ${outcome.when}`)] }
         : { ...effect, reads: 'partial' };
     case 'cleared':
       // One that clears the error under a condition is handling a failure of its own.
@@ -72,7 +63,7 @@ const isCheck = ({ reads }: Effect) => reads === 'check' || reads === 'return';
 /** Of effects that different builds have, the one that comes nearest to a sound check. */
 function bestEffect(effects: Effect[]): Effect {
   const checks = effects.filter(isCheck);
-  const best = checks.find(({ findings }) => findings.length === 0) ?? checks[0] ?? effects.find(({ reads }) => reads);
+  const best = checks.find(({ flaws }) => flaws.length === 0) ?? checks[0] ?? effects.find(({ reads }) => reads);
   return { ...(best ?? NONE), launches: effects.some(({ launches }) => launches) };
 }
 
@@ -90,13 +81,13 @@ export function effectOf(project: Project, definition: Definition): Effect {
   });
 }
 
-/** The findings about a check that has an empty twin, which builds get by default. */
-function vanishingOf(project: Project, definitions: Definition[]): Finding[] {
+/** The flaws of a check that has an empty twin, which builds get by default. */
+function vanishingOf(project: Project, definitions: Definition[]): Problem[] {
   const others = definitions.filter((each) => !isCheck(effectOf(project, each)));
   const conditions = definitions.filter((each) => !others.includes(each)).map((each) => whenChosen(each, definitions));
   if (conditions.includes(undefined)) return [];
   const flaw = `reads the last error only ${conditions[0]}: this is the definition that other builds get`;
-  return others.flatMap((each) => project.unitsOf(each)).map((unit) => brokenCheck(unit, flaw));
+  return others.flatMap((each) => project.unitsOf(each)).map((unit) => flawIn(unit, flaw));
 }
 
 /** Whether no build can have both, since one is a macro, or they are under #if and have the same parameters. */
@@ -138,5 +129,5 @@ export function effectOfName(unit: Unit, index: number): Effect | undefined {
   const isCovered = (each: Definition) =>
     checkers.some((checker) => each === checker || areTwins(project, each, checker));
   if (!definitions.every(isCovered)) return { ...best, reads: 'partial' };
-  return { ...best, findings: [...vanishingOf(project, definitions), ...best.findings] };
+  return { ...best, flaws: [...vanishingOf(project, definitions), ...best.flaws] };
 }

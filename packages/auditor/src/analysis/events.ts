@@ -1,19 +1,20 @@
 // What the steps of a body do to CUDA's last error, directly or through the repository's own code.
 import { type Span, type Step, isName } from '@cuguard/cuda-source';
-import type { Finding } from '../finding.ts';
+import type { Effect } from '../effect.ts';
+import { type Fate, bestOf } from '../fate.ts';
+import type { Problem } from '../finding.ts';
 import { addTo, oncePer } from '../maps.ts';
 import { parameterNames } from '../project/declarations.ts';
 import { type Unit, libraryOf } from '../project/project.ts';
-import { type Effect, READERS, effectOfBody, effectOfName } from './effects.ts';
+import { expansionsOf, meaningsOfCallee } from './definitions.ts';
 import { calleesAround, positionAmong, useOf } from './expression.ts';
-import { type Fate, bestOf } from './fate.ts';
 import { macrosAt } from './meanings.ts';
 import { alwaysReaches, isShortCircuited } from './paths.ts';
 import { type Call, sitesOf } from './sites.ts';
 import { Trail, fateOf } from './status.ts';
 import { occurrencesIn, readsOf } from './variables.ts';
-import { expansionsOf, meaningsOfCallee } from './wrappers.ts';
 
+export const READERS = ['cudaGetLastError', 'cudaPeekAtLastError'];
 const WAITS = /Synchronize$|^cudaMemcpy(?!.*Async)/;
 
 export interface Event {
@@ -23,8 +24,8 @@ export interface Event {
   at: number;
   /** The token after it, by which events are in the order that they happen. */
   end: number;
-  /** About a check that is only in debug builds. */
-  findings?: Finding[];
+  /** What is wrong with the check, such as that it is only in debug builds. */
+  flaws?: Problem[];
   /** Whether a check only returns the error, and so leaves the test to the caller. */
   isReturned?: boolean;
 }
@@ -96,30 +97,31 @@ function eventsOfCall(unit: Unit, call: Call): Event[] {
 }
 
 /** `use` is a call of the repository's own code, or a lambda. */
-function eventsOfEffect(unit: Unit, use: Span, { launches, reads, findings }: Effect): Event[] {
+function eventsOfEffect(unit: Unit, use: Span, { launches, reads, flaws }: Effect): Event[] {
   const place = { at: use.from, end: use.to };
   const events: Event[] = launches ? [{ kind: 'launch', ...place }] : [];
-  if (reads !== 'return') return reads ? [...events, { kind: reads, ...place, findings }] : events;
+  if (reads !== 'return') return reads ? [...events, { kind: reads, ...place, flaws }] : events;
   const fate = bestOf(new Trail(unit, unit.body.tokens.offset(use.from)).ofValue(use));
-  return [...events, { ...eventOfValue(unit, use, fate), findings }];
+  return [...events, { ...eventOfValue(unit, use, fate), flaws }];
 }
 
 function findEvents(unit: Unit): Event[] {
   const { body } = unit;
   const { tokens, flow } = body;
+  const { callees } = unit.project;
   const { calls, launches } = sitesOf(unit);
   const events: Event[] = launches.map(({ from, to }) => ({ kind: 'launch', at: from, end: to }));
   for (const call of calls) events.push(...eventsOfCall(unit, call));
   const direct = new Set(calls.map(({ name }) => name));
   body.forEachToken((word, at) => {
-    const effect = isName(word) && !direct.has(word) && !libraryOf(word) && effectOfName(unit, at);
+    const effect = isName(word) && !direct.has(word) && !libraryOf(word) && callees.effectOfName(unit, at);
     if (effect)
       events.push(...eventsOfEffect(unit, { from: at, to: tokens.skip(Math.max(at, tokens.argumentsOf(at))) }, effect));
   });
   // A lambda that is neither named nor kept is taken to run where it stands.
   for (const child of body.children) {
     if (child.name || child.kind === 'function' || /^(?:=|return)$/.test(tokens.at(child.head.from - 1))) continue;
-    const effect = effectOfBody({ ...unit, body: child });
+    const effect = callees.effectOfBody({ ...unit, body: child });
     events.push(
       ...eventsOfEffect(unit, child, { ...effect, reads: effect.reads === 'return' ? 'check' : effect.reads }),
     );

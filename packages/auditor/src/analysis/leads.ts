@@ -1,18 +1,18 @@
 // One step of the search for a central check: from something that may leave a launch unchecked, to what uses it.
 import type { Span } from '@cuguard/cuda-source';
-import { type Finding, detach } from '../finding.ts';
+import { type Problem, detach } from '../finding.ts';
 import { scopesOf } from '../project/scopes.ts';
 import { isCallOperator, parameterNames, startOfName } from '../project/declarations.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { outcomeWithin } from './after-launch.ts';
+import { expansionsOf } from './definitions.ts';
 import { type Handling, handlingOf } from './function-values.ts';
 import { declaresAt, localDeclarationOf } from './locals.ts';
 import { isConstructor, meaningsAt } from './meanings.ts';
 import { successorsFrom } from './paths.ts';
 import { type OuterUse, type Use, usesOf, usesOfVariable } from './uses.ts';
 import { occurrencesIn } from './variables.ts';
-import { expansionsOf } from './wrappers.ts';
 
 const DEEPEST_ARGUMENT = 8;
 const KEEPS_CALLBACK = /^(?:push|emplace|insert|add|set|register|def$)/i;
@@ -55,13 +55,13 @@ export interface Leads {
   /** Whether any use is followed by a check. */
   meetsCheck: boolean;
   /** About those checks. */
-  findings: Finding[];
+  flaws: Problem[];
   /** What leaves the check to its own users in turn, each with the use that makes it so. */
   next: { carrier: Carrier; via: Gap }[];
   gap: Gap | undefined;
 }
 
-const noLeads = (): Leads => ({ meetsCheck: false, findings: [], next: [], gap: undefined });
+const noLeads = (): Leads => ({ meetsCheck: false, flaws: [], next: [], gap: undefined });
 
 /** The uses of a carrier, as far as the first gap. */
 export function leadsOf(project: Project, carrier: Carrier): Leads {
@@ -99,9 +99,9 @@ class Search {
     return found;
   }
 
-  #add({ meetsCheck, findings, next, gap }: Leads): void {
+  #add({ meetsCheck, flaws, next, gap }: Leads): void {
     this.leads.meetsCheck ||= meetsCheck;
-    this.leads.findings.push(...findings);
+    this.leads.flaws.push(...flaws);
     this.leads.next.push(...next);
     this.leads.gap ??= gap;
   }
@@ -133,7 +133,7 @@ class Search {
     const outcome = outcomeWithin(unit, call);
     if (outcome.kind === 'checked') {
       this.leads.meetsCheck = true;
-      this.leads.findings.push(...outcome.findings);
+      this.leads.flaws.push(...outcome.flaws);
     } else if (outcome.kind === 'open' || outcome.kind === 'optional') this.leave(unit, call, frame);
     else this.leads.gap ??= gapAt('call', unit, call);
   }

@@ -1,9 +1,9 @@
 // A status that the next pass of a loop overwrites.
 import { type Body, type Guard, type Step, guardsOf } from '@cuguard/cuda-source';
+import { setsLastError } from '../fate.ts';
 import type { Unit } from '../project/project.ts';
 import { eventsOf } from './events.ts';
 import { useOf } from './expression.ts';
-import { setsLastError } from './fate.ts';
 import type { Call } from './sites.ts';
 import { readsOf } from './variables.ts';
 

@@ -1,22 +1,22 @@
 // Macros that evaluate an argument more than once.
 import { type Step, guardsOf } from '@cuguard/cuda-source';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { oncePer, remember } from '../maps.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
+import { expansionsOf, flawIn, meaningsOfCallee } from './definitions.ts';
 import { calleesAround, isUnevaluated, positionAmong } from './expression.ts';
-import { brokenCheck, expansionsOf, meaningsOfCallee } from './wrappers.ts';
 
 const DEEPEST_MACRO = 20;
 const MOST_EXPANSIONS = 20;
 
 export interface Evaluation {
   happens: boolean;
-  /** About the macros that repeat it. */
-  findings: Finding[];
+  /** One for each macro that repeats it. */
+  flaws: Problem[];
 }
 
-const ONCE: Evaluation = { happens: true, findings: [] };
+const ONCE: Evaluation = { happens: true, flaws: [] };
 
 const memoryOf = oncePer(
   (project: Project) => project,
@@ -38,10 +38,8 @@ function inMacro(unit: Unit, position: number, depth: number): Evaluation {
     .map((index) => ({ step: flow.stepAt(index) ?? flow.entry, ...evaluationAt(unit, index, depth + 1) }))
     .filter(({ happens }) => happens);
   const repeats = uses.some((one, index) => uses.slice(0, index).some((other) => !areExclusive(other.step, one.step)));
-  const own = repeats
-    ? [brokenCheck(unit, 'evaluates its argument twice, so it repeats the call that it is given')]
-    : [];
-  return { happens: uses.length > 0, findings: [...new Set([...own, ...uses.flatMap(({ findings }) => findings)])] };
+  const own = repeats ? [flawIn(unit, 'evaluates its argument twice, so it repeats the call that it is given')] : [];
+  return { happens: uses.length > 0, flaws: [...new Set([...own, ...uses.flatMap(({ flaws }) => flaws)])] };
 }
 
 export function evaluationIn(project: Project, macro: Definition, position: number, depth = 0): Evaluation {
@@ -66,8 +64,8 @@ export function evaluationAt(unit: Unit, index: number, depth = 0): Evaluation {
     if (macros.length === 0) return { ...ONCE, happens: !/STR(?:ING|\b)/.test(name) };
     const position = positionAmong(tokens, tokens.argumentsOf(callee), index);
     const each = macros.map((macro) => evaluationIn(project, macro, position, depth));
-    return { happens: each.some(({ happens }) => happens), findings: each.flatMap(({ findings }) => findings) };
+    return { happens: each.some(({ happens }) => happens), flaws: each.flatMap(({ flaws }) => flaws) };
   });
   const happens = !isUnevaluated(tokens, index, step) && around.every((each) => each.happens);
-  return { happens, findings: happens ? around.flatMap(({ findings }) => findings) : [] };
+  return { happens, flaws: happens ? around.flatMap(({ flaws }) => flaws) : [] };
 }

@@ -1,13 +1,12 @@
 // Follows a status through expressions, variables and the repository's own wrappers.
 import type { Span, Step } from '@cuguard/cuda-source';
+import { CHECKED, type Fate, bestOf, setsLastError } from '../fate.ts';
 import { oncePer, remember } from '../maps.ts';
 import { isMember } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
 import { calleesAround, isUnevaluated, useOf } from './expression.ts';
-import { CHECKED, type Fate, bestOf, setsLastError } from './fate.ts';
 import type { Call } from './sites.ts';
 import { readsOf } from './variables.ts';
-import { fatesInWrapper } from './wrappers.ts';
 
 const LONGEST_TRAIL = 200;
 /** Those of glog and PyTorch that a release build leaves out. */
@@ -64,7 +63,7 @@ export class Trail {
   }
 
   #ofUse(value: Span, step: Step): Fate[] {
-    const { body } = this.#unit;
+    const { project, body } = this.#unit;
     const use = useOf(body, value, step);
     switch (use.kind) {
       case 'tested':
@@ -78,7 +77,7 @@ export class Trail {
       }
       case 'argument': {
         if (isMember(body.tokens, use.callee) && body.tokens.at(use.callee - 1) !== '::') return [CHECKED];
-        const fates = fatesInWrapper(this.#unit, use.callee, use.position);
+        const fates = project.callees.fatesInWrapper(this.#unit, use.callee, use.position);
         return fates.flatMap((fate) => (fate.kind === 'returned' ? this.ofValue(use.whole) : [fate]));
       }
       default:

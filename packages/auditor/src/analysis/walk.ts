@@ -1,6 +1,6 @@
 // Whether every path from a launch to the end of its body tests the last error.
 import type { Span, Step } from '@cuguard/cuda-source';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { MOST_STEPS } from '../limits.ts';
 import type { Unit } from '../project/project.ts';
 import { type Event, eventsOf } from './events.ts';
@@ -12,7 +12,7 @@ const NEARBY_STEPS = 10; // where there is no check to find, the walk only looks
 
 export type Outcome =
   /** `isReturned` if the error is only returned. */
-  | { kind: 'checked'; findings: Finding[]; isReturned?: boolean }
+  | { kind: 'checked'; flaws: Problem[]; isReturned?: boolean }
   /** `at` is the call that clears the error, or the launch that would be blamed. */
   | { kind: 'cleared' | 'blamed'; at: number }
   /** Only some builds have the check at `at`. `when` completes "only ...". */
@@ -90,7 +90,7 @@ export function walk(unit: Unit, launch: Span | undefined): Outcome {
   }
   if (checks.length > 0 && (isInLoop || !fallsOut)) {
     const isReturned = checks.some((check) => check.isReturned);
-    return { kind: 'checked', findings: checks.flatMap(({ findings = [] }) => findings), isReturned };
+    return { kind: 'checked', flaws: checks.flatMap(({ flaws = [] }) => flaws), isReturned };
   }
   return optional ?? { kind: 'open', partly: partly || checks.length > 0, waits };
 }

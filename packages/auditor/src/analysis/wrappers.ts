@@ -1,35 +1,17 @@
 // What one of the repository's own macros or functions does with a status that it is given.
-import type { Finding } from '../finding.ts';
+import { CHECKED, type Fate, bestOf } from '../fate.ts';
 import { oncePer, remember } from '../maps.ts';
 import { parameterNames } from '../project/declarations.ts';
 import { type Project, type Unit, isStatusType } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
 import { lastErrorAfter } from './after-call.ts';
-import { CHECKED, type Fate, bestOf } from './fate.ts';
-import { meaningsAt } from './meanings.ts';
+import { flawIn, expansionsOf, meaningsOfCallee } from './definitions.ts';
 import { whenChosen } from './optional.ts';
 import { Trail } from './status.ts';
-import { occurrencesIn } from './variables.ts';
 
 const DEEPEST_WRAPPER = 20;
 const NAMES_A_CHECK = /check|chk|safe|assert|verify|err|call|try|ensure|handle|cuda|gpu/i;
 const NAMES_A_WAIVER = /ignore|unused|discard|nocheck|no_check|unchecked|void/i;
-
-/** The positions at which a macro puts an argument into code. */
-export function expansionsOf({ body }: Unit, position: number): number[] {
-  const { tokens } = body;
-  const names = parameterNames(body);
-  const isVariadic = tokens.at(body.head.to - 2) === '...';
-  const name = names[isVariadic ? Math.min(position, names.length - 1) : position] ?? '';
-  const isText = (index: number) =>
-    tokens.at(index - 1) === '#' || (tokens.at(index - 1) === '##' && tokens.at(index - 2) !== ',');
-  return (occurrencesIn(body).get(name) ?? []).filter((index) => !isText(index) && tokens.at(index + 1) !== '##');
-}
-
-/** A finding about a definition as a whole. */
-export function brokenCheck({ source, body }: Unit, flaw: string): Finding {
-  return source.finding('broken-check', body, { from: body.nameAt, to: body.nameAt + 1 }, `${body.name} ${flaw}`);
-}
 
 function followParameter(unit: Unit, position: number): Fate[] {
   const { tokens, kind, nameAt, parameters = [], head } = unit.body;
@@ -67,7 +49,7 @@ function judge(units: [Unit, ...Unit[]], position: number): Fate[] {
   let fate = bestOf(all.filter(({ kind }) => kind !== 'returned'));
   const words = body.tokens.slice({ from: body.head.from, to: body.to });
   const knowsCuda = words.some((word) => isStatusType(word) || /^cu(?:da|[A-Z_])|^CU|gpu/i.test(word));
-  const broken = (flaw: string): Fate => ({ kind: 'broken', findings: [brokenCheck(unit, flaw)] });
+  const broken = (flaw: string): Fate => ({ kind: 'broken', flaws: [flawIn(unit, flaw)] });
 
   if (fate.kind === 'unclear') fate = CHECKED;
   else if (NAMES_A_WAIVER.test(body.name) && fate.kind !== 'checked') fate = { kind: 'waived' };
@@ -110,26 +92,6 @@ function verdictOn(project: Project, definition: Definition, position: number): 
   return verdicts.get(position);
 }
 
-function throughRenames(project: Project, definitions: Definition[], file: string, depth: number): Definition[] {
-  return definitions.flatMap((definition) => {
-    const { forwards, takesArguments } = definition;
-    const isAlias = forwards && !takesArguments && !forwards.calls && depth < 3;
-    const inner = isAlias ? meaningsOf(project, forwards.name, file, depth + 1) : [];
-    return inner.length > 0 ? inner : [definition];
-  });
-}
-
-/** The definitions that a name may mean, seen through macros that only rename. */
-export function meaningsOf(project: Project, name: string, file: string, depth = 0): Definition[] {
-  return throughRenames(project, project.resolve(name, file), file, depth);
-}
-
-/** The same for the name at a token, by what is in force there. */
-export function meaningsOfCallee(unit: Unit, callee: number): Definition[] {
-  const { definitions, isCertain } = meaningsAt(unit, callee);
-  return isCertain ? throughRenames(unit.project, definitions, unit.source.path, 0) : [];
-}
-
 /** What becomes of an argument, if any of these definitions may be the one that a build uses. */
 export function fatesGivenTo(project: Project, definitions: Definition[], position: number): Fate[] {
   const found = definitions.map((each) => (each.takesArguments ? verdictOn(project, each, position) : undefined));
@@ -143,7 +105,7 @@ export function fatesGivenTo(project: Project, definitions: Definition[], positi
   const [when] = verdicts.filter(works).map(({ definition }) => whenChosen(definition, definitions));
   const flaw = `checks the status only ${when}: this is the definition that other builds get`;
   const units = release.flatMap(({ definition }) => project.unitsOf(definition).slice(0, 1));
-  return [{ kind: 'broken', findings: units.map((unit) => brokenCheck(unit, flaw)) }];
+  return [{ kind: 'broken', flaws: units.map((unit) => flawIn(unit, flaw)) }];
 }
 
 /** `callee` is the wrapper's name in a call. A 'returned' among the fates means that the call gives the status back. */

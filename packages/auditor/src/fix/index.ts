@@ -1,10 +1,11 @@
 // Plans the insertions that check a file's unchecked sites.
 import { type Insertion, describeFile, isWritable } from '@cuguard/core';
 import type { Span } from '@cuguard/cuda-source';
+import type { Readings } from '../audit-file.ts';
 import type { Finding } from '../finding.ts';
 import type { Project, Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
-import type { Readings } from '../rules/index.ts';
+import { uncheckedLaunch } from '../rules/unchecked-launch.ts';
 import { isCub } from './safety/call-kinds.ts';
 import { whyNotCaught } from './safety/catches.ts';
 import { doubtAboutForm, whyMayBeHandled } from './doubts.ts';
@@ -63,7 +64,7 @@ export function planFixes(
   const includes = new IncludePlanner(project, source);
   const planned = sites.map(([finding, readings]) => {
     const offset = source.code.line(finding.line).from + finding.column - 1;
-    const rank = 2 * source.code.branches.conditionsAt(offset).length + (finding.rule === 'unchecked-launch' ? 0 : 1);
+    const rank = 2 * source.code.branches.conditionsAt(offset).length + (finding.rule === uncheckedLaunch.id ? 0 : 1);
     return { finding, offset, rank, repair: refusal ?? repairOf(readings, settings) };
   });
   // A launch's header also serves the calls, and one without a condition also serves the sites that have one.

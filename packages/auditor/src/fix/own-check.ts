@@ -1,8 +1,8 @@
 // What the definition of the repository's own check says of how to call it.
 import { LIBRARIES } from '@cuguard/catalog';
+import { expansionsOf, meaningsOf } from '../analysis/definitions.ts';
 import { useOf } from '../analysis/expression.ts';
 import { occurrencesIn } from '../analysis/variables.ts';
-import { expansionsOf, meaningsOf } from '../analysis/wrappers.ts';
 import { type Project, type Unit, isStatusType } from '../project/project.ts';
 import { type Scope, scopesOf } from '../project/scopes.ts';
 import type { Definition } from '../project/summary.ts';

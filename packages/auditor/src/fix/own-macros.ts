@@ -2,12 +2,12 @@
 import path from 'node:path';
 import { type Insertion, describeFile, lineEndOf } from '@cuguard/core';
 import { stepAfter } from '../analysis/after-call.ts';
-import { setsLastError } from '../analysis/fate.ts';
 import type { Call, LaunchSite } from '../analysis/sites.ts';
+import { setsLastError } from '../fate.ts';
 import { localNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
 import type { Definition } from '../project/summary.ts';
-import { flawsOf } from '../rules/unused-checks.ts';
+import { flawsOf } from '../rules/broken-check.ts';
 import { isCompiledAsC, isOnlyForCpp, signOfCpp } from './languages.ts';
 import { companionsOf, renamesForPort, whyPublic } from './other-builds.ts';
 import { headerOfOutside } from './outside-checks.ts';

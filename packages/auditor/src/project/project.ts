@@ -2,6 +2,8 @@
 import { LIBRARIES, statusFunctions } from '@cuguard/catalog';
 import type { Body } from '@cuguard/cuda-source';
 import { LRUCache } from 'lru-cache';
+import type { Effect } from '../effect.ts';
+import type { Fate } from '../fate.ts';
 import { detach } from '../finding.ts';
 import { MOST_DEFINITIONS } from '../limits.ts';
 import { addTo, remember } from '../maps.ts';
@@ -37,6 +39,18 @@ export interface Unit {
   body: Body;
 }
 
+/**
+ * What the analysis of one body needs to know about the code that it calls. The answers come from analysing that code
+ * in the same way, so they are passed in, and imports point one way. analysis/wrappers.ts and effects.ts give them.
+ */
+export interface Callees {
+  /** What becomes of a status that is an argument of the call whose name is at the token `callee`. */
+  fatesInWrapper: (unit: Unit, callee: number, position: number) => Fate[];
+  /** What the function or macro whose name is at a token does to the last error, if anything. */
+  effectOfName: (unit: Unit, index: number) => Effect | undefined;
+  effectOfBody: (unit: Unit) => Effect;
+}
+
 const cacheOfSources = (characters: number) =>
   new LRUCache<string, Source>({
     maxSize: characters,
@@ -44,6 +58,7 @@ const cacheOfSources = (characters: number) =>
   });
 
 export class Project {
+  readonly callees: Callees;
   readonly summaries = new Map<string, Summary>();
   readonly classes = new Classes();
   /** Whether cuguard.json says that a central check covers a file's launches. */
@@ -61,6 +76,10 @@ export class Project {
   #includes: Includes | undefined;
   /** A file asks about the same few names over and over. */
   #asker = { file: '', answers: new Map<string, Definition[]>() };
+
+  constructor(callees: Callees) {
+    this.callees = callees;
+  }
 
   /** Every file must be added before the first question is asked. */
   add(source: Source): void {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type TextFile, readTextFile } from '@cuguard/core';
 import { type Body, CodeFile, type Condition, type Span } from '@cuguard/cuda-source';
-import { type Finding, type Rule, detach } from '../finding.ts';
+import { type Problem, detach } from '../finding.ts';
 import { LARGEST_MEBIBYTES } from '../limits.ts';
 import { Suppressions } from '../suppressions.ts';
 
@@ -109,7 +109,7 @@ export class Source {
   }
 
   /** A comment suppresses it from any line of its statement, and for one about a definition, from any line of that. */
-  finding(rule: Rule, body: Body, span: Span, message: string): Finding {
+  problem(body: Body, span: Span, message: string): Problem {
     const { from, to } = body.tokens.offsets(span);
     const line = this.code.lineAt(from);
     const whole = this.code.line(line);
@@ -121,7 +121,6 @@ export class Source {
       this.lineOf(body, Math.max(statement.to - 1, span.from)),
     ] as const;
     return {
-      rule,
       file: this.path,
       line,
       column: from - whole.from + 1,
@@ -129,7 +128,7 @@ export class Source {
       excerpt: { text: detach(text), from: from - start, to: Math.min(to - start, text.length) },
       code: detach(body.tokens.spell(span).slice(0, LONGEST_EXCERPT)),
       within: detach(body.outermost.name),
-      suppressed: this.suppressions.cover(rule, ...lines),
+      suppressions: this.suppressions.covering(...lines),
     };
   }
 }

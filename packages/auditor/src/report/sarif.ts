@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import { packageVersion } from '@cuguard/core';
 import type { Audit } from '../audit.ts';
-import { RULES } from '../finding.ts';
 import { remember } from '../maps.ts';
+import { RULES } from '../rules/index.ts';
 import { fullMessage } from './json.ts';
 import { lineHashesOf } from './line-hashes.ts';
 import { nameOf } from './text.ts';
@@ -11,10 +11,10 @@ import { nameOf } from './text.ts';
 const ROOT = '%SRCROOT%';
 
 // Code scanning shows results and hides notifications, so what could not be read is both.
-const DESCRIPTORS = Object.entries({
+const DESCRIPTORS = [
   ...RULES,
-  unreadable: { level: 'warning', summary: 'Code could not be read, so it was not audited.' },
-}).map(([id, { level, summary }]) => ({ id, shortDescription: { text: summary }, defaultConfiguration: { level } }));
+  { id: 'unreadable', level: 'warning', summary: 'Code could not be read, so it was not audited.' },
+].map(({ id, level, summary }) => ({ id, shortDescription: { text: summary }, defaultConfiguration: { level } }));
 
 /** In a message, a bracket would start a link and a brace a placeholder. */
 const messageOf = (text: string) => ({ text: text.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') });

@@ -1,21 +1,21 @@
 import path from 'node:path';
 import { count, printable } from '@cuguard/core';
 import type { Audit } from '../audit.ts';
-import { type Finding, RULES, type Remark } from '../finding.ts';
+import type { Finding, Remark } from '../finding.ts';
 
 /** Relative, with forward slashes. */
 export function nameOf(file: string, cwd: string): string {
   return path.relative(cwd, file).replaceAll(path.sep, '/') || '.';
 }
 
-function describe({ rule, file, line, column, message, excerpt, declined }: Finding, cwd: string): string {
+function describe({ rule, level, file, line, column, message, excerpt, declined }: Finding, cwd: string): string {
   const shown = (text: string) => printable(text.replaceAll('\t', '    '));
   const indent = shown(excerpt.text.slice(0, excerpt.from)).length;
   const width = shown(excerpt.text.slice(excerpt.from, excerpt.to)).length;
   const number = String(line).padStart(5);
   const margin = ' '.repeat(number.length);
   return [
-    printable(`${nameOf(file, cwd)}:${line}:${column}: ${RULES[rule].level}: ${message} [${rule}]`),
+    printable(`${nameOf(file, cwd)}:${line}:${column}: ${level}: ${message} [${rule}]`),
     `${number} | ${shown(excerpt.text)}`,
     `${margin} | ${' '.repeat(indent)}${'^'.padEnd(width, '~')}`,
     ...(declined ? [`${margin} = not fixed: ${printable(declined)}`] : []),
@@ -27,7 +27,7 @@ export function describeRemark({ file, line, reason }: Remark, label: string, cw
 }
 
 export function summarise({ findings, unreadable, files, counts }: Audit): string {
-  const errors = findings.filter(({ rule }) => RULES[rule].level === 'error').length;
+  const errors = findings.filter(({ level }) => level === 'error').length;
   const parts = [
     findings.length > 0 ? `${count(errors, 'error')} and ${count(findings.length - errors, 'warning')}` : 'no findings',
     counts.suppressed > 0 && `${counts.suppressed} suppressed`,

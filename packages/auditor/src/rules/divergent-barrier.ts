@@ -2,10 +2,18 @@ import { type Body, type Guard, type Step, guardsOf } from '@cuguard/cuda-source
 import { launchesOf } from '../analysis/kernel-launches.ts';
 import { originsIn } from '../analysis/origins.ts';
 import { isUniform } from '../analysis/uniform-conditions.ts';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { MOST_STEPS } from '../limits.ts';
 import { remember } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
+import type { Rule } from './rule.ts';
+
+export const divergentBarrier: Rule = {
+  id: 'divergent-barrier',
+  level: 'warning',
+  summary: 'Only some threads of a block reach a barrier.',
+  checkBody,
+};
 
 /** Where each step has a barrier of the whole block. */
 function barriersIn(body: Body): Map<Step, number> {
@@ -40,7 +48,7 @@ function dependsOnThread(unit: Unit, condition: Step): boolean {
   return launches.length === 0 || !launches.every((launch) => isUniform(unit, condition, launch));
 }
 
-export function divergentBarrier(unit: Unit): Finding[] {
+function checkBody(unit: Unit): Problem[] {
   const { source, body } = unit;
   const { tokens } = body;
   const barriers = tokens.slice(body).includes('threadIdx') ? barriersIn(body) : undefined;
@@ -53,11 +61,11 @@ export function divergentBarrier(unit: Unit): Finding[] {
         condition.kind === 'if' && remember(differs, condition, () => dependsOnThread(unit, condition)),
     );
 
-  const findings = new Map<Step, Finding>(); // one for each condition
+  const problems = new Map<Step, Problem>(); // one for each condition
   for (const step of body.flow.steps) {
     const own = barriers.get(step);
     const guard = own !== undefined || step.kind === 'return' ? dividing(step) : undefined;
-    const barrier = guard && !findings.has(guard.condition) ? (own ?? barrierAfter(guard, barriers)) : undefined;
+    const barrier = guard && !problems.has(guard.condition) ? (own ?? barrierAfter(guard, barriers)) : undefined;
     if (!guard || barrier === undefined) continue;
     const [span, message] =
       own === undefined
@@ -66,7 +74,7 @@ export function divergentBarrier(unit: Unit): Finding[] {
             { from: own, to: tokens.skip(own + 1) },
             `only some threads reach this barrier: the condition on line ${source.lineOf(body, guard.condition.from)} depends on the thread`,
           ];
-    findings.set(guard.condition, source.finding('divergent-barrier', body, span, message));
+    problems.set(guard.condition, source.problem(body, span, message));
   }
-  return [...findings.values()];
+  return [...problems.values()];
 }

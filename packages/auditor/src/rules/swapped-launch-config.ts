@@ -1,8 +1,16 @@
 import { type Body, type Span, isName } from '@cuguard/cuda-source';
 import { formsOf, roundingDivisors } from '../analysis/grids.ts';
 import { sitesOf } from '../analysis/sites.ts';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import type { Unit } from '../project/project.ts';
+import type { Rule } from './rule.ts';
+
+export const swappedLaunchConfig: Rule = {
+  id: 'swapped-launch-config',
+  level: 'warning',
+  summary: 'A launch gives the block where the grid belongs.',
+  checkBody,
+};
 
 // Without underscores or case. A name with "blocks" may be a block's size too, so it never counts against a grid.
 const NAMES_BLOCK = /^(?:n|num)?threads?(?:perblock|count|dims?)?$|^(?:dim)?block(?:size|dims?)?$|^tpb$/;
@@ -20,7 +28,7 @@ function isNamed(body: Body, { from, to }: Span, pattern: RegExp): boolean {
   return to === from + 1 && isName(word) && pattern.test(word.replaceAll('_', '').toLowerCase());
 }
 
-export function swappedLaunchConfig(unit: Unit): Finding[] {
+function checkBody(unit: Unit): Problem[] {
   const { source, body } = unit;
   return sitesOf(unit).launches.flatMap((launch) => {
     const [grid, block] = launch.configuration;
@@ -31,6 +39,6 @@ export function swappedLaunchConfig(unit: Unit): Finding[] {
     if (isDividedBy(body, grid, block)) return [];
     const [first, second] = [grid, block].map((span) => body.tokens.spell(span).slice(0, 100));
     const message = `the grid comes first in a launch, but ${first} looks like a block's size and ${second} like a number of blocks`;
-    return [source.finding('swapped-launch-config', body, { from: launch.from, to: block.to }, message)];
+    return [source.problem(body, { from: launch.from, to: block.to }, message)];
   });
 }

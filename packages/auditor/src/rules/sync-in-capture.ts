@@ -1,9 +1,17 @@
 import { guardsOf } from '@cuguard/cuda-source';
 import { type Call, sitesOf } from '../analysis/sites.ts';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { oncePer } from '../maps.ts';
 import type { Unit } from '../project/project.ts';
 import type { Source } from '../project/source.ts';
+import type { Rule } from './rule.ts';
+
+export const syncInCapture: Rule = {
+  id: 'sync-in-capture',
+  level: 'warning',
+  summary: 'A call that a stream capture forbids is made during one.',
+  checkBody,
+};
 
 const WAITS_FOR_ALL = /^(?:cuda(?:Device|Thread)|cuCtx)Synchronize$/;
 const WAITS_FOR_STREAM = /^cu(?:da)?Stream(?:Synchronize|Query)$/;
@@ -27,15 +35,15 @@ function offence({ source, body: { tokens } }: Unit, begin: Call, call: Call): s
   return call.target === 'cudaMemcpy' && !mayBeApart(source) ? 'waits on the default stream' : undefined;
 }
 
-export function syncInCapture(unit: Unit): Finding[] {
+function checkBody(unit: Unit): Problem[] {
   const { source, body } = unit;
-  const findings: Finding[] = [];
-  let open: { begin: Call; findings: Finding[] } | undefined;
+  const problems: Problem[] = [];
+  let open: { begin: Call; problems: Problem[] } | undefined;
   for (const call of sitesOf(unit).calls) {
-    if (/StreamBeginCapture/.test(call.target)) open = { begin: call, findings: [] };
+    if (/StreamBeginCapture/.test(call.target)) open = { begin: call, problems: [] };
     else if (/ExchangeStreamCaptureMode/.test(call.target)) open = undefined;
     else if (/StreamEndCapture/.test(call.target)) {
-      findings.push(...(open?.findings ?? []));
+      problems.push(...(open?.problems ?? []));
       open = undefined;
     } else if (open) {
       const { begin } = open;
@@ -45,8 +53,8 @@ export function syncInCapture(unit: Unit): Finding[] {
       const words = isCertain ? offence(unit, begin, call) : undefined;
       if (!words) continue;
       const message = `${call.name} ${words} during the capture that begins on line ${source.lineOf(body, begin.from)}, and so invalidates it`;
-      open.findings.push(source.finding('sync-in-capture', body, call, message));
+      open.problems.push(source.problem(body, call, message));
     }
   }
-  return findings;
+  return problems;
 }

@@ -4,9 +4,17 @@ import { roundingDivisors } from '../analysis/grids.ts';
 import { type KernelLaunches, launchesOf } from '../analysis/kernel-launches.ts';
 import { originsIn } from '../analysis/origins.ts';
 import { occurrencesIn } from '../analysis/variables.ts';
-import type { Finding } from '../finding.ts';
+import type { Problem } from '../finding.ts';
 import { isMember, parameterNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
+import type { Rule } from './rule.ts';
+
+export const unguardedIndex: Rule = {
+  id: 'unguarded-index',
+  level: 'warning',
+  summary: 'A global thread index is used on a pointer with no bound.',
+  checkBody,
+};
 
 const LONGEST_INDEX = 100;
 const LIMITS =
@@ -98,7 +106,7 @@ function whyTooManyThreads({ body }: Unit, axis: string, { launches, hasOthers }
 }
 
 /** At most one for a kernel, since one guard is usually all that it lacks. */
-export function unguardedIndex(unit: Unit): Finding[] {
+function checkBody(unit: Unit): Problem[] {
   const { source, body } = unit;
   const { tokens } = body;
   if (!tokens.slice(body.head).includes('__global__') || !tokens.slice(body).includes('blockIdx')) return [];
@@ -108,7 +116,7 @@ export function unguardedIndex(unit: Unit): Finding[] {
     const reason = launches && whyTooManyThreads(unit, axis, launches);
     if (!reason) continue;
     const message = `${tokens.spell(access).slice(0, 100)} uses a global thread index with no bound along ${axis}, and ${reason}`;
-    return [source.finding('unguarded-index', body, access, message)];
+    return [source.problem(body, access, message)];
   }
   return [];
 }

@@ -1,7 +1,7 @@
 // The calls that --fix may check. A call that is not listed is left alone: its status may be an answer, as that of
 // cudaStreamQuery is, or it may be a hint that programs expect to fail, as cudaMemAdvise is.
 import { readSnapshot } from '@cuguard/catalog';
-import { READERS } from '../../analysis/effects.ts';
+import { READERS } from '../../analysis/events.ts';
 import { remember } from '../../maps.ts';
 import { isCubClass } from '../../project/cub.ts';
 import { type Project, libraryOf } from '../../project/project.ts';

@@ -1,9 +1,9 @@
 // Whether a program that tests a status ends on a failure, or goes on.
 import { type Span, type Step, guardsOf, isName } from '@cuguard/cuda-source';
 import { stepAfter } from '../../analysis/after-call.ts';
+import { meaningsOf } from '../../analysis/definitions.ts';
 import { useOf } from '../../analysis/expression.ts';
 import { readsOf } from '../../analysis/variables.ts';
-import { meaningsOf } from '../../analysis/wrappers.ts';
 import { MOST_STEPS } from '../../limits.ts';
 import type { Unit } from '../../project/project.ts';
 import { HAS_SUCCEEDED, stepsUnder } from './handling.ts';

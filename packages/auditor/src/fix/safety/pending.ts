@@ -6,6 +6,8 @@ import { type Call, type LaunchSite, sitesOf } from '../../analysis/sites.ts';
 import { oncePer } from '../../maps.ts';
 import { type Project, type Unit, libraryOf } from '../../project/project.ts';
 import { CHEVRONS, type Definition } from '../../project/summary.ts';
+import { findingOf } from '../../rules/rule.ts';
+import { uncheckedCall } from '../../rules/unchecked-call.ts';
 import { kindOf, looksForGpu, readsLastError } from './call-kinds.ts';
 import { outerDefinition, searchOfCallers, callersOf } from './callers.ts';
 import { doubtAboutForm, whyMayBeHandled } from '../doubts.ts';
@@ -38,7 +40,7 @@ function programsOf(unit: Unit): string[] {
 function goesOnAfter(unit: Unit, call: Call): boolean {
   const ending = endingOf(unit, call);
   if (ending !== 'ignored') return ending === 'survives';
-  const { suppressed } = unit.source.finding('unchecked-call', unit.body, call, '');
+  const { suppressed } = findingOf(uncheckedCall, unit.source.problem(unit.body, call, ''));
   return suppressed || (doubtAboutForm(unit, call) ?? whyMayBeHandled(unit, call)) !== undefined;
 }
 

@@ -1,11 +1,17 @@
-// unchecked-launch, and broken-check for a launch's check that is only in debug builds.
 import { outcomeWithin } from '../analysis/after-launch.ts';
 import { centralCheckOf } from '../analysis/callers.ts';
 import type { Gap } from '../analysis/leads.ts';
 import type { LaunchSite } from '../analysis/sites.ts';
 import type { Outcome } from '../analysis/walk.ts';
 import type { Unit } from '../project/project.ts';
-import type { Verdict } from './verdict.ts';
+import { asBrokenChecks } from './broken-check.ts';
+import { type Rule, type Verdict, findingOf } from './rule.ts';
+
+export const uncheckedLaunch: Rule = {
+  id: 'unchecked-launch',
+  level: 'error',
+  summary: 'Nothing checks whether a kernel launch was refused.',
+};
 
 const MOST_PLACES = 4;
 
@@ -47,15 +53,15 @@ function explain(
 export function judgeLaunch(unit: Unit, site: LaunchSite): Verdict {
   const { source, body } = unit;
   const outcome = outcomeWithin(unit, site);
-  if (outcome.kind === 'checked') return { site, findings: outcome.findings };
+  if (outcome.kind === 'checked') return { site, findings: asBrokenChecks(outcome.flaws) };
   if (outcome.kind === 'unclear') return { site, findings: [], isUnclear: true };
   const central = outcome.kind === 'open' || outcome.kind === 'optional' ? centralCheckOf(unit, site) : undefined;
-  if (central?.isChecked) return { site, findings: central.findings };
+  if (central?.isChecked) return { site, findings: asBrokenChecks(central.flaws) };
   const kernel = body.tokens.spell(site.kernel).slice(0, 100);
   const message = `the launch ${kernel && `of ${kernel} `}${explain(unit, outcome, central?.way ?? [])}`;
   return {
     site,
-    findings: [source.finding('unchecked-launch', body, site, message)],
+    findings: [findingOf(uncheckedLaunch, source.problem(body, site, message))],
     doubt: outcome.kind === 'cleared' ? 'the last error is cleared after it, so it may be meant to fail' : undefined,
   };
 }

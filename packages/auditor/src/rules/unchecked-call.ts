@@ -1,27 +1,19 @@
-// unchecked-call, and broken-check for whatever a call's status is given to.
-import { calleesAround } from '../analysis/expression.ts';
 import { lastErrorAfter } from '../analysis/after-call.ts';
-import { type Fate, setsLastError } from '../analysis/fate.ts';
 import { overwrittenEachPass } from '../analysis/loops.ts';
 import { evaluationAt } from '../analysis/repeats.ts';
 import type { Call } from '../analysis/sites.ts';
 import { fateOf } from '../analysis/status.ts';
+import { type Fate, setsLastError } from '../fate.ts';
 import type { Finding } from '../finding.ts';
 import type { Unit } from '../project/project.ts';
-import type { Verdict } from './verdict.ts';
+import { asBrokenChecks, debugOnlyCheck } from './broken-check.ts';
+import { type Rule, type Verdict, findingOf } from './rule.ts';
 
-function debugFinding({ source, body }: Unit, call: Call, at: number, by: 'assert' | '#if'): Finding {
-  const name = body.tokens.at(at);
-  const holdsCall = calleesAround(body.tokens, call.from, call.step).includes(at);
-  const message =
-    by === '#if'
-      ? `the status of ${call.name} is tested only in debug builds`
-      : holdsCall
-        ? `${name} vanishes under NDEBUG, and the call of ${call.name} with it`
-        : `the status of ${call.name} is tested only by ${name}, which vanishes under NDEBUG`;
-  const to = by === 'assert' ? body.tokens.skip(at + 1) : at + 1;
-  return source.finding('broken-check', body, { from: at, to }, message);
-}
+export const uncheckedCall: Rule = {
+  id: 'unchecked-call',
+  level: 'error',
+  summary: 'The status of a CUDA call is lost.',
+};
 
 /** A test after a loop sees only the status of its last pass. */
 function fateInLoop(unit: Unit, call: Call): Fate {
@@ -36,28 +28,23 @@ export function judgeCall(unit: Unit, call: Call): Verdict {
   const { source, body } = unit;
   const fate = fateInLoop(unit, call);
   // Peeking twice changes nothing.
-  const repeats = call.target === 'cudaPeekAtLastError' ? [] : evaluationAt(unit, call.from).findings;
+  const repeats = call.target === 'cudaPeekAtLastError' ? [] : evaluationAt(unit, call.from).flaws;
   const verdict = (findings: Finding[], more?: Partial<Verdict>) => ({
     site: call,
-    findings: [...findings, ...repeats],
+    findings: [...findings, ...asBrokenChecks(repeats)],
     ...more,
   });
-  if (fate.kind === 'broken') return verdict(fate.findings);
-  if (fate.kind === 'debug') return verdict([debugFinding(unit, call, fate.at, fate.by)]);
+  if (fate.kind === 'broken') return verdict(asBrokenChecks(fate.flaws));
+  if (fate.kind === 'debug') return verdict(asBrokenChecks([debugOnlyCheck(unit, call, fate.at, fate.by)]));
   if (fate.kind !== 'lost') return verdict([], { isUnclear: fate.kind === 'unclear' });
 
   const after = call.library === 'runtime' ? lastErrorAfter(unit, call.step) : undefined;
   const isDeliberateClear = call.target === 'cudaGetLastError' && !fate.how;
   const onlyDescribes = /^cuGetError(?:Name|String)$/.test(call.target); // a failure that is being reported
   if (isDeliberateClear || onlyDescribes || (after === 'check' && setsLastError(call))) return verdict([]);
-  const finding = source.finding(
-    'unchecked-call',
-    body,
-    call,
-    `the status of ${call.name} ${fate.how ?? 'is discarded'}`,
-  );
+  const problem = source.problem(body, call, `the status of ${call.name} ${fate.how ?? 'is discarded'}`);
   const doubt = after === 'clear' ? 'the last error is cleared after it, so it may be meant to fail' : undefined;
-  return verdict([finding], { doubt });
+  return verdict([findingOf(uncheckedCall, problem)], { doubt });
 }
 
 export function judgeOwnCall(unit: Unit, call: Call): Verdict {

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding.ts';
+import type { Problem } from './finding.ts';
 
 /** One thing that becomes of a status. */
 export type Fate =
@@ -13,7 +13,7 @@ export type Fate =
   /** Tested by the token `at`, which a release build leaves out. */
   | { kind: 'debug'; at: number; by: 'assert' | '#if' }
   /** Given to a check that does not work. */
-  | { kind: 'broken'; findings: Finding[] }
+  | { kind: 'broken'; flaws: Problem[] }
   /** `how` completes "the status of X ...", and is absent if the status is simply not used. */
   | { kind: 'lost'; how?: string }
   | { kind: 'unclear' };
