@@ -1,22 +1,32 @@
 // Text that the grammar would trip on is replaced by spaces, so that every offset and line number stays as it was.
-
-const RAW_STRING = String.raw`R"(?<delimiter>[^\s()\\]{0,16})\([^]*?(?:\)\k<delimiter>"|$)`;
-const QUOTED = String.raw`"(?:[^"\\\n]|\\[^]){0,65535}"|'(?:[^'\\\n]|\\.){1,12}'`;
-const NUMBER = String.raw`\b\d[\w'.]*`; // its digit separators start no character literal
-const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*(?:(?<=\\)\r?\n.*)*`;
-const LEXEMES = new RegExp([RAW_STRING, QUOTED, NUMBER, COMMENT].join('|'), 'g');
+import { type Span, lex } from './lexer.ts';
 
 export function blank(text: string): string {
   return text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 }
 
-export function blankComments(text: string): string {
-  return text.replace(LEXEMES, (lexeme) => (lexeme.startsWith('/') ? blank(lexeme) : lexeme));
+/** Gives each span the text that `replace` makes of it. The spans are in order, and do not overlap. */
+export function replaceSpans<Each extends Span>(
+  text: string,
+  spans: Each[],
+  replace: (part: string, span: Each) => string,
+): string {
+  let [result, done] = ['', 0];
+  for (const span of spans) {
+    result += text.slice(done, span.from) + replace(text.slice(span.from, span.to), span);
+    done = span.to;
+  }
+  return result + text.slice(done);
 }
+
+export const blankSpans = (text: string, spans: Span[]): string => replaceSpans(text, spans, blank);
+
+export const blankComments = (text: string): string => blankSpans(text, lex(text).comments);
 
 /** Blanks comments and literals, which leaves only what is certain to be code. */
 export function blankAllButCode(text: string): string {
-  return text.replace(LEXEMES, (lexeme) => (/^\d/.test(lexeme) ? lexeme : blank(lexeme)));
+  const { comments, literals } = lex(text);
+  return blankSpans(blankSpans(text, comments), literals);
 }
 
 const WITH_ARGUMENTS = [

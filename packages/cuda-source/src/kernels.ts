@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { blankAllButCode, blankAttributes } from './blanking.ts';
 import { type FunctionSyntax, type Signature, readFunction } from './functions.ts';
+import { inOrder, lex } from './lexer.ts';
 import { type Declaration, type Scope, declarationsIn } from './scopes.ts';
 
 export interface KernelDeclaration extends Signature {
@@ -53,13 +54,18 @@ function findHiddenScope(outline: string): { at: number; what: string } {
   const byMacro = { at: OPENS_SCOPE_BY_MACRO.exec(code)?.index ?? Infinity, what: 'macro' };
   const open: { at: number; depth: number }[] = [];
   let depth = 0;
-  for (const { 0: token, 1: directive, index } of code.matchAll(/^[ \t]*#[ \t]*(\w*).*(?:(?<=\\)\n.*)*|[{}]/gm)) {
-    if (directive === undefined) depth += token === '{' ? 1 : -1;
-    const ended = /^(el|endif)/.test(directive ?? '') ? open.pop() : undefined;
-    if (ended && ended.depth < depth && /\b(namespace|extern)\b/.test(code.slice(ended.at, index))) {
+  const lexed = lex(code);
+  for (const item of inOrder(lexed)) {
+    if (typeof item === 'number') {
+      const word = lexed.code.words[item];
+      depth += word === '{' ? 1 : word === '}' ? -1 : 0;
+      continue;
+    }
+    const ended = /^(el|endif)/.test(item.name) ? open.pop() : undefined;
+    if (ended && ended.depth < depth && /\b(namespace|extern)\b/.test(code.slice(ended.at, item.from))) {
       return ended.at < byMacro.at ? { at: ended.at, what: '#if' } : byMacro;
     }
-    if (/^(if|el)/.test(directive ?? '')) open.push({ at: index, depth });
+    if (/^(if|el)/.test(item.name)) open.push({ at: item.from, depth });
   }
   return byMacro;
 }

@@ -1,14 +1,17 @@
 // Reads what a CUDA file declares, without a compiler. Whatever looks like a kernel is either read or listed.
 import type { Node } from 'web-tree-sitter';
-import { blank, blankAllButCode, blankAttributes, blankComments } from './blanking.ts';
+import { blank, blankAllButCode, blankAttributes, blankComments, blankSpans, replaceSpans } from './blanking.ts';
 import { blankBodies } from './bodies.ts';
-import { settleConditions } from './conditions.ts';
+import { definesIfMissing } from './conditions.ts';
 import { whyNotForHost } from './host-header.ts';
 import { type KernelsRead, readKernels } from './kernels.ts';
+import { type Span, lex } from './lexer.ts';
 import { requireWithinLimits } from './limits.ts';
 import { type Named, namesDeclaredBy, usedNamespace } from './names.ts';
 import { withSyntaxTree } from './parser.ts';
 import { type Scope, declarationsIn } from './scopes.ts';
+import { settleConditions } from './settle.ts';
+import { isWord } from './tokens.ts';
 
 interface Placed {
   line: number;
@@ -33,41 +36,39 @@ export interface SourceFile extends KernelsRead {
 /** What a macro stands for on a line. Undefined leaves the word as it is. */
 export type Expand = (word: string, line: number) => string | undefined;
 
-const DIRECTIVE = /^[ \t]*#.*(?:(?<=\\)\n.*)*/gm;
-const INCLUDE_GUARD = /#\s*pragma\s+once|^\s*#\s*if\W*(?:ndef|defined)\W+(\w+)\W+define\s+\1\b/;
+const definesIn = (text: string) => lex(text).directives.filter(({ name }) => name === 'define');
 
-function wordsByLine(text: string): { word: string; index: number; line: number }[] {
-  let line = 1;
-  return [
-    ...blankAllButCode(text)
-      .replace(DIRECTIVE, blank)
-      .matchAll(/\n|\b[A-Za-z_]\w*/g),
-  ].flatMap(({ 0: word, index }) => {
-    if (word === '\n') line++;
-    return word === '\n' ? [] : [{ word, index, line }];
+function hasIncludeGuard(text: string): boolean {
+  const { directives } = lex(text);
+  const [first, second] = directives;
+  return (
+    directives.some(({ name, words }) => name === 'pragma' && words[0] === 'once') ||
+    (first?.after === 0 && definesIfMissing(first, second))
+  );
+}
+
+/** The identifiers outside directives and the bodies of functions. */
+function outerWordsIn(text: string): (Span & { word: string; line: number })[] {
+  const { words, starts } = lex(blankBodies(text)).code;
+  let [line, lineEnd] = [1, text.indexOf('\n')];
+  return words.flatMap((word, index) => {
+    const from = starts[index] ?? 0;
+    for (; lineEnd >= 0 && lineEnd < from; line++) lineEnd = text.indexOf('\n', lineEnd + 1);
+    return isWord(word) ? [{ word, from, to: from + word.length, line }] : [];
   });
 }
 
-function expandMacros(text: string, expand: Expand): string {
-  let [result, done] = ['', 0];
-  for (const { word, index, line } of wordsByLine(blankBodies(text))) {
-    const replacement = expand(word, line);
-    if (replacement === undefined) continue;
-    result += text.slice(done, index) + replacement;
-    done = index + word.length;
-  }
-  return result + text.slice(done);
-}
+const expandMacros = (text: string, expand: Expand) =>
+  replaceSpans(text, outerWordsIn(text), (word, { line }) => expand(word, line) ?? word);
 
 /** The grammar knows neither a default argument in braces nor "extern template", and misreads an empty #define. */
 function withinGrammar(text: string): string {
-  return text
-    .replace(DIRECTIVE, (line) =>
-      line.replace(
-        /^(\s*#\s*)define(\s+\w+)(.*)/s,
-        (_, hash: string, name: string, body: string) => `${hash}undef ${name}${blank(body)}`,
-      ),
-    )
+  return replaceSpans(text, definesIn(text), (line) =>
+    line.replace(
+      /^(\s*#\s*)define(\s+\w+)(.*)/s,
+      (_, hash: string, name: string, body: string) => `${hash}undef ${name}${blank(body)}`,
+    ),
+  )
     .replace(/(?<==[ \t]{0,20})\{[^{};\n]{0,200}\}(?=\s{0,200}[,)])/g, (braced) => '_'.repeat(braced.length))
     .replace(/\bextern\s+template\b[^;{}]{0,2000};/g, blank);
 }
@@ -110,19 +111,14 @@ export async function readSourceFile(source: string, expand?: Expand): Promise<S
   const outline = blankBodies(blankAttributes(text));
 
   const outerWords = new Map<string, number[]>();
-  for (const { word, line } of wordsByLine(blankBodies(text))) {
+  for (const { word, line } of outerWordsIn(text)) {
     if (!outerWords.get(word)?.push(line)) outerWords.set(word, [line]);
   }
   return withSyntaxTree(`${withinGrammar(outline)}\n`, (root) => ({
-    ...readKernels(
-      root,
-      text,
-      code.replace(DIRECTIVE, (line) => (/^\s*#\s*define/.test(line) ? blank(line) : line)),
-      outline,
-    ),
+    ...readKernels(root, text, blankSpans(code, definesIn(text)), outline),
     ...readNames(root, text, code, hostCode),
     hostWords: new Set(hostCode.match(/\w+/g)),
     outerWords,
-    hasIncludeGuard: INCLUDE_GUARD.test(uncommented),
+    hasIncludeGuard: hasIncludeGuard(uncommented),
   }));
 }

@@ -79,6 +79,19 @@ test.for([
   expect((await readSourceFile(text)).whyNotForHost === undefined).toBe(isHostHeader);
 });
 
+test.for([
+  ['#if A\n@a\n#elif 0\n@b\n#else\n@c\n#endif', 'a? c?'],
+  ['#if A\n@a\n#elif true\n@b\n#else\n@c\n#endif', 'a? b?'],
+  ['#if 0\n@a\n#elif B\n@b\n#endif\n@c', 'b? c'],
+  ["#if A && 0\n@a it's dead\n#else\n@b\n#endif", 'b'],
+  ['#ifndef __cplusplus\n@a\n#if 1\n@b\n#endif\n#endif\n@c', 'c'],
+  ['#ifndef K_H\n#define K_H 1\n@a\n#endif', 'a'],
+  ['#ifndef TILE\n#define TILE 16\n@a\n#endif', 'a?'],
+])('%j has the kernels %s, where "?" depends on the build', async ([text, wanted]) => {
+  const { kernels } = await readSourceFile(text.replace(/@(\w)/g, '__global__ void $1();'));
+  expect(kernels.map(({ name, scope }) => name + (scope.branches.length > 0 ? '?' : '')).join(' ')).toBe(wanted);
+});
+
 test('refuses deep nesting', async () => {
   await expect(readSourceFile('namespace n {'.repeat(201))).rejects.toThrow('nest more than 200 deep');
 });

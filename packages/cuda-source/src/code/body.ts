@@ -1,6 +1,6 @@
+import type { Span } from '../lexer.ts';
+import type { Tokens } from '../tokens.ts';
 import { Flow } from './flow.ts';
-import type { Span } from './lexer.ts';
-import type { Tokens } from './tokens.ts';
 
 export interface BodyHead {
   /** A block is statements inside parentheses, as in a macro's argument. */

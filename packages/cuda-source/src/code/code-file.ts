@@ -1,11 +1,11 @@
 // Reads the statements of a C, C++ or CUDA file, without its headers and without expanding a macro.
+import { Branches } from '../branches.ts';
+import { type Directive, type Span, type Words, lex } from '../lexer.ts';
+import { lastUpTo } from '../sorted.ts';
+import type { Tokens } from '../tokens.ts';
 import type { Body } from './body.ts';
-import { Branches } from './branches.ts';
 import { configurationsOf } from './configurations.ts';
-import { type Directive, type Span, type Words, lex } from './lexer.ts';
 import { macroOf, outlineOf } from './outline.ts';
-import { lastUpTo } from './sorted.ts';
-import type { Tokens } from './tokens.ts';
 
 export interface Include extends Span {
   path: string;

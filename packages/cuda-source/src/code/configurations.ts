@@ -1,8 +1,8 @@
 // Which branch of an #if a build takes is not known. So a file is read several times over, each time as some build
 // would see it, until every branch has been in one reading.
-import { type Branch, type Branches, type Stretch, pathTo } from './branches.ts';
-import type { Span, Words } from './lexer.ts';
-import { Tokens } from './tokens.ts';
+import { type Branch, type Branches, type Stretch, pathTo } from '../branches.ts';
+import type { Span, Words } from '../lexer.ts';
+import { Tokens } from '../tokens.ts';
 
 const MOST_CONFIGURATIONS = 64;
 const MOST_TOKENS = 4_000_000; // in all readings of a file together

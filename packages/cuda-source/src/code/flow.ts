@@ -1,9 +1,9 @@
 // The order in which a body's statements can run. Expressions stay spans of tokens, which no macro can make invalid.
+import type { Span } from '../lexer.ts';
 import { DEEPEST_NESTING } from '../limits.ts';
-import type { Span } from './lexer.ts';
-import { lastUpTo } from './sorted.ts';
+import { lastUpTo } from '../sorted.ts';
+import { type Tokens, isName, looksLikeMacro } from '../tokens.ts';
 import { statementEnd } from './statement-end.ts';
-import { type Tokens, isName, looksLikeMacro } from './tokens.ts';
 
 const NEVER_RETURNS = /^(?:throw|exit|_exit|_Exit|quick_exit|abort|terminate|__trap)$/;
 

@@ -1,7 +1,7 @@
 // Tells what a brace opens from the tokens before it.
+import type { Span } from '../lexer.ts';
+import { type Tokens, isName, isWord } from '../tokens.ts';
 import type { BodyHead } from './body.ts';
-import type { Span } from './lexer.ts';
-import { type Tokens, isName, isWord } from './tokens.ts';
 
 const ATTRIBUTE = /^(?:__\w+__|__declspec|alignas|decltype|noexcept|throw|requires)$/;
 const QUALIFIER = /^(?:const|volatile|noexcept|override|final|try|throw|requires|&&?|->|:|__\w+)$/;

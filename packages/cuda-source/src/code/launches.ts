@@ -1,5 +1,5 @@
-import type { Span } from './lexer.ts';
-import { type Tokens, isName } from './tokens.ts';
+import type { Span } from '../lexer.ts';
+import { type Tokens, isName } from '../tokens.ts';
 
 const LONGEST_CONFIGURATION = 2000;
 

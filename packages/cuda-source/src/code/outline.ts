@@ -1,8 +1,8 @@
 // Finds the bodies in a file's tokens.
+import type { Directive, Span } from '../lexer.ts';
+import { Tokens, isName } from '../tokens.ts';
 import { Body, type BodyHead } from './body.ts';
 import { classifyBrace, holdsStatements, lambdaHead, opensLocalClass } from './heads.ts';
-import type { Directive, Span } from './lexer.ts';
-import { Tokens, isName } from './tokens.ts';
 
 const LONGEST_HEAD = 2000;
 

@@ -1,4 +1,4 @@
-import { type Tokens, isName, isWord, looksLikeMacro } from './tokens.ts';
+import { type Tokens, isName, isWord, looksLikeMacro } from '../tokens.ts';
 
 const STARTS_STATEMENT = new Set('if else for while do switch case return break continue goto try'.split(' '));
 const GOES_ON = /^(?:and|or|xor|not_eq|bitand|bitor|const|noexcept|mutable|override|__\w+)$/;

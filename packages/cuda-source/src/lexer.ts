@@ -23,6 +23,8 @@ export interface Lexed {
   code: Words;
   directives: Directive[];
   comments: Span[];
+  /** Strings and characters, in directives too. */
+  literals: Span[];
   /** A comment or raw string that swallows the rest of the file. */
   unclosed?: { at: number; what: string };
 }
@@ -44,6 +46,7 @@ const LEXEME = new RegExp(
 
 const isBlank = (code: number) => code <= 0x20 || code === 0xa0 || code === 0xfeff;
 
+const isQuote = (code: number) => code === 0x22 || code === 0x27;
 const isLetter = (code: number) => ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || code === 0x5f;
 const STANDS_ALONE = new Set(Array.from('()[]{},;', (mark) => mark.charCodeAt(0)));
 
@@ -52,7 +55,7 @@ function lexemeEnd(text: string, from: number): number {
   let [end, code] = [from, text.charCodeAt(from)];
   if (STANDS_ALONE.has(code)) return from + 1;
   while (isLetter(code) || (end > from && code >= 0x30 && code <= 0x39)) code = text.charCodeAt(++end);
-  if (end > from && code < 0x80 && code !== 0x22 && code !== 0x24 && code !== 0x27) return end;
+  if (end > from && code < 0x80 && code !== 0x24 && !isQuote(code)) return end;
   LEXEME.lastIndex = from;
   LEXEME.test(text);
   return LEXEME.lastIndex;
@@ -66,7 +69,7 @@ function closerOf(lexeme: string): string | undefined {
 }
 
 export function lex(text: string): Lexed {
-  const lexed: Lexed = { code: { words: [], starts: [] }, directives: [], comments: [] };
+  const lexed: Lexed = { code: { words: [], starts: [] }, directives: [], comments: [], literals: [] };
   let directive: Directive | undefined;
   let startsLine = true;
   for (let at = text.startsWith('\xef\xbb\xbf') ? 3 : 0; at < text.length;) {
@@ -96,6 +99,7 @@ export function lex(text: string): Lexed {
       lexed.comments.push({ from, to: at });
       continue;
     }
+    if (closer || isQuote(first) || isQuote(text.charCodeAt(at - 1))) lexed.literals.push({ from, to: at });
     if (startsLine && word === '#') {
       directive = { name: '', words: [], starts: [], from, to: text.length, after: lexed.code.words.length };
       lexed.directives.push(directive);
@@ -108,4 +112,14 @@ export function lex(text: string): Lexed {
     startsLine = false;
   }
   return lexed;
+}
+
+/** The directives, and the indices of the tokens of code, in the order of the text. */
+export function* inOrder({ code, directives }: Lexed): Generator<Directive | number> {
+  let index = 0;
+  for (const directive of directives) {
+    while (index < directive.after) yield index++;
+    yield directive;
+  }
+  while (index < code.words.length) yield index++;
 }

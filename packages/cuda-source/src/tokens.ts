@@ -1,5 +1,5 @@
 import { CPP_KEYWORDS, InputError } from '@cuguard/core';
-import { DEEPEST_NESTING } from '../limits.ts';
+import { DEEPEST_NESTING } from './limits.ts';
 import type { Span, Words } from './lexer.ts';
 
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
