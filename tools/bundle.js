@@ -1,5 +1,6 @@
 // Bundles the workspace packages into dist/, which is what gets installed. Third-party code stays in `dependencies`,
-// except zod and jsonc-parser: every run needs a little of each, and loading them file by file would double its time.
+// except zod, jsonc-parser and @exodus/bytes: every run needs a little of each, and loading them file by file would
+// double its time.
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -29,6 +30,7 @@ const copies = {
   'tree-sitter-cuda.LICENSE': resolve('tree-sitter-cuda/LICENSE'),
   'zod.LICENSE': path.join(path.dirname(resolve('zod/package.json')), 'LICENSE'),
   'jsonc-parser.LICENSE': resolve('jsonc-parser/LICENSE.md'),
+  'exodus-bytes.LICENSE': path.join(path.dirname(resolve('@exodus/bytes/encoding-lite.js')), 'LICENSE'),
   'index.d.ts': path.join(root, 'packages/api/src/public.d.ts'),
 };
 const wanted = new Map([

@@ -8,7 +8,7 @@ import {
 } from 'jsonc-parser';
 import { describeFile } from './describe-file.ts';
 import { InputError } from './errors.ts';
-import { readUtf8 } from './text-file.ts';
+import { readUtf8 } from './read-text.ts';
 import { CONFIG_VERSION, type Settings, checkSettings } from './settings.ts';
 
 export const CONFIG_FILE = 'cuguard.json';

@@ -1,4 +1,3 @@
-export { cacheFolder } from './cache-folder.ts';
 export { CONFIG_FILE, readConfigFile } from './config-file.ts';
 export { DEFAULT_OUT, DEFAULT_PREFIX } from './defaults.ts';
 export { describeFile } from './describe-file.ts';
@@ -21,19 +20,11 @@ export { whyNotNamespace, whyTaken } from './names/taken.ts';
 export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
 export { PROJECT_TEMPLATES, type ProjectTemplate, describeProjectTemplates } from './project-templates.ts';
+export { UnreadableFile, readText, textOf } from './read-text.ts';
 export { renderFolder } from './render.ts';
 export { type GenerateSettings, type Settings, checkGenerateSettings, settingsJsonSchema } from './settings.ts';
 export { OLD_STANDARD, oldFlagsIn } from './standards.ts';
-export {
-  type Insertion,
-  type TextFile,
-  UnreadableFile,
-  encode,
-  insertInto,
-  lineEndOf,
-  readText,
-  readTextFile,
-} from './text-file.ts';
+export { type Insertion, type TextFile, encode, insertInto, lineEndOf, readTextFile } from './text-file.ts';
 export { isUnfinished, updateFolder } from './update-folder.ts';
 export { VENDORED } from './vendored.ts';
 export { SOURCE_FILE, matcherOf, nearestWith, walkRepository } from './walk-repository.ts';

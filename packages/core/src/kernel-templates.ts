@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describeFile } from './describe-file.ts';
 import { InputError } from './errors.ts';
 import { templatePath } from './package-root.ts';
-import { UnreadableFile, readText } from './text-file.ts';
+import { UnreadableFile, readText } from './read-text.ts';
 
 export const TEMPLATE_HEADER = 'NAME.cuh';
 

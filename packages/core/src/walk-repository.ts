@@ -4,7 +4,7 @@ import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { ToolError, describeSystemError } from './errors.ts';
 import { captureOutput } from './programs.ts';
-import { UnreadableFile, readText } from './text-file.ts';
+import { UnreadableFile, readText } from './read-text.ts';
 
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', 'CMakeFiles']);
 

@@ -1,4 +1,4 @@
-import { InputError } from '@cuguard/core';
+import { InputError, textOf } from '@cuguard/core';
 import { isElf } from './dump/elf.ts';
 import { LARGEST_TEXT_MEBIBYTES } from './limits.ts';
 
@@ -15,5 +15,5 @@ export async function readStream(stream: AsyncIterable<Uint8Array>): Promise<str
   }
   const bytes = Buffer.concat(chunks);
   if (isElf(bytes)) throw new InputError('a dump cannot be read from standard input. Give the name of its file.');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)]).decode(bytes);
+  return textOf(bytes);
 }

@@ -6,7 +6,6 @@ import path from 'node:path';
 import {
   ToolError,
   asCuguardError,
-  cacheFolder,
   captureOutput,
   findProgram,
   listFiles,
@@ -14,6 +13,7 @@ import {
   packageRoot,
   templatePath,
 } from '@cuguard/core';
+import { cacheFolder } from './cache-folder.ts';
 
 const C_FLAGS = ['-std=gnu11', '-D_GNU_SOURCE', '-O2']; // the hook on dlsym needs its tail call, so -O2 is not optional
 /** A shared libgcc would be loaded ahead of the newer one that a program may bring. */
