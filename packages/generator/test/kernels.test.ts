@@ -240,7 +240,8 @@ test.for([
   ['(\n'.repeat(100_000), 'its brackets nest more than 200 deep'],
   [`\n${'"'.repeat(20_001)}`, 'line 2 is longer than 20000 characters'],
   ['__global__ void k();\n'.repeat(2001), 'it has more than 2000 kernels'],
-  ['#if A\n'.repeat(20_001), 'it has more than 20000 directives'],
+  ['#if A\n#endif\n'.repeat(10_001), 'it has more than 20000 directives'],
+  ['#if A\n'.repeat(20_001), 'its #if directives nest more than 200 deep'],
 ])('file %# is refused by name, and nothing is written', ([content, reason]) => {
   const cwd = scratch({ 'ops.cu': content });
   expect(cuguard(['generate', '--kernels', 'ops.cu'], { cwd })).toMatchObject({
