@@ -64,7 +64,7 @@ test('CTest gives the GPU to one case at a time', () => {
 
 // A library that exported one of these could have it replaced by a copy that calls another cudart.
 test('a shared library keeps to itself the functions that depend on its own cudart', () => {
-  const library = path.join(build, 'faults/k1-across-libraries/liblinked.so');
+  const library = path.join(build, 'faults/across-libraries/liblinked.so');
   const bound =
     /::(launch[<[]|submit\(|own_recorder|attached_record|settle\(|add_kernel_name\(|require_nothing_pending|check_chevrons|chevron_launch::|latest_token)/;
   expect(succeed('nm', ['-C', library]).stdout).toMatch(bound);

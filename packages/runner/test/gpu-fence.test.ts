@@ -90,7 +90,7 @@ test('a texture that the alignment breaks is explained, and works under the mode
 });
 
 describe("cuguard's own buffers", () => {
-  const source = path.join(packageRoot, 'examples/faults/k8-fence/guarded.cu');
+  const source = path.join(packageRoot, 'examples/faults/fence/guarded.cu');
   const guarded = path.join(scratch(), 'guarded');
   const run = (scenario) => runJson(['--fence=exact', guarded, scenario], { env: { CUGUARD_FENCE: '1' } });
 
