@@ -43,7 +43,7 @@ function includeGuardOf({ directives, code }: Lexed): Directive | undefined {
 }
 
 /** Whether the condition of the directive with this index holds. Undefined if that depends on the build. */
-export type Decide = (condition: Condition, index: number) => boolean | undefined;
+type Decide = (condition: Condition, index: number) => boolean | undefined;
 
 interface OpenGroup {
   parent: Branch;

@@ -21,7 +21,8 @@ export function outcomeOf(
   { expression, holds }: Condition,
   isDefined: Record<string, boolean> = {},
 ): boolean | undefined {
-  if (/^(0|false)$/.test(expression) || /^0&&[^|?]*$|^[^|?]*&&0$/.test(expression)) return !holds;
+  const hasAlternative = /[|?]|\bor\b/.test(expression);
+  if (/^(0|false)$/.test(expression) || (/^0&&|&&0$/.test(expression) && !hasAlternative)) return !holds;
   if (/^(1|true)$/.test(expression)) return holds;
   const [, macro = ''] = /^defined\((\w+)\)$/.exec(expression) ?? [];
   return Object.hasOwn(isDefined, macro) ? isDefined[macro] === holds : undefined;

@@ -84,6 +84,7 @@ test.for([
   ['#if A\n@a\n#elif true\n@b\n#else\n@c\n#endif', 'a? b?'],
   ['#if 0\n@a\n#elif B\n@b\n#endif\n@c', 'b? c'],
   ["#if A && 0\n@a it's dead\n#else\n@b\n#endif", 'b'],
+  ['#if A || B && 0\n@a\n#endif\n#if A or B && 0\n@b\n#endif', 'a? b?'],
   ['#ifndef __cplusplus\n@a\n#if 1\n@b\n#endif\n#endif\n@c', 'c'],
   ['#ifndef K_H\n#define K_H 1\n@a\n#endif', 'a'],
   ['#ifndef TILE\n#define TILE 16\n@a\n#endif', 'a?'],

@@ -1,16 +1,14 @@
 // What `cuguard run --fence` costs plain kernels and allocations. training.ts has its cost in PyTorch.
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { RunReport } from '@cuguard/postmortem';
 import { compile, outputOf, skippedWithoutGpu } from './native.ts';
 import { CUGUARD } from './run-measured.ts';
 import { ratioTable } from './statistics.ts';
-import { tablesOf } from './workloads.ts';
+import { fenceTotalsIn, tablesOf } from './workloads.ts';
 
 function manyBuffers(work: string, program: string): string {
   const file = path.join(work, 'fenced.json');
   const output = outputOf(process.execPath, CUGUARD, 'run', '--fence', '--json', file, '--', program, 'many');
-  const totals = (JSON.parse(readFileSync(file, 'utf8')) as RunReport).fence?.totals ?? {};
+  const totals = fenceTotalsIn(file);
   const seriesOf = (name: string, [, row = '']: string[]) => ({
     name,
     samples: [Number(row.split('\t')[1]) / 1000],

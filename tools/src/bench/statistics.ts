@@ -12,9 +12,19 @@ export function median(values: number[]): number {
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
 }
 
+const ratiosOf = (samples: number[], baseline: number[]) =>
+  samples.map((sample, round) => sample / (baseline[round] ?? NaN));
+
+/** The two ratios between which the middle half of the rounds lie. */
+export function quartileRatios(samples: number[], baseline: number[]): number[] {
+  const ratios = ratiosOf(samples, baseline);
+  const middle = median(ratios);
+  return [ratios.filter((each) => each <= middle), ratios.filter((each) => each >= middle)].map(median);
+}
+
 /** The median of each round's own ratio, which cancels whatever slowed a whole round down. */
 export function pairedRatio(samples: number[], baseline: number[]): number {
-  return median(samples.map((sample, round) => sample / (baseline[round] ?? NaN)));
+  return median(ratiosOf(samples, baseline));
 }
 
 /** A line for each series, compared with the first. */

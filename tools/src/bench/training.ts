@@ -2,14 +2,12 @@
 // running has one lasting process, and the processes take short turns.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { ToolError, findProgram } from '@cuguard/core';
-import type { RunReport } from '@cuguard/postmortem';
 import { SOURCES, skippedWithoutGpu } from './native.ts';
-import { type Series, inTurn, median, ratioTable } from './statistics.ts';
-import { RUN } from './workloads.ts';
+import { type Series, inTurn, quartileRatios, ratioTable } from './statistics.ts';
+import { RUN, fenceTotalsIn } from './workloads.ts';
 
 const MODELS = ['transformer', 'ResNet-18'];
 const [WARM_UP_STEPS, ROUNDS, STEPS_IN_TURN] = [40, 25, 6];
@@ -58,7 +56,7 @@ async function timeWays(): Promise<Map<string, Series[]>> {
   return tables;
 }
 
-/** It is so slow that it gets only two steps. PyTorch's pool would hide the tensors from it. */
+/** compute-sanitizer is so slow that one time stands for every round. PyTorch's pool would hide the tensors from it. */
 async function addSanitizer(tables: Map<string, Series[]>): Promise<void> {
   const trainer = startTrainer([...RUN, '--sanitize', '--', 'env', 'PYTORCH_NO_CUDA_MEMORY_CACHING=1']);
   for (const [model, series] of tables) {
@@ -73,7 +71,7 @@ async function memoryOf(work: string, model: string): Promise<string> {
   const trainer = startTrainer([...RUN, '--fence', '--json', file, '--']);
   await trainer.time(model, WARM_UP_STEPS);
   await trainer.end();
-  const totals = (JSON.parse(readFileSync(file, 'utf8')) as RunReport).fence?.totals ?? {};
+  const totals = fenceTotalsIn(file);
   const [asked, held] = [totals.most_asked?.bytes ?? NaN, totals.most_held?.bytes ?? NaN];
   return (
     `  ${model}: ${(held / 2 ** 20).toFixed(0)} MiB for ${(asked / 2 ** 20).toFixed(0)} MiB, ${(held / asked).toFixed(2)}x  ` +
@@ -81,14 +79,12 @@ async function memoryOf(work: string, model: string): Promise<string> {
   );
 }
 
-/** Between which ratios the middle half of each way's rounds lie. */
 function spreadOf(all: Series[]): string {
-  const ranges = all.slice(1, WAYS.length).map(({ samples }) => {
-    const ratios = samples.map((time, round) => time / (all[0]?.samples[round] ?? NaN));
-    const halves = [ratios.filter((each) => each <= median(ratios)), ratios.filter((each) => each >= median(ratios))];
-    return halves.map((half) => median(half).toFixed(2)).join(' to ');
+  const lines = all.slice(1, WAYS.length).map(({ name, samples }) => {
+    const quartiles = quartileRatios(samples, all[0]?.samples ?? []);
+    return `    ${name.padEnd(32)}${quartiles.map((ratio) => ratio.toFixed(2)).join(' to ')}`;
   });
-  return `  quartiles, from the control on: ${ranges.join(', ')}`;
+  return ['  The middle half of the rounds', ...lines].join('\n');
 }
 
 export async function trainingCost(work: string): Promise<string> {

@@ -1,10 +1,16 @@
 // Times a program alone, under `cuguard run`, and under other ways to find a fault.
+import { readFileSync } from 'node:fs';
 import { findProgram } from '@cuguard/core';
+import type { RunReport } from '@cuguard/postmortem';
 import { outputOf } from './native.ts';
 import { CUGUARD } from './run-measured.ts';
 import { ratioTable, timeInTurn } from './statistics.ts';
 
 export const RUN = [process.execPath, CUGUARD, 'run'];
+
+/** From a file that `cuguard run --fence --json` has written. */
+export const fenceTotalsIn = (file: string) =>
+  (JSON.parse(readFileSync(file, 'utf8')) as RunReport).fence?.totals ?? {};
 
 interface Workload {
   /** Prints the GPU's name, and then a line with each row's name and time. Its argument says how much to do. */

@@ -102,8 +102,8 @@ const char* check_copy_3d(const struct copy_3d* copy) {
   return why;
 }
 
-// CUDA_MEMCPY3D_BATCH_OP. Its widths are in elements, which are bytes unless a CUDA array takes part. They are taken
-// as bytes here, so a copy to or from an array is checked only against the least that it can touch.
+// CUDA_MEMCPY3D_BATCH_OP. Its widths count elements, and this takes an element to be one byte. That is right between
+// pointers. A CUDA array may have wider elements, so a copy to or from one can leave its buffer and not be refused.
 struct batched_copy {
   struct operand {
     int type;

@@ -30,8 +30,8 @@ static const struct pages* first_resting(const struct heap* heap) {
   return first;
 }
 
-// A launch for each tensor would slow a training step. So when idle pages are checked for one, the next
-// few of their size are checked in the same launch.
+// A launch for each new tensor would slow a training step. So the launch that rechecks `taken` also rechecks the next
+// few idle pages of that size, and later tensors get those with no launch.
 static void recheck_ahead(const struct pages* taken, const struct pages* end) {
   unsigned left = checks_ahead;
   for (struct pages* pages = taken->next; pages != end && left > 0; pages = pages->next) {

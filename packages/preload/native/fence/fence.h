@@ -58,7 +58,7 @@ struct pages {
   uint64_t start, size, on_host;
   uint16_t pattern;
   bool is_shared;
-  bool is_rechecked;     // they are idle, and the next buffer can have them with no further job
+  bool is_rechecked;     // job_recheck has run early, so the next buffer needs no job
   struct buffer buffer;  // the latest
   // What has to finish before they can be used on any stream. See ordering.c.
   uint64_t checkpoint, period, stream_id;
@@ -164,7 +164,7 @@ void drain(struct heap* heap, double patience);
 void* stream_for_jobs(struct heap* heap, enum owner owner);
 // Launches the job that has been queued for these pages, and notes how to tell when it is done.
 void start_job(struct pages* pages, void* stream);
-// Notes that a job for these idle pages is going on the stream that stream_for_jobs gave, which is the default one.
+// To be called after a job for these idle pages is queued on the default stream, so that other streams wait for it.
 void tie_to_default_stream(struct pages* pages);
 // Whether work on `stream` may use these idle pages at once.
 bool is_usable_on(struct pages* pages, void* stream);
