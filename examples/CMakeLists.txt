@@ -17,7 +17,8 @@ set(headers "${CUGUARD_INCLUDE_DIR}")
 if(NOT headers)
   set(headers "${PROJECT_BINARY_DIR}/include")
   find_program(NODE node REQUIRED)
-  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ../templates/runtime/* ../templates/generated/* ../packages/catalog/s*/*
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ../packages/runtime/include/* ../packages/runtime/src/* ../packages/runtime/c*/*
+                                             ../templates/generated/* ../packages/catalog/s*/*
                                              ../packages/generator/src/* faults/*/kernels.*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
   set(generate "${NODE}" "${PROJECT_SOURCE_DIR}/../dist/cuguard.js" generate --out "${headers}")
@@ -29,6 +30,12 @@ include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 add_executable(gpu_probe support/gpu_probe.cu)
 
+# The simple programs use the runtime compiled once, and those from add_program use it header-only.
+add_library(runtime STATIC "${headers}/cuguard/cuguard.cpp")
+target_compile_definitions(runtime PUBLIC CUGUARD_COMPILED)
+target_compile_options(runtime PRIVATE -O2)
+set_target_properties(runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 option(CUGUARD_NO_GPU "Compile and link the programs that only a GPU can run, but as cheaply as possible" OFF)
 if(CUGUARD_NO_GPU)
   # Most of a program's build goes on the headers, which one file for many programs compiles only once.
@@ -36,6 +43,7 @@ if(CUGUARD_NO_GPU)
   file(GENERATE OUTPUT merged.cu CONTENT "${merged}")
   add_executable(merged "${PROJECT_BINARY_DIR}/merged.cu")
   target_compile_options(merged PRIVATE -O2)
+  target_link_libraries(merged PRIVATE runtime)
 endif()
 
 # Sets `result` to whether CUGUARD_NO_GPU is on, and every case in `cases` that runs the program NAME needs a GPU.
@@ -79,6 +87,7 @@ function(add_simple_program name)
   if(NOT never_run OR code MATCHES "#define.*#include")
     file(REMOVE "${note}")
     add_program(${name} ${name}.cu)
+    target_link_libraries(${target} PRIVATE runtime)
     return()
   endif()
   # Its headers come first, so that it finds them included already and they stay outside its namespace.

@@ -54,9 +54,8 @@ test.for([
 
 test('the manual lists every function of the backend', () => {
   const manual = readFileSync(path.join(packageRoot, 'docs/cpu.md'), 'utf8');
-  const wrapped = readFileSync(path.join(headers(), 'cuguard/detail/cpu/checked_runtime.hpp'), 'utf8').match(
-    /(?<=WRAPPER \w+ )cuda\w+/g,
-  );
+  const header = readFileSync(path.join(headers(), 'cuguard/api/runtime.hpp'), 'utf8');
+  const wrapped = header.slice(header.lastIndexOf('\n#else\n')).match(/(?<=MAY_FAIL \w+ )cuda\w+/g);
   expect(wrapped.length).toBeGreaterThan(40);
   expect(wrapped.filter((name) => !manual.includes(`\`${name.replace(/(?<=Memc.*|Mems.*)Async$/, '')}\``))).toEqual([]);
 });

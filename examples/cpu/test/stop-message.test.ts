@@ -4,8 +4,7 @@ import { scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 import { buildForCpu, once, runWith } from './support.ts';
 
-const SOURCE = `#include <cuguard/cuguard.cuh>
-#include <cuguard/detail/gpu/stop_message.cuh>
+const SOURCE = `#include <cuguard/device.cuh>
 int main(int, char** argv) {
   using namespace cuguard::detail;
   const double value = std::atof(argv[1]);

@@ -12,8 +12,16 @@ using cuguard::grid;
 
 template <class... Arguments>
 static void call_driver(const char* name, Arguments... arguments) {
-  int (*function)(Arguments...) = nullptr;
-  EXPECT(cuguard::detail::find_in_driver(name, &function, 11000) && function(arguments...) == 0);
+  void* function = nullptr;
+#if CUDART_VERSION >= 13000
+  CUGUARD_CHECK(cudaGetDriverEntryPointByVersion(name, &function, 11000, cudaEnableLegacyStream));
+#else
+  void* find = nullptr;
+  CUGUARD_CHECK(cudaGetDriverEntryPoint("cuGetProcAddress", &find, cudaEnableLegacyStream));
+  using finder = int (*)(const char*, void**, int, unsigned long long, void*);
+  reinterpret_cast<finder>(find)(name, &function, 11000, cudaEnableLegacyStream, nullptr);
+#endif
+  EXPECT(function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0);
 }
 
 static void* push_new_context() {

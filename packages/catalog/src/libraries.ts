@@ -33,7 +33,7 @@ export interface LibraryDescription {
    * `arrays` gives the member that points to the buffer, for each structure that has one.
    */
   sizeQueries?: { status: string; arrays: Record<string, string> };
-  /** Set if templates/runtime/detail/owners/ has a header of its name, which stores and releases its handles. */
+  /** Set if the runtime has detail/owners/NAME.hpp, which stores and releases its handles. */
   hasOwnerHeader?: boolean;
   /** Functions that give a handle which the caller must destroy, and those that destroy one. */
   creators?: RegExp;
@@ -43,7 +43,7 @@ export interface LibraryDescription {
   /** A function that gives the name of a status, for one that is newer than the headers. */
   nameFunction?: string;
   /**
-   * Set if templates/runtime/detail/explain/ has a header of its name, which adds the library's own words to a report.
+   * Set if the runtime has detail/reporting/explain_NAME.hpp, which adds the library's own words to a report.
    * That is given the failed call's argument of type `subject`, if there is one and the call does not destroy it.
    */
   explain?: { subject?: string };

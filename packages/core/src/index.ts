@@ -17,7 +17,7 @@ export { listFiles } from './list-files.ts';
 export { makeFolder } from './make-folder.ts';
 export { CPP_KEYWORDS } from './names/keywords.ts';
 export { whyNotNamespace, whyTaken } from './names/taken.ts';
-export { ownFiles, packageRoot, packageVersion, templatePath } from './package-root.ts';
+export { RUNTIME_FOLDERS, ownFiles, packageRoot, packageVersion, runtimePath, templatePath } from './package-root.ts';
 export { type Command, captureOutput, findProgram, runCommand } from './programs.ts';
 export { PROJECT_TEMPLATES, type ProjectTemplate, describeProjectTemplates } from './project-templates.ts';
 export { UnreadableFile, readText, textOf } from './read-text.ts';

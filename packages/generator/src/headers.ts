@@ -1,16 +1,7 @@
-import path from 'node:path';
 import { type Catalog, LIBRARY_NAMES } from '@cuguard/catalog';
-import {
-  DEFAULT_PREFIX,
-  type OutputFile,
-  type Settings,
-  packageVersion,
-  renderFolder,
-  settingsJsonSchema,
-  templatePath,
-} from '@cuguard/core';
-import { renderLibrary } from './api/library.ts';
-import { stamp } from './stamp.ts';
+import { DEFAULT_PREFIX, type OutputFile, type Settings, packageVersion, settingsJsonSchema } from '@cuguard/core';
+import { SETTINGS_HEADER, renderRuntime } from './runtime.ts';
+import { ATTRIBUTES_FILE, stamp } from './stamp.ts';
 
 /**
  * Renames the namespace, the macros, C's names and the folder. Reports still say which tool they come from,
@@ -24,8 +15,6 @@ export function withPrefix(text: string, prefix: string): string {
   );
 }
 
-const SETTINGS_HEADER = 'detail/settings.h';
-
 /** Lets -DCUGUARD_GUARDS and -DCUGUARD_ON_FAILURE apply to a renamed copy, unless that has been given its own. */
 function plainSwitchesFor(prefix: string): string {
   if (prefix === DEFAULT_PREFIX) return '';
@@ -36,31 +25,24 @@ function plainSwitchesFor(prefix: string): string {
   return `\n// These switches are also obeyed under their names without the prefix.\n${aliases.join('')}`;
 }
 
+/** Has GitHub and GitLab fold these files in a review. It names them, since the folder may hold the user's own too. */
+function reviewAttributes(files: OutputFile[]): OutputFile {
+  const entries = new Set(files.map(({ path }) => path.replace(/\/.*/s, '/**')));
+  const lines = [...entries].sort().map((entry) => `/${entry} linguist-generated gitlab-generated\n`);
+  return { path: ATTRIBUTES_FILE, content: lines.join('') };
+}
+
 /** Every generated file, with its path below the prefix's folder. The same inputs always give the same bytes. */
 export function renderHeaders(
-  { libraries }: Catalog,
+  catalog: Catalog,
   { prefix = DEFAULT_PREFIX, onFailure = 'throw' }: Pick<Settings, 'prefix' | 'onFailure'> = {},
   forKernels: OutputFile[] = [],
 ): OutputFile[] {
-  const version = packageVersion();
-  const isNeeded = (file: OutputFile) => {
-    const [stem = ''] = path.basename(file.path).split(/[_.]/);
-    const isForOneLibrary = /^detail\/(explain|owners)\//.test(file.path) && LIBRARY_NAMES.includes(stem);
-    return !isForOneLibrary || libraries.some(({ name }) => name === stem);
-  };
-  const ours = [
-    ...renderFolder(templatePath('runtime')).filter(isNeeded),
-    ...renderFolder(templatePath('generated/common'), {
-      version,
-      versionNamespace: `v${version.replace(/\W+/g, '_')}`,
-      onFailure,
-      libraries: libraries.slice(1).filter(({ statusesOf }) => !statusesOf),
-    }),
-    ...libraries.flatMap(renderLibrary),
-  ].map((file) => ({
+  const ours = renderRuntime(catalog, { version: packageVersion(), onFailure }).map((file) => ({
     ...file,
     content: withPrefix(file.content, prefix) + (file.path === SETTINGS_HEADER ? plainSwitchesFor(prefix) : ''),
   }));
   const schema = { path: 'cuguard.schema.json', content: JSON.stringify(settingsJsonSchema(LIBRARY_NAMES), null, 2) };
-  return [...ours, schema, ...forKernels].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
+  const files = [...ours, schema, ...forKernels];
+  return [...files, reviewAttributes(files)].map((file) => stamp(file, prefix === DEFAULT_PREFIX ? '' : prefix));
 }

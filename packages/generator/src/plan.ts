@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type FileChange, type OutputFile, type Plan, isUnfinished, unlessFailsWith } from '@cuguard/core';
-import { normalise, originOf, wasGeneratedAt } from './stamp.ts';
+import { ATTRIBUTES_FILE, normalise, originOf, wasGeneratedAt } from './stamp.ts';
 
 /** No generated file comes near this size, so a larger one is someone else's, and is not read. */
 const LARGEST_FILE = 16 * 1024 * 1024;
@@ -28,6 +28,7 @@ function changeFor(root: string, file: OutputFile): FileChange[] {
   if (normalise(existing) === file.content) return [];
   const origin = originOf(existing);
   if (origin === 'generated') return [{ action: 'update', ...file }];
+  if (file.path === ATTRIBUTES_FILE) return []; // no build needs ours, so the user's own can stay
   return [{ action: 'conflict', path: file.path, reason: CONFLICTS[origin] }];
 }
 

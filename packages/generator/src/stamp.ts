@@ -11,6 +11,8 @@ const STAMP =
 const PATHS_OF_VERSION_1 =
   /^(?:\.clang-format|(?:(?:api|cpu|detail|kernels|node)\/.*|[^/]+)\.(?:h|hpp|cuh|inc|cpp|ts|cmake|json))$/;
 
+export const ATTRIBUTES_FILE = '.gitattributes';
+
 export type Origin = 'generated' | 'edited' | 'newer' | 'foreign';
 
 /** Undoes what git and editors do to a file without anyone editing it. */
@@ -27,7 +29,7 @@ function hash(body: string): string {
 
 function asComment(words: string, path: string): string {
   if (path.endsWith('.json')) return `{ "$comment": "${words}",`;
-  if (path.endsWith('.cmake')) return `# ${words}`;
+  if (path.endsWith('.cmake') || path === ATTRIBUTES_FILE) return `# ${words}`;
   return `// clang-format off\n// ${words}`; // reformatting would count as an edit, and would wrap the stamp too
 }
 

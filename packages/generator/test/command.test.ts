@@ -61,7 +61,7 @@ test('--libraries chooses the headers in api/, and takes away those no longer ch
     'nvml.hpp',
   ]);
   expect(readdirSync(path.join(cwd, 'include/cuguard/detail'))).not.toContain('explain');
-  expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.hpp');
+  expect(readdirSync(path.join(cwd, 'include/cuguard/detail/statuses'))).toContain('cublas.h');
 });
 
 test('--prefix leaves our name only in words, and in the memory, variables and switches that copies share', () => {

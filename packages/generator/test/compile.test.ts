@@ -25,22 +25,10 @@ function precompiled(source, ...flags) {
   return ['-include', header, '-Werror=invalid-pch'];
 }
 
-describe('each header', () => {
-  // Most headers lead to this one, and spend most of their time on it. Only those are given it, so none gains a name.
-  const common = 'cuguard/detail/checks/report.hpp';
-  const withCommon = precompiled(`#include <${common}>`, ...STRICT);
-  const leadsToCommon = (file) => {
-    const { stdout } = run('g++', ['-std=c++17', '-MM', '-MG', '-nostdinc', '-xc++', file], { cwd: include });
-    return file !== common && stdout.split(/\s+/).some((each) => path.normalize(each) === common);
-  };
-
-  // The CPU backend's are parts of one header, which the tests in examples/cpu compile.
-  test.for(listFiles(include).filter((file) => /^(?!cuguard\/detail\/cpu\/).*\.(hpp|cuh)$/.test(file)))(
-    '%s stands alone',
-    (file) => {
-      expect(host(`#include <${file}>`, ...STRICT, ...(leadsToCommon(file) ? withCommon : []))).toMatchObject(CLEAN);
-    },
-  );
+describe.for(['-UCUGUARD_COMPILED', '-DCUGUARD_COMPILED'])('with %s', (mode) => {
+  test.for(listFiles(include).filter((file) => /\.(hpp|cuh)$/.test(file)))('%s stands alone', (file) => {
+    expect(host(`#include <${file}>`, ...STRICT, mode)).toMatchObject(CLEAN);
+  });
 });
 
 describe('misuse', () => {
@@ -261,7 +249,7 @@ test('no function that files of two policies share leads to either policy', () =
       m.tile(0, 0, 1, 1).subspan(0, 0, 1, 1).row(0).tile(0, 1).subspan(0)[0] = box.tile(0, 0, 0, 1, 1, 1).subspan(0, 0, 0, 1, 1, 1)(0, 0, 0);
       a1[0] = a2(0, 0) = a3(0, 0, 0) = view_as<int>(m)(0, 0); require(n, ""); CUGUARD_CHECK(cudaDeviceSynchronize()); checked::cudaDeviceSynchronize();
       serve_fresh_process(); (void)fresh_process().run(work, 1);
-      detail::fitted<int> count = n; detail::launch_named(nullptr, "", nullptr, {over(1)}, detail::named{"", count});
+      detail::checked_integer<int> count = n; detail::launch_named(nullptr, "", nullptr, {over(1)}, detail::named{"", count});
     }`;
   const assembly = succeed(
     'g++',

@@ -1,11 +1,12 @@
 // A program's own macros must not break our headers or our macros' expansions, and must outlive them.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { runtimePath } from '@cuguard/core';
 import { cudaInclude, generated, run, scratch } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 
 const include = generated('--libraries', 'runtime,driver');
-const hiding = readFileSync(path.join(include, 'cuguard/detail/base/hide_user_macros.h'), 'utf8');
+const hiding = readFileSync(path.join(include, 'cuguard/detail/hide_user_macros.h'), 'utf8');
 const hidden = [...hiding.matchAll(/^#undef (\w+)/gm)].map(([, name]) => name);
 const NAMES = [...new Set(['check', 'require', 'error', 'min', 'max', ...hidden])];
 
@@ -33,6 +34,7 @@ test.for([
   ['C', 'check.h'],
   ['C', 'api/runtime.h'],
   ['C++', 'check.hpp'],
+  ['C++', 'device.cuh', ''],
   ['C++', 'graph.hpp'],
   ['C++', 'recovery.hpp'],
   ['C++', 'api/runtime.hpp', ''],
@@ -44,7 +46,10 @@ test.for([
 });
 
 test('a header that does not hide them is broken by them', () => {
-  expect(compile('C++', unit('detail/checks/check.hpp', '')).exit).toBe(1);
+  const part = runtimePath('include/cuguard/reporting/checks.hpp');
+  const including = (definitions) =>
+    compile('C++', `${definitions}\n#define CUGUARD_COMPILED\n#include "${part}"`).exit;
+  expect([including(''), including(DEFINITIONS)]).toEqual([0, 1]);
 });
 
 test('a name that was no macro does not become one', () => {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../../templates/runtime/detail/c/run_interface.h"
+#include "../../runtime/include/cuguard/detail/os/run_interface.h"
 #include "record.h"
 
 enum { most_groups_with_stacks = 256 };

@@ -1,6 +1,6 @@
 // Saves what a dumped process knows of itself: its rank and, if it uses cuguard, its guards' and launches' records.
-#include "../../../templates/runtime/detail/c/report_file.h"
-#include "../../../templates/runtime/detail/c/run_interface.h"
+#include "../../runtime/include/cuguard/detail/os/run_interface.h"
+#include "../../runtime/include/cuguard/detail/reporting/report_file.h"
 #include "fence/hooks.h"
 #include "record.h"
 
@@ -31,7 +31,7 @@ static void* ask_records(void* file) {
 }
 
 void put_text(FILE* file, const char* before, const char* text) {
-  text ? (void)cuguard_detail_put(file, before, text, '\0') : (void)fprintf(file, "%snull", before);
+  text ? (void)cuguard_detail_put_string(file, before, text, '\0') : (void)fprintf(file, "%snull", before);
 }
 
 void put_process(FILE* file) {

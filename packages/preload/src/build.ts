@@ -11,7 +11,7 @@ import {
   listFiles,
   makeFolder,
   packageRoot,
-  templatePath,
+  runtimePath,
 } from '@cuguard/core';
 import { cacheFolder } from './cache-folder.ts';
 
@@ -28,7 +28,7 @@ const filesIn = (folder: string) => listFiles(folder).map((file) => path.join(fo
 
 function cachedPath(): string {
   const hash = createHash('sha256').update([...C_FLAGS, ...LIBRARY_FLAGS].join(' '));
-  const shared = [...filesIn(templatePath('runtime/detail/c')), templatePath('runtime/detail/os/process.h')];
+  const shared = filesIn(runtimePath('include')).filter((file) => file.endsWith('.h'));
   for (const file of [...filesIn(NATIVE), ...shared]) hash.update(readFileSync(file));
   return cacheFolder('preload', `${process.arch}-${hash.digest('hex').slice(0, 16)}.so`);
 }

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../../templates/runtime/detail/c/run_interface.h"
+#include "../../runtime/include/cuguard/detail/os/run_interface.h"
 
 int cuDevicePrimaryCtxRetain(), cuLaunchKernel(), cuStreamBeginCapture(), cuStreamEndCapture(), cuGraphLaunch(),
     cuGraphInstantiateWithFlags(), cuGraphExecKernelNodeSetParams_v2(), cuGraphExecDestroy(), cuStreamSynchronize(),
@@ -143,18 +143,18 @@ static void routine(void) {
 
 static void handled(void) {
   LAUNCH(dumped, 0, 0, good);  // unhandled
-  cuguard_detail_note_handled("runtime", 700);
+  cuguard_detail_mark_handled("runtime", 700);
   LAUNCH(other, 0, 0, good);
-  cuguard_detail_note_handled("runtime", 1);
-  cuguard_detail_note_handled("runtime", 1);
+  cuguard_detail_mark_handled("runtime", 1);
+  cuguard_detail_mark_handled("runtime", 1);
 }
 
 // A check handles a status of cuBLAS, which either had a launch refused or did not ask the driver.
 static void in_library(void) {
   int (*multiply)(int) = dlsym(dlopen("./libcublasLt.so.13", RTLD_NOW), "multiply");
-  cuguard_detail_note_handled("cublas", multiply(0));
+  cuguard_detail_mark_handled("cublas", multiply(0));
   LAUNCH(dumped, 0, 0, good);  // before-library
-  cuguard_detail_note_handled("cublas", multiply(-1));
+  cuguard_detail_mark_handled("cublas", multiply(-1));
 }
 
 // A check handles the status that LATER gives to a second call, and then the launch's own, if that is another.
@@ -165,10 +165,10 @@ static void overtaken(void) {
   LAUNCH(dumped, 0, 0, good);  // overtaken
   const int status = encode(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, later);
   if (status != later) exit(9);
-  cuguard_detail_note_handled("runtime", status);
-  if (later != 1) cuguard_detail_note_handled("runtime", 1);
+  cuguard_detail_mark_handled("runtime", status);
+  if (later != 1) cuguard_detail_mark_handled("runtime", 1);
   LAUNCH(other, 0, 0, good);
-  cuguard_detail_note_handled("runtime", 1);
+  cuguard_detail_mark_handled("runtime", 1);
 }
 
 int main(int argc, char** argv) {

@@ -15,7 +15,7 @@ function edit(files, settings = {}, cudaSources = []) {
 }
 
 describe('CMake', () => {
-  const CALL = 'include(include/cuguard/cuguard.cmake)\ncuguard_generate(ALL_TARGETS)\n';
+  const CALL = 'include(include/cuguard/cuguard.cmake)\ncuguard_generate(ALL_TARGETS COMPILED)\n';
   const LINES = `\n# Gives the targets the cuguard headers. It does nothing in a build without CUDA.\n${CALL}`;
 
   // @ marks the place of our lines.
@@ -61,7 +61,8 @@ describe('CMake', () => {
     ]);
     expect(result.edited).toEqual(['cpp/CMakeLists.txt']);
     expect(result.files['cpp/CMakeLists.txt']).toContain(
-      String.raw`include("../a \"\$b\"/acme/cuguard.cmake")` + '\nacme_generate(ALL_TARGETS CONFIG ../cuguard.json)\n',
+      String.raw`include("../a \"\$b\"/acme/cuguard.cmake")` +
+        '\nacme_generate(ALL_TARGETS COMPILED CONFIG ../cuguard.json)\n',
     );
     expect(result.notes).toEqual(containing('CMAKE_CURRENT_SOURCE_DIR)\n  include("../../a '));
   });

@@ -46,7 +46,7 @@ describe('without PyTorch', () => {
       {
         name: 'my_ops._C',
         sources: ['src/module.cpp', 'src/row_sums.cu', 'src/saxpy.cu'],
-        depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/detail/views/span.hpp']),
+        depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/device.cuh']),
         include_dirs: [`${cwd}/include`],
       },
     ]);

@@ -67,7 +67,7 @@ test("each copy runs its own CMake code, which another version's may not replace
   const owners = { app: '.', lib: 'third_party/lib' };
   for (const [owner, folder] of Object.entries(owners)) {
     appendFileSync(
-      path.join(cwd, folder, 'include/cuguard/detail/cmake/adopt.cmake'),
+      path.join(cwd, folder, 'include/cuguard/cuguard.cmake'),
       `function(_cuguard_use_17 target language)\n  message(STATUS "\${target} by the code of ${owner}")\nendfunction()\n`,
     );
   }

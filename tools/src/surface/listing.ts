@@ -12,7 +12,6 @@ import {
   listFiles,
   packageRoot,
   settingsJsonSchema,
-  templatePath,
 } from '@cuguard/core';
 import { FINDING_IDS } from '@cuguard/doctor';
 import { CUGUARD } from '../bench/run-measured.ts';
@@ -69,11 +68,25 @@ function switches(folder: string): string[] {
   const files = listFiles(folder).filter((file) => !file.startsWith('kernels/'));
   const text = files.map((file) => read(path.join(folder, file))).join('');
   const cmake = read(path.join(folder, 'cuguard.cmake'));
-  const facts = listFiles(templatePath('runtime')).flatMap((file) =>
-    matches(
-      read(templatePath('runtime', file)).replace(/^ *\/\/.*/gm, ''),
-      /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}[" ]))([a-z_]+)/g,
-    ),
+  const runtime = [
+    'check.hpp',
+    'device.cuh',
+    'detail/handles.hpp',
+    'cuguard.cuh',
+    'graph.hpp',
+    'recovery.hpp',
+    'cpu/cuda_runtime.h',
+  ];
+  const code = [...runtime, ...files.filter((file) => file.startsWith('detail/statuses/'))].map((file) =>
+    read(path.join(folder, file)),
+  );
+  const facts = matches(
+    code.join('').replace(/^ *\/\/.*/gm, ''),
+    /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}[" ]))([a-z_]+)/g,
+  );
+  // Every argument is optional, so a later release may add one at the end.
+  const usages = matches(cmake, /"usage: (.*)"/g).flatMap((usage) =>
+    [...usage.matchAll(/\]/g)].map(({ index }) => `${usage.slice(0, index + 1)})`),
   );
   return [
     ...labelled(
@@ -84,7 +97,7 @@ function switches(folder: string): string[] {
     ...labelled('switch', matches(text, /^#if(?:n?def |.*defined\()(CUGUARD_(?!DETAIL)\w+)/gm)),
     ...labelled('environment', matches(text, /getenv\("(CUGUARD_\w+)"/g)),
     ...labelled('fact', facts),
-    ...labelled('cmake', [...matches(cmake, /"usage: (.*)"/g), ...matches(cmake, /\b(CUGUARD_[A-Z]+)\b/g)]),
+    ...labelled('cmake', [...usages, ...matches(cmake, /\b(CUGUARD_[A-Z]+)\b/g)]),
   ];
 }
 

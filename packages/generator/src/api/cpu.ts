@@ -1,30 +1,83 @@
 // What the CPU backend takes from the catalog.
 import type { Library } from '@cuguard/catalog';
-import { type OutputFile, renderFolder, templatePath } from '@cuguard/core';
+
 import type { Parameter } from '@cuguard/cuda-source';
 
-/** The runtime's functions that a program can call on the CPU, as the backend's own source has them. */
-function cpuFunctions(): Set<string> {
-  const sources = renderFolder(templatePath('runtime/detail/cpu/runtime'));
-  const offered = sources.flatMap(
-    ({ content }) => content.match(/^namespace api \{$.*?^\}.*? namespace api$/gms) ?? [],
-  );
-  return new Set(offered.join().match(/(?<=^(?:inline )?cudaError_t )cuda\w+(?=\()/gm));
-}
+/**
+ * The runtime's functions that packages/runtime/cpu defines, and that return a status. The generated headers do not
+ * compile if this list has one too many or one too few.
+ */
+const CPU_FUNCTIONS = new Set([
+  'cudaDeviceGetAttribute',
+  'cudaDeviceReset',
+  'cudaDeviceSynchronize',
+  'cudaDriverGetVersion',
+  'cudaEventCreate',
+  'cudaEventCreateWithFlags',
+  'cudaEventDestroy',
+  'cudaEventElapsedTime',
+  'cudaEventQuery',
+  'cudaEventRecord',
+  'cudaEventSynchronize',
+  'cudaFree',
+  'cudaFreeAsync',
+  'cudaFreeHost',
+  'cudaFuncGetAttributes',
+
+  'cudaFuncSetAttribute',
+  'cudaGetDevice',
+  'cudaGetDeviceCount',
+  'cudaGetDeviceProperties',
+
+  'cudaGetLastError',
+  'cudaGetSymbolAddress',
+  'cudaHostAlloc',
+  'cudaHostGetDevicePointer',
+  'cudaHostRegister',
+  'cudaHostUnregister',
+
+  'cudaMalloc',
+  'cudaMallocAsync',
+  'cudaMallocHost',
+  'cudaMallocManaged',
+  'cudaMallocPitch',
+  'cudaMemGetInfo',
+  'cudaMemcpy',
+  'cudaMemcpy2D',
+  'cudaMemcpy2DAsync',
+  'cudaMemcpyAsync',
+  'cudaMemcpyFromSymbol',
+  'cudaMemcpyFromSymbolAsync',
+  'cudaMemcpyToSymbol',
+  'cudaMemcpyToSymbolAsync',
+  'cudaMemset',
+  'cudaMemset2D',
+  'cudaMemset2DAsync',
+  'cudaMemsetAsync',
+  'cudaPeekAtLastError',
+  'cudaPointerGetAttributes',
+  'cudaRuntimeGetVersion',
+  'cudaSetDevice',
+  'cudaStreamCreate',
+  'cudaStreamCreateWithFlags',
+  'cudaStreamCreateWithPriority',
+  'cudaStreamDestroy',
+  'cudaStreamQuery',
+  'cudaStreamSynchronize',
+  'cudaStreamWaitEvent',
+]);
 
 /** The runtime as the CPU backend has it, without the overloads that take a memory pool or a symbol's address. */
 export function onCpu(runtime: Library): Library {
-  const offered = cpuFunctions();
   const isGpuOnly = ({ type, name }: Parameter) =>
     type.includes('MemPool') || `${type}${name}` === 'const void* @symbol';
   const functions = runtime.functions
-    .filter(({ name, parameters }) => offered.has(name) && !parameters.some(isGpuOnly))
+    .filter(({ name, parameters }) => CPU_FUNCTIONS.has(name) && !parameters.some(isGpuOnly))
     .map((each) => ({ ...each, nvccOnly: undefined }));
-  return { ...runtime, headers: [], functions };
+  return { ...runtime, functions };
 }
 
-export function renderCpuTables(runtime: Library): OutputFile[] {
-  const offered = cpuFunctions();
-  const gpuOnly = new Set(runtime.functions.map(({ name }) => name).filter((name) => !offered.has(name)));
-  return renderFolder(templatePath('generated/cpu'), { statuses: runtime.statuses, gpuOnly: [...gpuOnly] });
+/** The names of the runtime's other functions. */
+export function gpuOnlyFunctions(runtime: Library): string[] {
+  return [...new Set(runtime.functions.map(({ name }) => name).filter((name) => !CPU_FUNCTIONS.has(name)))];
 }

@@ -2,12 +2,12 @@ import type { Library } from '@cuguard/catalog';
 import type { OutputFile } from '@cuguard/core';
 import { renderNamed } from '../render-named.ts';
 import { conditionFor } from './conditions.ts';
-import { onCpu, renderCpuTables } from './cpu.ts';
+import { onCpu } from './cpu.ts';
 import { renderOwners } from './owners.ts';
 import { renderWrapper } from './wrappers.ts';
 
 /** A status needs a version only where its number has had several names. */
-function statusRows(library: Library) {
+export function statusRows(library: Library) {
   return library.statuses.map((status) => ({
     ...status,
     fatal: status.fatal ?? false,
@@ -17,39 +17,32 @@ function statusRows(library: Library) {
   }));
 }
 
+export function renderStatusTable(library: Library): OutputFile[] {
+  const files = renderNamed('status-table', library.name, { ...library, statuses: statusRows(library) });
+  return files.map((file) => ({ ...file, path: `detail/failure/${file.path}` }));
+}
+
+const renderFunctions = (library: Library) => ({
+  ...renderOwners(library),
+  wrappers: library.functions.map((each) => renderWrapper(library, each)).join('\n\n'),
+});
+
+/** A library's headers, with their paths below include/cuguard in the runtime's sources. */
 export function renderLibrary(library: Library): OutputFile[] {
-  const { name, statusesOf, nameFunction, explain, wanted } = library;
+  const { name, statusesOf, nameFunction, explain, hasOwnerHeader, wanted } = library;
   const isRuntime = name === 'runtime'; // whose checks are the fixed ones in check.hpp and check.h
   const data = {
     ...library,
     isRuntime,
     nameFunction,
     explain,
+    hasOwnerHeader,
     statusesOf: isRuntime ? undefined : (statusesOf ?? name),
   };
-  const files = statusesOf ? [] : renderNamed('status-table', name, { ...data, statuses: statusRows(library) });
-  if (!statusesOf && !isRuntime) files.push(...renderNamed('status-checks', name, data));
-  const renderApi = (offered: Library, forGpu: boolean) => {
-    const wrappers = offered.functions.map((each) => renderWrapper(offered, each)).join('\n\n');
-    return renderNamed('library', name, {
-      ...data,
-      ...offered,
-      ...renderOwners(offered),
-      wrappers,
-      forGpu,
-      statusesOf: data.statusesOf,
-    });
-  };
-  if (wanted) files.push(...renderApi(library, true));
-  if (isRuntime) files.push(...renderCpuTables(library));
-  if (isRuntime && wanted) {
-    const header = renderApi(onCpu(library), false).filter(({ path }) => path.endsWith('.hpp'));
-    files.push(
-      ...header.map(({ content }) => ({
-        path: 'detail/cpu/checked_runtime.hpp',
-        content: content.replaceAll('#include "../', '#include "../../'),
-      })),
-    );
-  }
-  return files;
+  const files = statusesOf || isRuntime ? [] : [...renderStatusTable(library), ...renderNamed('statuses', name, data)];
+  if (!wanted) return files;
+
+  const backends = [{ isGpu: true, ...renderFunctions(library) }];
+  if (isRuntime) backends.push({ isGpu: false, ...renderFunctions(onCpu(library)) });
+  return [...files, ...renderNamed('library', name, { ...data, backends })];
 }

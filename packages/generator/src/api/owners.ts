@@ -37,7 +37,7 @@ function renderCreator(library: Library, { handle }: Owner, creator: Creator): s
   return [
     deprecation(library, creator) +
       list(
-        `[[nodiscard]] CUGUARD_DETAIL_WRAPPER owned::${handle} ${creator.name}(`,
+        `[[nodiscard]] CUGUARD_DETAIL_MAY_FAIL owned::${handle} ${creator.name}(`,
         [...declared, callerParameter(caller)],
         ') {',
       ),

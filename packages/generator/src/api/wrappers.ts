@@ -57,7 +57,7 @@ export function renderWrapper(library: Library, api: ApiFunction): string {
   const code = [
     templateHead(api.templateParameters) +
       deprecation(library, api) +
-      list(`CUGUARD_DETAIL_WRAPPER ${answer ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
+      list(`CUGUARD_DETAIL_MAY_FAIL ${answer ? library.statusType : 'void'} ${symbol}(`, declared, ') {'),
     ...(answer?.onlyIf ? [`  const bool ${asks} = ${answer.onlyIf};`] : []),
     list(`  const auto ${status} = ${wait ? `${wait}.ended(` : ''}::${symbol}(`, passed, wait ? '));' : ');'),
     `  if (${answer ? `${status} && ${isNoAnswer}` : status}) {`,

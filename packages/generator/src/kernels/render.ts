@@ -71,8 +71,12 @@ export function renderLauncher(launcher: Launcher, prefix: string, namesakes: La
     const chooses = rivals.some(
       (other) => (other.parameters[index] ?? other.parameters.find(isPack) ?? each).type !== each.type,
     );
-    const fitted = NUMBER_TYPE.test(each.type) ? 'fitted' : /^::[\w:]+ @$/.test(each.type) ? 'fitted_if_integer' : '';
-    return declare(fitted && !chooses ? { ...each, type: `${detail}::${fitted}<${typeOf(each)}> @` } : each);
+    const wrapper = NUMBER_TYPE.test(each.type)
+      ? 'checked_integer'
+      : /^::[\w:]+ @$/.test(each.type)
+        ? 'checked_if_integer'
+        : '';
+    return declare(wrapper && !chooses ? { ...each, type: `${detail}::${wrapper}<${typeOf(each)}> @` } : each);
   });
   const passed = parameters.map((each) => `${detail}::named{"${each.name}", ${each.name}}${isPack(each) ? '...' : ''}`);
   const isHandedOver = linkage === 'own-file';
@@ -84,11 +88,7 @@ export function renderLauncher(launcher: Launcher, prefix: string, namesakes: La
   const code = [
     ...(isHandedOver ? [inside([{ name: `${prefix}_detail`, inline: false }], promise)] : []),
     templateHead(templateParameters) +
-      list(
-        `${macro}_MAY_FAIL ${macro}_LOCAL void ${name}(`,
-        [`const ::${prefix}::launch_config& ${config}`, ...declared],
-        ') {',
-      ),
+      list(`${macro}_MAY_FAIL void ${name}(`, [`const ::${prefix}::launch_config& ${config}`, ...declared], ') {'),
     `  static auto* const ${file} = ${detail}::find_file("${stem}.cu");`,
     list(
       `  ${detail}::launch_named(`,

@@ -1,22 +1,21 @@
 // The TypeScript that depends on the kernels and on the kinds of error. ts-morph is slow to load, so this is too.
-import { readFileSync } from 'node:fs';
-import { type OutputFile, templatePath } from '@cuguard/core';
+
+import type { OutputFile } from '@cuguard/core';
 import { IndentationText, Project, QuoteKind, type SourceFile, VariableDeclarationKind } from 'ts-morph';
 import { freeName } from '../cpp.ts';
+import { ERROR_KINDS } from './error-kinds.ts';
 import type { Variant } from './variants.ts';
 
 /** What C++ allows as a parameter's name, and a JavaScript module does not. */
 const RESERVED =
   /^(arguments|await|debugger|eval|extends|finally|function|implements|import|in|instanceof|interface|let|null|package|super|typeof|var|with|yield)$/;
 
-/** The members of error_kind, each with its comment. */
+/** Each kind of error, with the name of its class. */
 function errorKinds(): { kind: string; name: string; comment: string }[] {
-  const header = readFileSync(templatePath('runtime/detail/checks/error.hpp'), 'utf8');
-  const [, members = ''] = /enum class error_kind \{(.*?)\};/s.exec(header) ?? [];
-  return [...members.matchAll(/^ {2}(\w+),(?: +\/\/\/< ([^;\n]*))?/gm)].map(([, kind = '', comment = kind]) => ({
+  return Object.entries(ERROR_KINDS).map(([kind, comment]) => ({
     kind,
     name: `${kind.replace(/_error$/, '').replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase())}Error`,
-    comment: `${comment.replace(/^(?!cuguard)./, (letter) => letter.toUpperCase())}.`,
+    comment,
   }));
 }
 

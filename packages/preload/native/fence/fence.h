@@ -6,7 +6,7 @@
 // for another allocation.
 #pragma once
 
-#include "../../../../templates/runtime/detail/c/fence.h"
+#include "../../../runtime/include/cuguard/detail/os/fence.h"
 #include "../record.h"
 #include "hooks.h"
 

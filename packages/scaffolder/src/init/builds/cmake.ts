@@ -61,7 +61,7 @@ function linesFor(script: Script, repository: Repository): [string, string] {
   const { out, prefix } = repository;
   const config = seenFrom(script, repository, CONFIG_FILE);
   const include = `include(${cmakeArgument(seenFrom(script, repository, out, prefix, 'cuguard.cmake'))})`;
-  const call = `${prefix}_generate(ALL_TARGETS${config === CONFIG_FILE ? '' : ` CONFIG ${config}`})`;
+  const call = `${prefix}_generate(ALL_TARGETS COMPILED${config === CONFIG_FILE ? '' : ` CONFIG ${config}`})`;
   return [include, call];
 }
 

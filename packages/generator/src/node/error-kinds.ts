@@ -1,0 +1,21 @@
+/** The members of cuguard::error_kind, in order, each with what it means. A test compares them with the C++. */
+export const ERROR_KINDS = {
+  failed_call: 'The checked call itself failed.',
+  pending_error: 'An earlier call failed, and nothing checked it.',
+  refused_launch: 'A kernel never started.',
+  bad_argument: 'cuguard refused the request before it reached CUDA.',
+  out_of_bounds: 'A guard caught a bad index.',
+  device_fault: 'GPU work failed, and no guard recorded why.',
+  no_driver: 'No NVIDIA driver could be loaded.',
+  old_driver: 'The driver is older than this program needs.',
+  no_device: "The driver shows no GPU, or is only the toolkit's stub.",
+  out_of_memory: 'An allocation failed.',
+  forked_process: 'CUDA cannot start in this process, which is a fork.',
+  invalid_capture: 'Another call invalidated a capture.',
+  refused_update: 'An executable graph cannot take a change.',
+  timeout: 'A deadline passed.',
+  failed_process: 'A fresh process ended with neither a result nor a report.',
+  invalid_view: "A guard found that a view's shape, pitch or alignment does not suit its memory.",
+  failed_requirement: 'The condition of a cuguard::require was false.',
+  divergent_barrier: "On the CPU backend, only some threads came to a barrier or a warp's operation.",
+};

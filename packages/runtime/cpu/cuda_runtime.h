@@ -1,0 +1,64 @@
+// CUDA for a host compiler: the language, the functions of kernels, and the runtime. It knows nothing of guards or
+// reports. Its names take no prefix, so that all the copies of cuguard in a program share one device.
+#ifndef CUDA_ON_CPU_BEGIN
+
+#if defined(__CUDACC__)
+#error "-DCUGUARD_CPU is for g++ or clang++, with -x c++. Leave it out when nvcc compiles."
+#elif defined(CUDART_VERSION)
+#error "the CUDA toolkit's headers cannot be mixed with -DCUGUARD_CPU. Put cuguard/cpu first on the include path."
+#elif !defined(CUGUARD_CPU)
+#error "cuguard/cpu is on the include path, but -DCUGUARD_CPU is missing"
+#elif !defined(__cplusplus) || __cplusplus < 201703L
+#error "-DCUGUARD_CPU needs C++17 or later: pass -x c++ -std=c++17"
+#else
+
+#include "../include/cuguard/detail/base/settings.h"
+
+// The libraries of a program share the device too, whatever their default visibility.
+#define CUDA_ON_CPU_BEGIN                                        \
+  namespace cuda_on_cpu __attribute__((visibility("default"))) { \
+    inline namespace CUGUARD_DETAIL_VERSION_NAMESPACE {
+#define CUDA_ON_CPU_END \
+  }                     \
+  }
+
+// For all that does not run once for each thread. Every file compiles it again, which is quicker without optimising.
+#ifdef __clang__
+#define CUDA_ON_CPU_COLD __attribute__((noinline)) inline
+#else
+#define CUDA_ON_CPU_COLD __attribute__((optimize("O0"))) inline
+#endif
+
+#include "../include/cuguard/detail/base/hide_user_macros.h"
+
+#include "language/atomics.hpp"
+#include "language/barriers.hpp"
+#include "language/bits.hpp"
+#include "language/failures.hpp"
+#include "language/maths.hpp"
+#include "language/warp.hpp"
+#include "runtime/copies.hpp"
+#include "runtime/gpu_only.hpp"
+#include "runtime/internal.hpp"
+#include "runtime/queries.hpp"
+
+// Last, since the standard library uses some of these words.
+#include "language/keywords.hpp"
+
+// These are not global themselves, so their symbols cannot meet those of a real runtime.
+using namespace cuda_on_cpu::api;
+
+// Programs overload these for their own types. That would hide them from a call such as ::max(a, b).
+inline namespace cuda_on_cpu_overloads {
+using cuda_on_cpu::api::__shfl_sync, cuda_on_cpu::api::__shfl_up_sync, cuda_on_cpu::api::__shfl_down_sync,
+    cuda_on_cpu::api::__shfl_xor_sync;
+using cuda_on_cpu::api::atomicAdd, cuda_on_cpu::api::atomicSub, cuda_on_cpu::api::atomicMin,
+    cuda_on_cpu::api::atomicMax, cuda_on_cpu::api::atomicExch, cuda_on_cpu::api::atomicCAS;
+using cuda_on_cpu::api::min, cuda_on_cpu::api::max, cuda_on_cpu::api::rsqrt, cuda_on_cpu::api::rsqrtf,
+    cuda_on_cpu::api::__ldg;
+}  // namespace cuda_on_cpu_overloads
+
+#include "../include/cuguard/detail/base/restore_user_macros.h"
+
+#endif
+#endif

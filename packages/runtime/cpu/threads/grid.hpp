@@ -1,0 +1,144 @@
+// The state of the one grid that is running, and the way out of it.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#include "../os/fiber.hpp"
+#include "../runtime/types.hpp"
+#include "order.hpp"
+
+CUDA_ON_CPU_BEGIN
+
+constexpr unsigned warp_size = 32;
+constexpr unsigned most_threads = 1024;
+constexpr unsigned most_warps = most_threads / warp_size;
+
+using word = unsigned long long;
+
+struct place {
+  static constexpr place here(const char* caller_file = __builtin_FILE(), int caller_line = __builtin_LINE(),
+                              const char* caller = __builtin_FUNCTION()) noexcept {
+    return {caller_file, caller_line, caller};
+  }
+
+  const char* file;
+  int line;  // 0 if it is not known
+  const char* function;
+};
+
+// Why a kernel stops. The built-in indices say where.
+struct fault {
+  cudaError_t status;
+  bool is_divergence;
+  place at;
+  const char* message;  // each {name} in it stands for the next value
+  unsigned count = 0;
+  word values[4] = {};
+  unsigned hexadecimal = 0;  // a bit for each value
+};
+
+// How this thread's next launch reports a fault. cuguard sets it before each launch.
+struct launcher {
+  void (*report)(const fault&) noexcept;
+  std::uintptr_t (*token_for)(std::uintptr_t of_view) noexcept;  // gives the token that a failed guard reports with
+  std::uintptr_t token;
+};
+
+inline thread_local launcher own_launcher = {};
+inline thread_local bool is_in_kernel = false;
+
+struct alignas(16) identity {
+  uint3 index;
+  unsigned number;  // in its block
+};
+
+// All but `turn` is set only once it waits.
+struct thread {
+  unsigned turn;  // its position in the order
+  os::fiber* fiber;
+  const place* at;
+  const void* waits_for;  // a barrier, or an operation of its warp
+  unsigned mask;
+  unsigned source;
+  word brought;
+  word result;
+};
+
+// Each has a bit for every lane that waits in that way.
+struct warp_state {
+  unsigned in_operation, in_activemask, at_barrier, giving_way;
+};
+
+struct kernel_info;
+
+struct grid_state {
+  identity current{};
+  uint3 block_index{};
+  dim3 block_shape, grid_shape;
+
+  const kernel_info* kernel = nullptr;
+  void** arguments = nullptr;
+  unsigned char* shared = nullptr;
+  std::size_t shared_bytes = 0;
+  cudaError_t status = cudaSuccess;
+  run_order order;
+  word blocks_left = 0;
+
+  // Of the block that is running.
+  unsigned size = 0, started = 0, suspended = 0;
+  unsigned first_ready = 0;            // no earlier word of `ready` has a bit set
+  word ready[most_threads / 64] = {};  // by turn
+  identity turns[most_threads] = {};
+  const void* barrier = nullptr;  // the first that a thread came to
+  unsigned at_barrier = 0, votes = 0, last_votes = 0;
+  unsigned poller = 0, polls = 0;  // the last thread whose atomics changed nothing, and how many in a row
+  warp_state warps[most_warps] = {};
+  thread threads[most_threads] = {};
+
+  os::fiber host;
+  os::fiber* running = nullptr;
+  os::fiber* idle = nullptr;
+  unsigned fiber_count = 0;
+  os::fiber fibers[most_threads];
+};
+
+// Like `device`, it does not start as all zeros. That puts it below the __shared__ arrays, out of an overrun's way.
+inline grid_state grid;
+
+inline void switch_to(os::fiber& next) noexcept {
+  os::fiber& own = *grid.running;
+  grid.running = &next;
+  own.switch_to(next);
+}
+
+// For a fault that has been reported. The device is lost, so the fibers are left as they are.
+[[noreturn]] inline void leave_grid(cudaError_t status) noexcept {
+  grid.status = status;
+  switch_to(grid.host);
+  __builtin_unreachable();
+}
+
+[[noreturn]] inline void stop_grid(const fault& found) noexcept {
+  own_launcher.report(found);
+  leave_grid(found.status);
+}
+
+// The number of the calling thread in its block.
+inline unsigned own_thread(const place& at) noexcept {
+  if (is_in_kernel) return grid.current.number;
+  std::fprintf(stderr, "cuguard: device code at %s:%d was called by the host, and not through a launch\n", at.file,
+               at.line);
+  std::abort();
+}
+
+namespace api {
+inline constexpr const uint3& threadIdx = grid.current.index;
+inline constexpr const uint3& blockIdx = grid.block_index;
+inline constexpr const dim3& blockDim = grid.block_shape;
+inline constexpr const dim3& gridDim = grid.grid_shape;
+inline constexpr int warpSize = warp_size;
+}  // namespace api
+
+CUDA_ON_CPU_END

@@ -1,0 +1,109 @@
+// Turns a kernel's typed arguments into what the runtime, the record and a report take.
+#pragma once
+
+#include <type_traits>
+
+#include "../../views/span.hpp"
+#include "../reporting/host_violation.hpp"
+#include "launch_call.hpp"
+#include "parameter_traits.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// An integer parameter. It keeps what the caller passed, so that a value which does not fit is refused, not wrapped.
+template <class Integer>
+struct checked_integer {
+  checked_integer() noexcept : checked_integer(0) {}
+
+  template <class Value, if_integer<Value> = 0>
+  checked_integer(const Value& given) noexcept : passed(+given), value(static_cast<Integer>(passed.bits)) {}
+
+  integer passed;
+  Integer value;
+};
+
+template <class Type, bool = std::is_integral_v<Type>>
+constexpr bool is_integer_parameter = false;
+template <class Type>
+constexpr bool is_integer_parameter<Type, true> = sizeof(Type) <= 8 && !std::is_same_v<std::remove_cv_t<Type>, bool>;
+
+// This also keeps a parameter out of deduction, so that its argument is converted at the call, as under chevrons.
+template <class Type>
+using checked_if_integer = typename std::conditional<is_integer_parameter<Type>, checked_integer<Type>, Type>::type;
+
+template <class>
+constexpr bool is_checked_integer = false;
+template <class Integer>
+constexpr bool is_checked_integer<checked_integer<Integer>> = true;
+
+// One argument, under its parameter's name if that is known.
+template <class Argument>
+struct named {
+  const char* name;
+  Argument& given;
+
+  // Makes it the next argument of `call`.
+  CUGUARD_DETAIL_LOCAL void add_to(launch_call& call, argument* all) const noexcept {
+    argument& shown = all[call.argument_count];
+    void*& address = call.addresses[call.argument_count++];
+    if constexpr (is_checked_integer<Argument>) {
+      address = &given.value;
+      shown = {name, given.passed.bits};
+      if (given.passed.is_signed) shown.form = argument::signed_number;
+      const integer kept(given.value);
+      if (call.too_large || (kept.bits == given.passed.bits && kept.negative() == given.passed.negative())) return;
+      call.too_large = &shown;
+      call.too_large_bits = 8 * sizeof given.value;
+      call.too_large_is_signed = std::is_signed_v<decltype(given.value)>;
+    } else {
+      address = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(given)));
+      if constexpr (is_view<Argument>) {
+        shown = {name, as_elements{given.size(), given.data()}};
+        call.views[call.view_count++] = {view_access::token_address(given), name, Argument::mode == guard_mode::skip};
+      } else {
+        shown = {name, given};
+      }
+    }
+  }
+};
+
+template <class Argument>
+named(const char*, Argument&) -> named<Argument>;
+
+// A launch_call with the storage for its arguments, which must outlive it.
+template <unsigned Count>
+struct prepared_call : launch_call {
+  template <class... Arguments>
+  CUGUARD_DETAIL_LOCAL prepared_call(const void* function, const char* known_name, const launch_config& config,
+                                     named<Arguments>... given) noexcept
+      : launch_call{function,
+                    known_name,
+                    request_of(config),
+                    own_addresses,
+                    own_arguments,
+                    own_views,
+                    !((!is_checked_integer<Arguments> && may_hide_addresses<Arguments>) || ...),
+                    (may_store_views<Arguments> || ...)} {
+    (given.add_to(*this, own_arguments), ...);
+  }
+  prepared_call(const prepared_call&) = delete;
+
+  void* own_addresses[Count + 1];
+  argument own_arguments[Count + 1];
+  view_argument own_views[Count + 1];
+};
+
+// What the generated launchers call. `name` and `file` are the kernel's, or null.
+template <class... Arguments>
+CUGUARD_DETAIL_MAY_FAIL void launch_named(const void* kernel, const char* name, source_file* file,
+                                          const launch_config& config, named<Arguments>... arguments) {
+  raise_if_failed(run_launch(prepared_call<sizeof...(Arguments)>(kernel, name, config, arguments...), file));
+}
+
+// A generated launcher writes type<T> for an alias of T, which keeps a type such as a pointer in one piece.
+template <class Type>
+using type = Type;
+
+}  // namespace detail
+CUGUARD_DETAIL_END

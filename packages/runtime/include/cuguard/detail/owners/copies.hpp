@@ -1,0 +1,28 @@
+// A buffer's copies. Each function gives null if all went well.
+#pragma once
+
+#include <cstddef>
+
+#include "../failure/failure.hpp"
+#include "../failure/process_state.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+struct copy_sides {
+  void* to;
+  const void* from;
+  std::size_t bytes;
+};
+
+// The failure for a copy between ranges with these numbers of elements.
+CUGUARD_DETAIL_API failure* size_mismatch(std::size_t to, std::size_t from, source_location where) noexcept;
+
+// Copies on a default stream, after the work that may use either side, and waits. `own` is the buffer's context.
+CUGUARD_DETAIL_API failure* copy_and_wait(copy_sides sides, context_ref own, cudaStream_t stream,
+                                          source_location where) noexcept;
+
+CUGUARD_DETAIL_API failure* copy_without_waiting(copy_sides sides, cudaStream_t stream, source_location where) noexcept;
+
+}  // namespace detail
+CUGUARD_DETAIL_END

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "../base/config.hpp"
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Stands for the work that a stream had been given at some moment. A wait takes one before it starts. If the wait
+// succeeds, the launch record learns that all that work has finished.
+struct checkpoint {
+  unsigned long long stream_id = 0;  // 0 if it is not known
+  unsigned long long time = 0;       // by the record's clock
+  bool covers_others = false;        // a wait for the legacy default stream also waits for other streams
+};
+
+}  // namespace detail
+CUGUARD_DETAIL_END

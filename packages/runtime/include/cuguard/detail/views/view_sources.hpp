@@ -1,0 +1,92 @@
+// What a view can be made from. Thrust and libcu++ are known by their members, so that none of them is included.
+#pragma once
+
+#include "../../views/guard_mode.hpp"
+#include "../base/standard_library.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span;
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span2d;
+template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
+class span3d;
+
+namespace detail {
+
+template <class>
+constexpr bool is_view = false;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span<T, Mode>> = true;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span2d<T, Mode>> = true;
+template <class T, guard_mode Mode>
+constexpr bool is_view<span3d<T, Mode>> = true;
+
+// Buffers, like views, have conversions of their own.
+struct any_buffer {};
+
+template <class T>
+CUGUARD_DETAIL_INLINE T* raw_pointer(T* pointer) noexcept {
+  return pointer;
+}
+
+CUGUARD_DETAIL_INLINE decltype(nullptr) raw_pointer(decltype(nullptr)) noexcept { return nullptr; }
+
+// A thrust::device_ptr, or the like.
+CUGUARD_DETAIL_ANY_SPACE
+template <class Pointer>
+CUGUARD_DETAIL_INLINE auto raw_pointer(const Pointer& pointer) noexcept -> decltype(pointer.get()) {
+  return pointer.get();
+}
+
+template <class Range>
+using data_of = decltype(std::declval<Range&>().data());
+
+template <class Pointer>
+using pointee_of = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<Pointer>()))>;
+
+template <class Range>
+using element_of = pointee_of<data_of<Range>>;
+
+template <class From, class To>
+constexpr bool views_as = std::is_convertible_v<From (*)[], To (*)[]>;
+
+// std::span and cuda::std::span, which own nothing and so may be temporaries.
+template <class Range, class = void>
+constexpr bool is_non_owning = false;
+template <class Range>
+constexpr bool is_non_owning<Range, std::void_t<typename Range::element_type, decltype(Range::extent)>> = true;
+
+// A container with a plain pointer is likely in host memory. To pass one to a kernel must not be an accident.
+template <class Range, class Pointer>
+constexpr bool converts_implicitly = is_non_owning<Range> || !std::is_pointer_v<Pointer>;
+
+// These are classes for the reason given in integer.hpp. `Range` is as a forwarding reference deduces it.
+template <class Range, class T, class Implicit, class = void>
+struct if_range_of {};
+template <class Range, class T, class Implicit>
+struct if_range_of<Range, T, Implicit, std::void_t<element_of<Range>, decltype(std::declval<Range&>().size())>>
+    : std::enable_if<!is_view<std::decay_t<Range>> && !std::is_base_of_v<any_buffer, std::decay_t<Range>> &&
+                         views_as<element_of<Range>, T> &&
+                         converts_implicitly<std::decay_t<Range>, data_of<Range>> == Implicit::value &&
+                         (std::is_lvalue_reference_v<Range> || is_non_owning<std::decay_t<Range>>),
+                     int> {};
+
+template <class From, class To>
+struct if_views_as : std::enable_if<views_as<From, To>, int> {};
+
+template <class Pointer, class T, class = void>
+struct if_pointer_to {};
+template <class Pointer, class T>
+struct if_pointer_to<Pointer, T, std::void_t<pointee_of<Pointer>>>
+    : std::enable_if<views_as<pointee_of<Pointer>, T> || std::is_null_pointer_v<std::decay_t<Pointer>>, int> {};
+
+// The elements of an array, or as many as any memory could hold.
+template <class T, class Pointer, class Plain = std::remove_reference_t<Pointer>>
+constexpr std::size_t max_elements =
+    std::extent_v<Plain> != 0 ? std::extent_v<Plain> : (~std::size_t{0} >> 1) / sizeof(T);
+
+}  // namespace detail
+CUGUARD_DETAIL_END

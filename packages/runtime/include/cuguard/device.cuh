@@ -1,0 +1,21 @@
+// All that a kernel needs: the guarded views, and the helpers for device code. It has none of the host library, so a
+// file of kernels compiles quickly with it, and so does NVRTC. To launch those kernels, include cuguard.cuh.
+#pragma once
+
+#include "detail/base/hide_user_macros.h"
+
+#include "views/array.hpp"
+#include "views/atomics.hpp"
+#include "views/dynamic_shared.cuh"
+#include "views/grid_stride.cuh"
+#include "views/load_now.hpp"
+#include "views/packet.hpp"
+#include "views/require.hpp"
+#include "views/span.hpp"
+#include "views/span2d.hpp"
+#include "views/span3d.hpp"
+
+#include "detail/base/restore_user_macros.h"
+
+/// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.
+#define CUGUARD_UNROLL CUGUARD_DETAIL_UNROLL

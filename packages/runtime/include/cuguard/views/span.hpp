@@ -1,0 +1,149 @@
+#pragma once
+
+#include "../detail/views/guard.hpp"
+#include "../detail/views/view_sources.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+namespace detail {
+struct view_access;
+}  // namespace detail
+
+/// A view of contiguous elements that checks each index, in release builds too. Pass it by value. On the device, `Mode`
+/// says what a bad index does. On the host it throws at once.
+template <class T, guard_mode Mode>
+class span {
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  static constexpr guard_mode mode = Mode;
+
+  span() = default;
+
+  /// Views memory that something else owns, behind a plain pointer or Thrust's. An impossible size is reported.
+  template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE span(Pointer&& data, detail::located_index size)
+      : span(detail::raw_pointer(data), 0, detail::new_view_token()) {
+    constexpr std::size_t most = detail::max_elements<T, Pointer>;
+    if (detail::guard<Mode>(size.value.bits <= most, token_, detail::violation_kind::bad_view, detail::axis::none,
+                            size.at, "a size of {size} must be from 0 to {limit}", size.value, most)) {
+      size_ = size.value.bits;
+    }
+  }
+
+  template <std::size_t Size>
+  CUGUARD_DETAIL_INLINE explicit span(T (&elements)[Size]) noexcept : span(elements, Size, detail::new_view_token()) {}
+
+  /// From a Thrust device vector, a cuda::std::span or a std::span.
+  CUGUARD_DETAIL_ANY_SPACE
+  template <class Range, typename detail::if_range_of<Range, T, std::true_type>::type = 0>
+  CUGUARD_DETAIL_INLINE span(Range&& range) noexcept
+      : span(detail::raw_pointer(range.data()), static_cast<std::size_t>(range.size()), detail::new_view_token()) {}
+
+  /// From another container, such as a std::vector.
+  CUGUARD_DETAIL_ANY_SPACE
+  template <class Range, typename detail::if_range_of<Range, T, std::false_type>::type = 0>
+  CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept
+      : span(range.data(), static_cast<std::size_t>(range.size()), detail::new_view_token()) {}
+
+  /// A view converts to one of const elements, and to any other mode.
+  template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
+  CUGUARD_DETAIL_INLINE span(const span<Other, OtherMode>& other) noexcept
+      : span(other.data_, other.size_, other.token_) {}
+
+  CUGUARD_DETAIL_GUARDED T& operator[](detail::located_index index) const {
+    const bool is_there = detail::guard_index<Mode>(token_, detail::axis::none, index, size_);
+    return detail::element_if<Mode>(is_there, data_, index.value.bits);
+  }
+
+  /// The `count` elements from `first` on, all of which must be there.
+  CUGUARD_DETAIL_GUARDED span subspan(detail::located_index first, detail::integer count) const {
+    return part(detail::axis::none, detail::fit::whole, first, count);
+  }
+
+  /// All the elements from `first` on.
+  CUGUARD_DETAIL_GUARDED span subspan(detail::located_index first) const {
+    return subspan(first, first.value.bits <= size_ ? size_ - first.value.bits : 0);
+  }
+
+  /// Like subspan, but the last tile may be short. It must not start beyond the end.
+  CUGUARD_DETAIL_GUARDED span tile(detail::located_index first, detail::integer count) const {
+    return part(detail::axis::none, detail::fit::clipped, first, count);
+  }
+
+  /// The tail guard. The compiler drops the check of an index that has passed this.
+  CUGUARD_DETAIL_INLINE bool contains(detail::integer index) const noexcept { return index.bits < size_; }
+
+  CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+  CUGUARD_DETAIL_INLINE std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+  CUGUARD_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
+
+  CUGUARD_DETAIL_INLINE span<T, guard_mode::off> unguarded() const noexcept { return *this; }
+
+  /// Plain pointers: access through them is not checked.
+  CUGUARD_DETAIL_INLINE T* data() const noexcept { return data_; }
+  CUGUARD_DETAIL_INLINE T* begin() const noexcept { return data_; }
+  CUGUARD_DETAIL_INLINE T* end() const noexcept { return data_ + size_; }
+
+ private:
+  template <class, guard_mode>
+  friend class span;
+  template <class, guard_mode>
+  friend class span2d;
+  template <class, guard_mode>
+  friend class span3d;
+  friend struct detail::view_access;
+
+  CUGUARD_DETAIL_INLINE span(T* data, std::size_t size, detail::guard_token token) noexcept
+      : data_(data), size_(size), token_(token) {}
+
+  CUGUARD_DETAIL_GUARDED span part(detail::axis along, detail::fit wanted, const detail::located_index& first,
+                                   detail::integer count) const {
+    if (!detail::guard_range<Mode>(token_, along, wanted, first, count, size_)) return {data_, 0, token_};
+    return {data_ + first.value.bits, count.bits, token_};
+  }
+
+  CUGUARD_DETAIL_INLINE span emptied() const noexcept { return {data_, 0, token_}; }
+  CUGUARD_DETAIL_INLINE detail::guard_token token() const noexcept { return token_; }
+  CUGUARD_DETAIL_INLINE detail::guard_token* token_address() noexcept { return &token_; }
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  detail::guard_token token_ = 0;  // kept in every mode, so that files of different modes agree on the layout
+};
+
+template <class Pointer>
+span(Pointer&&, detail::located_index) -> span<detail::pointee_of<Pointer>>;
+template <class Range>
+span(Range&&) -> span<detail::element_of<Range>>;
+template <class T, guard_mode Mode>
+span(span<T, Mode>) -> span<T, Mode>;
+
+namespace detail {
+
+struct view_access {
+  template <class View>
+  CUGUARD_DETAIL_INLINE static guard_token token(const View& view) noexcept {
+    return view.token();
+  }
+
+  // A launch stores its token here, which tells the view where to report.
+  template <class View>
+  CUGUARD_DETAIL_INLINE static guard_token* token_address(View& view) noexcept {
+    return view.token_address();
+  }
+
+  template <class View>
+  CUGUARD_DETAIL_INLINE static View emptied(const View& view) noexcept {
+    return view.emptied();
+  }
+
+  template <class View, class... Parts>
+  CUGUARD_DETAIL_INLINE static View make(Parts... parts) noexcept {
+    return View(parts...);
+  }
+};
+
+}  // namespace detail
+
+CUGUARD_DETAIL_END

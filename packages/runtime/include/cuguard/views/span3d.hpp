@@ -1,0 +1,130 @@
+#pragma once
+
+#include "span2d.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+/// A view of planes of rows. Each index is checked against its own axis.
+template <class T, guard_mode Mode>
+class span3d {
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  static constexpr guard_mode mode = Mode;
+
+  span3d() = default;
+
+  /// Gives a shape to a buffer, or to anything else that converts to a span. The shape must fit.
+  CUGUARD_DETAIL_GUARDED span3d(span<T, Mode> elements, detail::located_index planes, detail::integer rows,
+                                detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
+      : first_(detail::unchecked(), {elements.data_, 0, elements.token_}, 0, 0) {
+    const unsigned long long each = detail::row_bytes<T>(columns);
+    const detail::spacing in_plane = detail::space<T>(rows, each, row_pitch, each);
+    const detail::spacing all = detail::space<T>(planes.value, in_plane.spanned, plane_pitch,
+                                                 detail::multiply_add(rows.bits, in_plane.pitch, 0));
+    if (detail::guard<Mode>(all.spanned <= elements.size_bytes(), token(), detail::violation_kind::bad_view,
+                            detail::axis::none, planes.at,
+                            "{planes} planes of {rows} rows of {columns} columns do not fit in {size} elements",
+                            planes.value, rows, columns, elements.size()) &&
+        detail::guard_pitch<T, Mode>(token(), planes.at, in_plane) &&
+        detail::guard_pitch<T, Mode>(token(), planes.at, all)) {
+      first_ = {detail::unchecked(), {data(), columns.bits, token()}, rows.bits, in_plane.pitch};
+      planes_ = planes.value.bits;
+      pitch_ = all.pitch;
+    }
+  }
+
+  template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE span3d(Pointer&& data, detail::located_index planes, detail::integer rows,
+                               detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
+      : span3d(span<T, Mode>(detail::raw_pointer(data), detail::max_elements<T, Pointer>, detail::new_view_token()),
+               planes, rows, columns, row_pitch, plane_pitch) {}
+
+  template <std::size_t Planes, std::size_t Rows, std::size_t Columns>
+  CUGUARD_DETAIL_INLINE explicit span3d(T (&elements)[Planes][Rows][Columns]) noexcept
+      : first_(elements[0]), planes_(Planes), pitch_(sizeof elements[0]) {}
+
+  template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
+  CUGUARD_DETAIL_INLINE span3d(const span3d<Other, OtherMode>& other) noexcept
+      : first_(other.first_), planes_(other.planes_), pitch_(other.pitch_) {}
+
+  CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index plane_index, detail::located_index row,
+                                       detail::located_index column) const {
+    return plane(plane_index)(row, column);
+  }
+
+  CUGUARD_DETAIL_GUARDED span2d<T, Mode> plane(detail::located_index index) const {
+    if (!detail::guard_index<Mode>(token(), detail::axis::plane, index, planes_)) return first_.emptied();
+    return plane_at(index.value.bits);
+  }
+
+  /// A box, all of which must be there.
+  CUGUARD_DETAIL_GUARDED span3d subspan(detail::located_index first_plane, detail::located_index first_row,
+                                        detail::located_index first_column, detail::integer plane_count,
+                                        detail::integer row_count, detail::integer column_count) const {
+    return part(detail::fit::whole, first_plane, first_row, first_column, plane_count, row_count, column_count);
+  }
+
+  /// Like subspan, but the last tile on each axis may be short. It must not start beyond the end.
+  CUGUARD_DETAIL_GUARDED span3d tile(detail::located_index first_plane, detail::located_index first_row,
+                                     detail::located_index first_column, detail::integer plane_count,
+                                     detail::integer row_count, detail::integer column_count) const {
+    return part(detail::fit::clipped, first_plane, first_row, first_column, plane_count, row_count, column_count);
+  }
+
+  /// The tail guard. The compiler drops the checks of indices that have passed this.
+  CUGUARD_DETAIL_INLINE bool contains(detail::integer plane_index, detail::integer row,
+                                      detail::integer column) const noexcept {
+    return plane_index.bits < planes_ && first_.contains(row, column);
+  }
+
+  CUGUARD_DETAIL_INLINE std::size_t planes() const noexcept { return planes_; }
+  CUGUARD_DETAIL_INLINE std::size_t rows() const noexcept { return first_.rows(); }
+  CUGUARD_DETAIL_INLINE std::size_t columns() const noexcept { return first_.columns(); }
+  CUGUARD_DETAIL_INLINE std::size_t pitch_bytes() const noexcept { return first_.pitch_bytes(); }
+  CUGUARD_DETAIL_INLINE std::size_t plane_pitch_bytes() const noexcept { return pitch_; }
+  CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return planes_ * first_.size(); }
+  CUGUARD_DETAIL_INLINE bool empty() const noexcept { return planes_ == 0 || first_.empty(); }
+
+  CUGUARD_DETAIL_INLINE span3d<T, guard_mode::off> unguarded() const noexcept { return *this; }
+  CUGUARD_DETAIL_INLINE T* data() const noexcept { return first_.data(); }
+
+ private:
+  template <class, guard_mode>
+  friend class span3d;
+  friend struct detail::view_access;
+
+  CUGUARD_DETAIL_INLINE span3d(detail::unchecked, span2d<T, Mode> first, std::size_t planes, std::size_t pitch) noexcept
+      : first_(first), planes_(planes), pitch_(pitch) {}
+
+  CUGUARD_DETAIL_GUARDED span3d part(detail::fit wanted, const detail::located_index& first_plane,
+                                     const detail::located_index& first_row, const detail::located_index& first_column,
+                                     detail::integer plane_count, detail::integer row_count,
+                                     detail::integer column_count) const {
+    if (!detail::guard_range<Mode>(token(), detail::axis::plane, wanted, first_plane, plane_count, planes_))
+      return {detail::unchecked(), first_.emptied(), 0, 0};
+    const auto first = plane_at(first_plane.value.bits).part(wanted, first_row, first_column, row_count, column_count);
+    return {detail::unchecked(), first, plane_count.bits, pitch_};
+  }
+
+  CUGUARD_DETAIL_INLINE span2d<T, Mode> plane_at(std::size_t index) const noexcept {
+    return {
+        detail::unchecked(), {detail::add_bytes(data(), index * pitch_), columns(), token()}, rows(), pitch_bytes()};
+  }
+
+  CUGUARD_DETAIL_INLINE detail::guard_token token() const noexcept { return first_.token(); }
+  CUGUARD_DETAIL_INLINE detail::guard_token* token_address() noexcept { return first_.token_address(); }
+
+  span2d<T, Mode> first_;  // the first plane
+  std::size_t planes_ = 0;
+  std::size_t pitch_ = 0;
+};
+
+template <class Pointer>
+span3d(Pointer&&, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
+    -> span3d<detail::pointee_of<Pointer>>;
+template <class Range>
+span3d(Range&&, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
+    -> span3d<detail::element_of<Range>>;
+
+CUGUARD_DETAIL_END

@@ -1,0 +1,159 @@
+// A buffer's copies. The waiting ones run on the default stream, and CUDA does not order every other stream with that.
+// So each first waits for any recorded work on such a stream that may use its memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuguard/detail/owners/copies.hpp>
+
+#include "../record/recording.ipp"
+#include "waits.ipp"
+
+CUGUARD_DETAIL_COLD_BEGIN
+
+inline failure* size_mismatch(std::size_t to, std::size_t from, source_location where) noexcept {
+  report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
+  out.line("the two sides of a copy differ in size");
+  out.line("source %zu elements, destination %zu", from, to);
+  out.fact("source_size", "%zu", from);
+  out.fact("destination_size", "%zu", to);
+  return refuse(out);
+}
+
+// The whole allocation that one side of a copy is in. A kernel that is given any part of it may write the rest.
+struct allocation_range {
+  explicit allocation_range(const void* inside) noexcept {
+    const int range_start_and_size[] = {11, 12};
+    void* values[] = {&start, &bytes};
+    if (module_driver.describe_pointer)
+      module_driver.describe_pointer(2, range_start_and_size, values, reinterpret_cast<std::uintptr_t>(inside));
+  }
+
+  std::uintptr_t start = 0;
+  std::size_t bytes = 0;  // 0 for memory that CUDA does not know
+};
+
+inline bool points_into(const launch_entry& entry, const allocation_range (&ranges)[2]) noexcept {
+  for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
+    const auto address = reinterpret_cast<std::uintptr_t>(entry.arguments[i].pointee);
+    if (address - ranges[0].start < ranges[0].bytes || address - ranges[1].start < ranges[1].bytes) return true;
+  }
+  return false;
+}
+
+// Waits for everything in a context. Its streams cannot be waited for one by one, since they may have been destroyed.
+inline cudaError_t drain_context(launch_record& record, context_ref context) noexcept {
+  const unsigned long long started = advance_clock(record);
+  if (status_of_context(module_driver, context) == cudaErrorContextIsDestroyed)
+    return record_context_wait(record, context.id, time_mask), cudaSuccess;
+  const context_switch inside(context);
+  cudaError_t code = drain_device();
+  if (code == cudaErrorMemoryAllocation) code = cudaDeviceSynchronize();
+  if (code == cudaSuccess) record_context_wait(record, context.id, started);
+  return code;
+}
+
+CUGUARD_DETAIL_COLD_END
+
+CUGUARD_DETAIL_SOURCE_BEGIN
+
+[[nodiscard]] inline failure* queue_copy(copy_sides sides, cudaStream_t stream, source_location where) noexcept {
+  if (sides.bytes == 0) return nullptr;
+  return check_status(cudaMemcpyAsync(sides.to, sides.from, sides.bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync",
+                      where);
+}
+
+// Enters a copy that has just been queued.
+inline void record_queued_copy(copy_sides sides, cudaStream_t stream) noexcept {
+  launch_record* const record = stream == cudaStreamLegacy ? nullptr : joined_record();
+  work_target to;
+  if (!record || !find_target(*record, stream, to) || to.stream.id == 0) return;
+  launch_slot* const slot = take_slot(*record, false, true);
+  if (!slot) return;
+  const argument arguments[] = {{nullptr, sides.to}, {nullptr, sides.from}};
+  write_target(slot->entry, to);
+  launch_description copy(launch_kind::copy, stream, {});
+  copy.arguments = arguments;
+  copy.argument_count = 2;
+  copy.has_visible_pointers = true;
+  write_launch(slot->entry, copy);
+  slot->entry.stream = stream;
+  slot->entry.mark = 0;
+  slot->entry.is_proven_cause = false;
+  flag_for_waiting_copies(*record, *slot);
+  __atomic_store_n(&slot->is_busy, false, __ATOMIC_RELEASE);
+  release_slot(*record, *slot);
+}
+
+// Whether no later copy needs to look at an entry. A copy on the legacy stream has waited for the blocking streams.
+[[gnu::always_inline]] inline bool no_copy_needs(const launch_record& record, const launch_entry& entry,
+                                                 unsigned long long queued_at) noexcept {
+  const unsigned long long& copied = record.contexts[entry.context.id % context_capacity].copied;
+  return state_of(record, entry, queued_at) == launch_state::finished ||
+         (entry.is_blocking &&
+          covers(__atomic_load_n(&copied, __ATOMIC_RELAXED), context_time(entry.context.id, queued_at)));
+}
+
+// `own` is the buffer's context, and `copy` is where the copy will run, on `stream`.
+inline cudaError_t wait_for_other_streams(launch_record& record, copy_sides sides, context_ref own,
+                                          const work_target& copy, cudaStream_t stream) noexcept {
+  const allocation_range ranges[] = {allocation_range(sides.to), allocation_range(sides.from)};
+  cudaError_t code = cudaSuccess;
+  for (unsigned word = 0; word < launch_capacity / 64; ++word) {
+    for (auto bits = __atomic_load_n(&record.flagged_for_copies[word], __ATOMIC_RELAXED);
+         bits != 0 && code == cudaSuccess; bits &= bits - 1) {
+      launch_slot& slot = record.slots[64 * word + static_cast<unsigned>(__builtin_ctzll(bits))];
+      context_ref busy{};
+      {
+        const slot_lock lock(slot);
+        const launch_entry& entry = slot.entry;
+        const unsigned long long queued_at = __atomic_load_n(&slot.queued_at, __ATOMIC_ACQUIRE);
+        if (queued_at != held_slot && no_copy_needs(record, entry, queued_at)) {
+          __atomic_fetch_and(&record.flagged_for_copies[word], ~(bits & (0 - bits)), __ATOMIC_RELAXED);
+          continue;
+        }
+        const bool is_here = entry.context.id == copy.context.id;
+        const bool is_ordered = is_here && (entry.stream_id == copy.stream.id || entry.stream == cudaStreamLegacy ||
+                                            (entry.is_blocking && stream == cudaStreamLegacy));
+        if (!is_ordered &&
+            (points_into(entry, ranges) || (!entry.has_visible_pointers && (is_here || entry.context.id == own.id))))
+          busy = entry.context;
+      }
+      if (busy.id) code = drain_context(record, busy);
+    }
+  }
+  // Nothing is known of the memory that an overwritten launch uses.
+  const context_ref contexts[] = {own, copy.context};
+  for (const context_ref& context : contexts) {
+    const context_history& history = record.contexts[context.id % context_capacity];
+    const unsigned long long overwritten = __atomic_load_n(&history.overwritten_unordered, __ATOMIC_RELAXED);
+    if (code == cudaSuccess && context.id && overwritten &&
+        !covers(__atomic_load_n(&history.waited, __ATOMIC_RELAXED), overwritten))
+      code = drain_context(record, context);
+  }
+  return code;
+}
+
+inline failure* copy_and_wait(copy_sides sides, context_ref own, cudaStream_t stream, source_location where) noexcept {
+  launch_in_progress copy;
+  if (sides.bytes != 0) locate_launch(copy, record_for_new_work(), launch_kind::copy, stream);
+  launch_record* const record = copy.stream.id ? copy.record : nullptr;
+  const cudaError_t waited = record ? wait_for_other_streams(*record, sides, own, copy, stream) : cudaSuccess;
+  if (failure* const found = check_status(waited, "the wait before a copy", where)) return found;
+  const unsigned long long started = record ? advance_clock(*record) : 0;
+  if (failure* const found = queue_copy(sides, stream, where)) return found;
+  if (failure* const found = wait_for_stream(stream, where)) return found;
+  if (record && stream == cudaStreamLegacy) {
+    __atomic_store_n(&record->contexts[copy.context.id % context_capacity].copied,
+                     context_time(copy.context.id, started), __ATOMIC_RELAXED);
+  }
+  return nullptr;
+}
+
+inline failure* copy_without_waiting(copy_sides sides, cudaStream_t stream, source_location where) noexcept {
+  failure* const found = queue_copy(sides, stream, where);
+  if (!found && sides.bytes != 0) record_queued_copy(sides, stream);
+  return found;
+}
+
+CUGUARD_DETAIL_SOURCE_END

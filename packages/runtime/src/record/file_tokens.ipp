@@ -1,0 +1,40 @@
+// Sets the variable through which the views that a kernel makes for itself report. file_token.hpp has that variable.
+#pragma once
+
+#include <cuguard/detail/views/file_token.hpp>
+
+#include "../os/clock.ipp"
+#include "contexts.ipp"
+
+CUGUARD_DETAIL_COLD_BEGIN
+
+// The copy has a stream of its own, since the launch's may be in a capture. It may still share a hardware queue with a
+// kernel that is waiting for this launch, so the wait for it has a limit. Until it lands, such views report through
+// their failed assertion alone.
+inline void set_file_token(source_file& file, const context_info& context) noexcept {
+  const guard_token base = context.token;
+  const context_switch inside(context);
+  const internal_calls internal;
+  cudaStream_t stream = nullptr;
+  if (base && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess) {
+    (void)cudaMemcpyToSymbolAsync(file.token, &base, sizeof base, 0, cudaMemcpyHostToDevice, stream);
+    const double limit = os::seconds_now() + 0.05;
+    while (cudaStreamQuery(stream) == cudaErrorNotReady && os::seconds_now() < limit) os::yield();
+    (void)cudaStreamDestroy(stream);
+  }
+  __atomic_store_n(&file.connected[context.id % 64], context.id, __ATOMIC_RELAXED);
+}
+
+CUGUARD_DETAIL_COLD_END
+
+CUGUARD_DETAIL_SOURCE_BEGIN
+
+// Sets the token of a file and of its namesakes, unless that has been done in this context.
+[[gnu::always_inline]] inline void set_file_tokens(source_file* file, const context_info& context) noexcept {
+  for (; file && context.id; file = __atomic_load_n(&file->namesake, __ATOMIC_RELAXED)) {
+    if (CUGUARD_DETAIL_RARELY(__atomic_load_n(&file->connected[context.id % 64], __ATOMIC_RELAXED) != context.id))
+      set_file_token(*file, context);
+  }
+}
+
+CUGUARD_DETAIL_SOURCE_END

@@ -1,0 +1,54 @@
+// The memory through which a failing kernel tells the host what happened. Each module maps one for each context, and
+// any module can read all the others. Two GPUs must not share one: their atomics on the host's memory do not exclude
+// each other.
+#pragma once
+
+#include <cuguard/base/source_location.hpp>
+#include <cuguard/detail/failure/fault_record.hpp>
+#include <cuguard/detail/failure/process_state.hpp>
+
+CUGUARD_DETAIL_BEGIN
+namespace detail {
+
+// Libraries find the memory through the launch record. Change the number in `record_name` with any layout below.
+constexpr const char* guard_memory_name = "cuguard-guards" CUGUARD_DETAIL_BACKEND_SUFFIX;
+
+// A place that launches a kernel. It is never reused, so a token stays true however often a graph replays it.
+struct launch_site {
+  unsigned state;      // a `progress`
+  const void* kernel;  // null under CUGUARD_LAUNCH
+  const char* label;   // with a kernel, the name of a view's parameter or null; without, the text of the launch
+  source_location where;
+  bool can_store_views;                // one of the kernel's parameters points to memory whose type could hold a view
+  unsigned long long launches_before;  // how many the record had when this site first launched
+};
+CUGUARD_DETAIL_SHARED_LAYOUT(launch_site, 56);
+
+struct guard_memory {
+  fault_records faults;          // the only part that the device sees
+  unsigned reported;             // `faults.stopped`
+  guard_memory* next;            // in the launch record's list
+  guard_memory* next_in_module;  // in its owner's list
+  context_ref context;
+  int device;
+  guard_token token;           // for an unknown launch; 0 if the memory could not be pinned
+  process_state* state_alias;  // an address of the process's state that this context alone pins
+  // Only the owner's copy of cudart can name its kernels. Null once the owner, and what `sites` point to, is unloaded.
+  void (*name_kernel)(const void* kernel, char* name, std::size_t capacity) noexcept;
+  launch_site sites[launch_site_count];
+};
+CUGUARD_DETAIL_SHARED_LAYOUT(guard_memory, 257464);
+
+}  // namespace detail
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_SOURCE_BEGIN
+
+// The list of this executable's or shared library's guard memories. It only grows.
+inline guard_memory* module_guard_memories = nullptr;
+
+[[gnu::always_inline]] inline guard_memory* first_module_guard_memory() noexcept {
+  return __atomic_load_n(&module_guard_memories, __ATOMIC_ACQUIRE);
+}
+
+CUGUARD_DETAIL_SOURCE_END
