@@ -1,5 +1,6 @@
-// CUDA for a host compiler: the language, the functions of kernels, and the runtime. It knows nothing of guards or
-// reports. Its names take no prefix, so that all the copies of cuguard in a program share one device.
+// The CPU backend: CUDA's keywords, device functions and runtime, for a host compiler. It knows nothing of guards or
+// reports. Its names do not change with the generated prefix, so that all the copies of cuguard in a program share one
+// device.
 #ifndef CUDA_ON_CPU_BEGIN
 
 #if defined(__CUDACC__)
@@ -14,7 +15,7 @@
 
 #include "../include/cuguard/detail/base/settings.h"
 
-// The libraries of a program share the device too, whatever their default visibility.
+// The namespace is exported, so that a program's modules share the device whatever their default visibility.
 #define CUDA_ON_CPU_BEGIN                                        \
   namespace cuda_on_cpu __attribute__((visibility("default"))) { \
     inline namespace CUGUARD_DETAIL_VERSION_NAMESPACE {
@@ -22,7 +23,8 @@
   }                     \
   }
 
-// For all that does not run once for each thread. Every file compiles it again, which is quicker without optimising.
+// Marks a function that does not run once for each thread. Every file compiles those again, which is quicker without
+// optimisation.
 #ifdef __clang__
 #define CUDA_ON_CPU_COLD __attribute__((noinline)) inline
 #else
@@ -42,13 +44,14 @@
 #include "runtime/internal.hpp"
 #include "runtime/queries.hpp"
 
-// Last, since the standard library uses some of these words.
+// This comes last, since the standard library uses some of the names that it defines as macros.
 #include "language/keywords.hpp"
 
-// These are not global themselves, so their symbols cannot meet those of a real runtime.
+// The functions are not declared in the global namespace, so their symbols cannot clash with those of a real runtime.
 using namespace cuda_on_cpu::api;
 
-// Programs overload these for their own types. That would hide them from a call such as ::max(a, b).
+// Programs overload these functions for their own types. Such an overload would hide ours from a qualified call such as
+// ::max(a, b), unless ours are also declared in an inline namespace.
 inline namespace cuda_on_cpu_overloads {
 using cuda_on_cpu::api::__shfl_sync, cuda_on_cpu::api::__shfl_up_sync, cuda_on_cpu::api::__shfl_down_sync,
     cuda_on_cpu::api::__shfl_xor_sync;

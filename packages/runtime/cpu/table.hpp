@@ -1,3 +1,4 @@
+// A sorted table of address ranges, in which the backend looks up memory, handles, kernels and modules.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,7 @@
 
 CUDA_ON_CPU_BEGIN
 
+// A range of addresses. The default size of one byte lets `{address}` stand for a single address or handle.
 struct range {
   bool ends_before(const range& other) const noexcept {
     const auto own = reinterpret_cast<std::uintptr_t>(start), its = reinterpret_cast<std::uintptr_t>(other.start);
@@ -18,12 +20,13 @@ struct range {
   std::size_t bytes = 1;
 };
 
-// Entries that derive from `range` and do not overlap, in order. std::map would double the time that every file takes
-// to compile, and valgrind takes the nodes of tsearch for leaks. It has no destructor, so those of globals can use it.
+// A sorted set of entries that derive from `range` and do not overlap. std::map would double the time that every file
+// takes to compile, and valgrind mistakes the nodes of tsearch for leaks. It has no destructor, so the destructors of
+// globals can still use it.
 template <class Entry>
 class table {
  public:
-  // One that overlaps, or null.
+  // Returns an entry that overlaps `wanted`, or null.
   Entry* find(range wanted) const noexcept {
     const std::size_t at = position_of(wanted);
     return at < size_ && entries_[at]->overlaps(wanted) ? entries_[at] : nullptr;
@@ -42,7 +45,7 @@ class table {
     return *(entries_[at] = new Entry(entry));
   }
 
-  // False for null.
+  // Removes and deletes an entry. Returns false if `entry` is null.
   CUDA_ON_CPU_COLD bool remove(Entry* entry) noexcept {
     if (!entry) return false;
     const std::size_t at = position_of(*entry);
@@ -52,6 +55,7 @@ class table {
   }
 
  private:
+  // The index of the first entry that does not end before `wanted`.
   CUDA_ON_CPU_COLD std::size_t position_of(const range& wanted) const noexcept {
     std::size_t low = 0;
     for (std::size_t high = size_; low < high;) {

@@ -1,5 +1,5 @@
-// CUDA's atomic functions, for the types that CUDA has them for. All are atomic with the host's threads too. They are
-// templates, so that a program's own overloads come first.
+// CUDA's atomic functions, for the types that CUDA has them for. All are atomic with respect to the host's threads too.
+// They are templates, so that a program's own overloads take precedence.
 #pragma once
 
 #include <cstring>
@@ -15,6 +15,7 @@ using if_among = std::enable_if_t<(std::is_same_v<T, Others> || ...), T>;
 template <class T, class... More>
 using atomic_type = if_among<T, int, unsigned, More...>;
 
+// Replaces `*address` with `update(*address)`, and returns the old value.
 template <class T, class Update>
 T update_atomically(T* address, Update update) noexcept {
   T old, updated;
@@ -25,7 +26,7 @@ T update_atomically(T* address, Update update) noexcept {
   return old;
 }
 
-// Integers wrap.
+// Adds two numbers. Integers wrap around on overflow, even signed ones.
 template <class T>
 T wrapping_sum(T a, T b) noexcept {
   if constexpr (std::is_integral_v<T>) {
@@ -67,7 +68,7 @@ CUDA_ON_CPU_ATOMICS(_system)
 #undef CUDA_ON_CPU_ATOMICS
 #undef CUDA_ON_CPU_UPDATE
 
-inline void __nanosleep(unsigned, const place& at = place::here()) noexcept { give_way(at); }
+inline void __nanosleep(unsigned, const place& at = place::here()) noexcept { yield_to_block(at); }
 
 }  // namespace api
 CUDA_ON_CPU_END

@@ -1,8 +1,10 @@
+// __syncthreads and its voting forms.
 #pragma once
 
 #include "../threads/waits.hpp"
 
-// Tells two barriers apart even on one line. A return address would not do, since compilers copy and merge code.
+// Gives an address that is unique to each use of the macro, which tells two barriers apart even on one line. A return
+// address would not do, since compilers copy and merge code.
 #define CUDA_ON_CPU_UNIQUE \
   [] {                     \
     static char unique;    \

@@ -5,6 +5,7 @@
 
 CUDA_ON_CPU_BEGIN
 
+// Reinterprets a value's bytes as another type. If the sizes differ, it truncates them or pads them with zeros.
 template <class To, class From>
 To with_bits_of(From from) noexcept {
   To to{};

@@ -1,4 +1,4 @@
-// The ways in which a kernel stops itself.
+// The ways in which a kernel stops itself: __trap and assert.
 #pragma once
 
 #include <assert.h>
@@ -16,14 +16,15 @@ CUDA_ON_CPU_BEGIN
 namespace api {
 
 [[noreturn]] inline void __trap(const place& at = place::here()) noexcept {
-  own_thread(at);
+  current_thread_number(at);
   stop_grid({cudaErrorLaunchFailure, false, at, "it called __trap"});
 }
 
 }  // namespace api
 CUDA_ON_CPU_END
 
-// <assert.h> may define assert afresh at any time, but always as a call of this function, which it declares again.
+// Redirects assert. <assert.h> may redefine assert at any time, but always as a call of __assert_fail, so that function
+// is renamed instead.
 #define __assert_fail cuda_on_cpu_fail_assertion
 
 extern "C" __attribute__((noreturn)) inline void __assert_fail(const char* condition, const char* file, unsigned line,

@@ -1,6 +1,7 @@
+// Defines CUDA's keywords as macros for a host compiler.
 #pragma once
 
-// It could not be included once __noinline__ is a macro.
+// <stacktrace> cannot be included once __noinline__ is a macro, so it is included first.
 #if __cplusplus > 202002L && __has_include(<stacktrace>)
 #include <stacktrace>
 #endif
@@ -17,14 +18,16 @@
 #define __noinline__  // also an attribute's name, so it cannot stand for that attribute
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-// The compiler would take it that no other thread writes through such a pointer while this one waits at a barrier.
+// __restrict__ is dropped. With it, the compiler would assume that no other thread writes through the pointer while
+// this one waits at a barrier.
 #define __restrict__
 
 #define CUDA_ON_CPU_PASTED(left, right) left##right
 #define CUDA_ON_CPU_PASTE(left, right) CUDA_ON_CPU_PASTED(left, right)
 
-// One block runs at a time, so a static variable is the block's own. The tag lets a launch find it in the symbol table.
-// The constant takes whatever stood before the keyword: `static`, which cannot be said twice, or `extern`, which fails.
+// One block runs at a time, so a static variable serves as the block's shared memory. The ABI tag lets a launch find it
+// in the symbol table. The dummy constant absorbs any word before the keyword: `static`, which cannot be repeated, or
+// `extern`, which then fails with the constant's name as the message.
 #define __shared__                                                                                                    \
   const char CUDA_ON_CPU_PASTE(extern_shared_is_gpu_only__use_dynamic_shared_, __COUNTER__) __attribute__((unused)) = \
       0;                                                                                                              \

@@ -1,4 +1,5 @@
-// The C library has most of CUDA's maths. The fast forms are as accurate here as the others.
+// The maths functions of CUDA that the C library lacks. The fast forms, such as __expf, are as accurate here as the
+// ordinary ones.
 #pragma once
 
 #include <math.h>
@@ -7,7 +8,7 @@
 #include <limits>
 #include <type_traits>
 
-// glibc declares these names, and defines none of them.
+// These are macros because glibc declares the same names, and defines none of them.
 #define __expf expf
 #define __exp10f exp10f
 #define __logf logf
@@ -21,7 +22,7 @@
 
 CUDA_ON_CPU_BEGIN
 
-// As a GPU converts: NaN gives 0, and what is out of range gives the nearest limit.
+// Converts a whole number to an integer as a GPU does: NaN gives 0, and a value out of range gives the nearest limit.
 template <class Integer>
 Integer saturated(double whole) noexcept {
   using limits = std::numeric_limits<Integer>;
@@ -29,7 +30,7 @@ Integer saturated(double whole) noexcept {
   return whole <= limits::min() ? limits::min() : whole != whole ? 0 : static_cast<Integer>(whole);
 }
 
-// Exact at every multiple of a half, which sin(pi * x) is not.
+// Computes sin(pi * x). Unlike that expression, it is exact at every multiple of a half.
 inline double sine_of_half_turns(double x) noexcept {
   const double within = ::remainder(x, 2);
   return ::sin(M_PI * (::fabs(within) > 0.5 ? ::copysign(1, within) - within : within));
@@ -52,7 +53,8 @@ T max(A a, B b) noexcept {
   return static_cast<T>(a) < static_cast<T>(b) ? static_cast<T>(b) : static_cast<T>(a);
 }
 
-// A function for double and two for float. They are templates, which give way to those that a newer C library has.
+// Defines name(double), name(float) and namef(float). They are templates, so that a newer C library's functions of the
+// same names take precedence.
 #define CUDA_ON_CPU_MATHS(name, ...)                                      \
   template <class = void>                                                 \
   double name(double x) noexcept {                                        \
@@ -89,7 +91,8 @@ inline float fdividef(float x, float y) noexcept { return x / y; }
 inline float __saturatef(float x) noexcept { return ::fminf(::fmaxf(x, 0), 1); }
 inline float __fdividef(float x, float y) noexcept { return x / y; }
 
-// The result is stored, so that the compiler cannot fuse the operation with the next.
+// Defines an operation that rounds to nearest. The result is stored in a volatile, so that the compiler cannot fuse the
+// operation with the next.
 #define CUDA_ON_CPU_ROUNDED(name, operation)                  \
   inline float __f##name##_rn(float x, float y) noexcept {    \
     const volatile float result = x operation y;              \

@@ -1,4 +1,5 @@
-// These are global, as CUDA's are, so that operators which a program gives them are found.
+// CUDA's vector types and dim3. They are global, as CUDA's are, so that argument-dependent look-up finds the operators
+// that a program defines for them.
 #pragma once
 
 #define CUDA_ON_CPU_VECTORS(name, T)                                             \

@@ -1,3 +1,4 @@
+// Identifies the chain of calls by which a thread reached a function.
 #pragma once
 
 #include <unwind.h>

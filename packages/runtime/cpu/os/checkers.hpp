@@ -8,25 +8,25 @@
 CUDA_ON_CPU_BEGIN
 namespace os {
 
-// Null without the sanitizer.
+// AddressSanitizer's functions. They are null in a program that is built without it.
 __attribute__((weak)) void announce_switch(void** frames, const void* bottom, std::size_t bytes) noexcept
     __asm__("__sanitizer_start_switch_fiber");
 __attribute__((weak)) void confirm_switch(void* frames, const void** left_bottom, std::size_t* left_bytes) noexcept
     __asm__("__sanitizer_finish_switch_fiber");
-__attribute__((weak)) char* first_forbidden(void* start, std::size_t bytes) noexcept
+__attribute__((weak)) char* first_poisoned_byte(void* start, std::size_t bytes) noexcept
     __asm__("__asan_region_is_poisoned");
 
-inline bool has_address_sanitizer() noexcept { return first_forbidden != nullptr; }
+inline bool has_address_sanitizer() noexcept { return first_poisoned_byte != nullptr; }
 
-// clang counts a variable's red zone into the size of its symbol.
+// Returns a variable's size without its red zone, which clang counts into the size of the symbol.
 inline std::size_t usable_bytes(char* start, std::size_t bytes) noexcept {
-  const char* const end = has_address_sanitizer() ? first_forbidden(start, bytes) : nullptr;
+  const char* const end = has_address_sanitizer() ? first_poisoned_byte(start, bytes) : nullptr;
   return end ? static_cast<std::size_t>(end - start) : bytes;
 }
 
 enum valgrind_request : std::uintptr_t { register_stack = 0x1501, mark_undefined = 0x4d430001 };
 
-// valgrind watches for these rotations, which add up to none.
+// Makes a client request. valgrind recognises this sequence of rotations, which has no effect on a real processor.
 inline void tell_valgrind(valgrind_request request, const void* start, std::uintptr_t operand) noexcept {
   const std::uintptr_t words[6] = {request, reinterpret_cast<std::uintptr_t>(start), operand};
 #ifdef __x86_64__
@@ -43,7 +43,8 @@ inline void tell_valgrind(valgrind_request request, const void* start, std::uint
 #endif
 }
 
-// Sets every bit, which makes a real NaN and an index that no guard lets through. valgrind reports any use of it.
+// Marks memory as uninitialised. It sets every bit, which reads as NaN in a floating-point number, and as an index that
+// no guard lets through. valgrind is told too, and reports a use of the values.
 inline void poison(void* start, std::size_t bytes) noexcept {
   if (bytes == 0) return;
   std::memset(start, 0xff, bytes);

@@ -12,10 +12,11 @@ namespace os {
 
 enum class crash { at_address, at_unknown_address, in_division };
 
-// One may exist at a time. AddressSanitizer keeps the signals if it is there, since it gives the line.
+// Handles SIGSEGV, SIGBUS and SIGFPE during its life. Only one may exist at a time. Under AddressSanitizer it does
+// nothing, since the sanitizer's own report gives the source line.
 class crash_catcher {
  public:
-  // `handle` returns only if the crash is not its business, and the program's own handler then gets it.
+  // `handle` must not return from a crash that it deals with. If it returns, the program's own handler gets the signal.
   explicit crash_catcher(void (*handle)(crash, std::uintptr_t address)) noexcept {
     if (has_address_sanitizer()) return;
     handle_ = handle;
@@ -23,7 +24,7 @@ class crash_catcher {
     has_stack_ = ::sigaltstack(&own, &earlier_stack_) == 0;
     struct ::sigaction action = {};
     action.sa_sigaction = on_signal;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // `handle` leaves by a switch, which unblocks nothing
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // a fiber switch would leave the signal blocked
     for (int i = 0; i < count; ++i) ::sigaction(signals[i], &action, &earlier_[i]);
   }
   crash_catcher(const crash_catcher&) = delete;
@@ -49,7 +50,7 @@ class crash_catcher {
                                                      : crash::at_address;
     if (!was_sent) handle_(what, reinterpret_cast<std::uintptr_t>(about->si_addr));
     restore();
-    if (was_sent) ::raise(number);  // a real crash comes again by itself
+    if (was_sent) ::raise(number);  // a real crash repeats when this handler returns
   }
 
   static inline void (*handle_)(crash, std::uintptr_t);

@@ -1,4 +1,5 @@
-// A stack of its own, for a thread that has to wait. swapcontext would make a system call at every switch.
+// Fibers, which give a CUDA thread a stack of its own to wait on. The switch is written in assembly, because
+// swapcontext would make a system call every time.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,8 @@
 #include "checkers.hpp"
 #include "pages.hpp"
 
-// Pushes the registers that a call must keep, stores the stack pointer in *save, and pops them from `resume`.
+// Pushes the callee-saved registers and stores the stack pointer in *save. It then switches to the stack at `resume`,
+// and pops the registers from there.
 extern "C" __attribute__((visibility("hidden"))) void cuda_on_cpu_switch(void** save, void* resume) noexcept;
 
 asm(R"(
@@ -54,18 +56,21 @@ cuda_on_cpu_switch:
 CUDA_ON_CPU_BEGIN
 namespace os {
 
-// The words that a new stack starts with, and the one among them that the first switch returns to.
+// The frame that a new stack starts with: its size in words, and which word the first switch takes as its return
+// address.
 constexpr struct {
   unsigned words, entry;
 } first_frame{CUDA_ON_CPU_FRAME};
 #undef CUDA_ON_CPU_FRAME
 
-constexpr std::size_t stack_bytes = 256 * 1024;  // and as many again below it, which fault
+constexpr std::size_t stack_bytes = 256 * 1024;  // an inaccessible region of the same size lies below each stack
 
-// One that was never started stands for the stack of the launching thread.
+// A stack, and the point at which it was left. A fiber that was never started stands for the launching thread's own
+// stack.
 class fiber {
  public:
-  // `entry` must call arrive(), and never return. False if there is no memory. The stack is never freed.
+  // Allocates the stack, which is never freed, so that the first switch to it calls `entry`. That function must call
+  // arrive(), and never return. Returns false if there is no memory.
   bool start(void (*entry)(), unsigned number) noexcept {
     char* const all = reserve_pages(2 * stack_bytes);
     if (!all) return false;
@@ -75,7 +80,8 @@ class fiber {
     bytes_ = stack_bytes;
     tell_valgrind(register_stack, bottom, reinterpret_cast<std::uintptr_t>(bottom + stack_bytes - 1));
 
-    // Stacks that all began at the top of a page would share a few lines of the cache.
+    // Each stack starts at an offset that depends on `number`. If all began at the top of a page, they would compete
+    // for a few cache sets.
     void** const frame =
         reinterpret_cast<void**>(bottom + stack_bytes - 256 - number * 5 % 64 * 64) - first_frame.words;
     frame[first_frame.entry] = reinterpret_cast<void*>(entry);
@@ -91,10 +97,12 @@ class fiber {
     arrive();
   }
 
+  // Tells AddressSanitizer that a switch to this fiber is complete.
   void arrive() noexcept {
     if (has_address_sanitizer()) confirm_switch(sanitizer_frames_, &previous_->bottom_, &previous_->bytes_);
   }
 
+  // Whether an address is in the inaccessible region below the stack.
   bool overflows_at(std::uintptr_t address) const noexcept {
     return reinterpret_cast<std::uintptr_t>(bottom_) - address <= stack_bytes;
   }

@@ -1,3 +1,4 @@
+// Reserves, opens and releases pages of the host's memory.
 #pragma once
 
 #include <sys/mman.h>
@@ -9,7 +10,7 @@ namespace os {
 
 constexpr std::size_t largest_page = 65536;
 
-// Addresses that fault until they are opened. Null on failure.
+// Reserves addresses, which fault until open_pages makes them accessible. Returns null on failure.
 inline char* reserve_pages(std::size_t bytes) noexcept {
   void* const start = ::mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start == MAP_FAILED ? nullptr : static_cast<char*>(start);

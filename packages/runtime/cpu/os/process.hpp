@@ -1,3 +1,4 @@
+// A mutex, a fork handler, a clock, and the size of the host's memory.
 #pragma once
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// The symbol table of an executable or a shared library. dladdr sees only what is exported.
+// Reads a module's symbol table from its file. dladdr would see only the exported symbols.
 #pragma once
 
 #include <dlfcn.h>
@@ -16,13 +16,14 @@ namespace os {
 
 inline constexpr char own_program[] = "/proc/self/exe";
 
-// The range is the segment that holds the address.
+// One loaded segment of a module, which is the range, with the module's base address and path.
 struct loaded_file : range {
   std::uintptr_t base;
   const char* path;
   bool is_writable;
 };
 
+// Finds the segment that holds `address`. The path is empty if no module does.
 CUDA_ON_CPU_COLD loaded_file file_of(const void* address) noexcept {
   loaded_file found{{address}, 0, "", false};
   const auto look = [](::dl_phdr_info* file, std::size_t, void* data) {
@@ -40,9 +41,11 @@ CUDA_ON_CPU_COLD loaded_file file_of(const void* address) noexcept {
   return found;
 }
 
-// Before glibc 2.34 this is in libdl, without which nothing can be unloaded either.
+// Before glibc 2.34 dlopen is in libdl. The reference can be weak, because a program without libdl cannot unload
+// anything.
 __attribute__((weak)) void* open_library(const char*, int) noexcept __asm__("dlopen");
 
+// Prevents a module from ever being unloaded.
 inline void keep_loaded(const loaded_file& file) noexcept {
   if (open_library && file.path != own_program) (void)open_library(file.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
@@ -55,7 +58,7 @@ struct symbol {
   bool is_writable_variable;
 };
 
-// It is empty for a file that is stripped or cannot be read. The file stays mapped.
+// A module's ELF symbol table. It is empty if the file is stripped or cannot be read. The file stays mapped.
 class symbol_table {
  public:
   CUDA_ON_CPU_COLD explicit symbol_table(const loaded_file& loaded) noexcept : base_(loaded.base) {

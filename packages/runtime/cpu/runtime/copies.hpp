@@ -1,4 +1,4 @@
-// Copies and fills. They refuse what CUDA refuses: a side that is not on the device, or a range beyond its allocation.
+// Copies and fills. They refuse what CUDA refuses: a device pointer that is not one, or a range beyond its allocation.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,8 @@ struct area {
   std::size_t width, height;
 };
 
+// Whether one side of a copy is valid. In memory that the runtime knows, the area must fit its allocation. Any other
+// address passes only if it is not null and need not be on the device.
 inline bool can_reach(const void* start, std::size_t pitch, area size, bool is_on_device) noexcept {
   const memory_region* const region = device.memory.find({start});
   if (!region) return start && !is_on_device;
@@ -40,8 +42,9 @@ inline cudaError_t copy(call_kind how, cudaStream_t stream, void* to, std::size_
   });
 }
 
-// A __device__ or __constant__ variable is a plain one, which becomes device memory when it is first named as a symbol.
-// Null for a temporary, such as the variable's address, which is no symbol on a GPU either.
+// Registers a __device__ or __constant__ variable as device memory, and returns its address. Such a variable is an
+// ordinary one until it is first passed as a symbol. Returns null for a temporary, such as the variable's address,
+// which is no symbol on a GPU either.
 template <class Symbol>
 char* enter_symbol(Symbol&& symbol) noexcept {
   static_assert(!std::is_same_v<std::decay_t<Symbol>, const void*>,
@@ -56,6 +59,7 @@ char* enter_symbol(Symbol&& symbol) noexcept {
   return start;
 }
 
+// Checks that the range lies inside the symbol, and calls `copy` with the range's address.
 template <class Symbol, class Copy>
 cudaError_t with_symbol(Symbol&& symbol, std::size_t bytes, std::size_t offset, Copy copy) noexcept {
   char* const start = enter_symbol(static_cast<Symbol&&>(symbol));
@@ -64,8 +68,9 @@ cudaError_t with_symbol(Symbol&& symbol, std::size_t bytes, std::size_t offset, 
   return copy(start + offset);
 }
 
-// False for what is no variable of the program, such as a string with its name.
-inline bool can_set(const char* symbol) noexcept { return os::file_of(symbol).is_writable; }
+// Whether a symbol is in a writable segment of a module. A string literal with the variable's name, for example, is
+// not.
+inline bool is_writable_symbol(const char* symbol) noexcept { return os::file_of(symbol).is_writable; }
 
 namespace api {
 
@@ -117,7 +122,8 @@ cudaError_t cudaMemcpyToSymbolAsync(Symbol&& symbol, const void* from, std::size
                                     cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                     cudaStream_t stream = nullptr) noexcept {
   return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset, [=](char* to) {
-    return can_set(to) ? cudaMemcpyAsync(to, from, bytes, kind, stream) : last_error = cudaErrorInvalidSymbol;
+    return is_writable_symbol(to) ? cudaMemcpyAsync(to, from, bytes, kind, stream)
+                                  : last_error = cudaErrorInvalidSymbol;
   });
 }
 
@@ -125,7 +131,7 @@ template <class Symbol>
 cudaError_t cudaMemcpyToSymbol(Symbol&& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
                                cudaMemcpyKind kind = cudaMemcpyHostToDevice) noexcept {
   return with_symbol(static_cast<Symbol&&>(symbol), bytes, offset, [=](char* to) {
-    return can_set(to) ? cudaMemcpy(to, from, bytes, kind) : last_error = cudaErrorInvalidSymbol;
+    return is_writable_symbol(to) ? cudaMemcpy(to, from, bytes, kind) : last_error = cudaErrorInvalidSymbol;
   });
 }
 
@@ -147,7 +153,7 @@ cudaError_t cudaMemcpyFromSymbol(void* to, Symbol&& symbol, std::size_t bytes, s
 template <class Symbol>
 cudaError_t cudaGetSymbolAddress(void** result, Symbol&& symbol) noexcept {
   return with_symbol(static_cast<Symbol&&>(symbol), 0, 0,
-                     [=](char* start) { return runtime_call(asks, [=] { return give(result, start); }); });
+                     [=](char* start) { return runtime_call(asks, [=] { return set_result(result, start); }); });
 }
 
 }  // namespace api

@@ -1,4 +1,5 @@
-// The one device, and what every call of the runtime goes through.
+// The state of the one simulated device, and the locking and error handling that every call of the runtime goes
+// through.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,7 @@
 
 CUDA_ON_CPU_BEGIN
 
-// The limits are an H100's. Its multiprocessors are fewer, so that a grid which is sized by them stays quick.
+// The limits are an H100's. There are fewer multiprocessors, so that a grid which is sized by their number stays quick.
 constexpr uint3 largest_block{1024, 1024, 64};
 constexpr uint3 largest_grid{2147483647, 65535, 65535};
 constexpr std::size_t usual_shared_bytes = 48 * 1024;
@@ -19,19 +20,19 @@ constexpr int multiprocessors = 4;
 
 struct memory_region : range {
   cudaMemoryType type;
-  bool is_owned;  // by the runtime
+  bool is_owned;  // the runtime allocated it, and has to free it
 };
 
 struct event_state : range {
   bool is_timed;
-  long long recorded_at;  // 0 before then
+  long long recorded_at;  // in nanoseconds; 0 until the event is recorded
 };
 
 struct device_state {
   os::mutex turn;
   std::size_t used_bytes = 0;
   std::uintptr_t handles = 1;
-  unsigned long long context_id = 1;  // and that of its default streams; both are counted among the handles
+  unsigned long long context_id = 1;  // also the id of the default streams; it is drawn from `handles`
   table<memory_region> memory;
   table<range> streams;
   table<event_state> events;
@@ -43,15 +44,17 @@ struct device_state {
 inline device_state device;
 inline thread_local cudaError_t last_error = cudaSuccess;
 
-// Work runs at once, but its fault comes to light as on a GPU: at the next wait, and from then on at nearly every call.
+// How a call behaves after a fault. Work runs at once, but its fault comes to light as on a GPU: at the next wait, and
+// from then on at nearly every call.
 enum call_kind {
   describes,  // works in a lost context too
-  asks,
-  queues,  // does nothing after a fault
-  waits,
+  asks,       // works until a wait has reported the fault
+  queues,     // does nothing after a fault
+  waits,      // reports the fault
 };
 
-// Takes the device, and gives true, unless its state or the stream decides the call's status.
+// Locks the device and returns true if the call should run. Otherwise it returns false, with the call's status in
+// `code`.
 CUDA_ON_CPU_COLD bool begin_call(call_kind kind, cudaStream_t stream, cudaError_t& code) noexcept {
   code = is_in_kernel ? cudaErrorNotSupported : device.was_forked ? cudaErrorInitializationError : cudaSuccess;
   if (code != cudaSuccess) return false;
@@ -68,7 +71,7 @@ CUDA_ON_CPU_COLD bool begin_call(call_kind kind, cudaStream_t stream, cudaError_
   return false;
 }
 
-// Gives the status of `body`, which has the device to itself.
+// Runs `body` with the device locked, if begin_call allows it, and returns the status. It leaves the last error alone.
 template <class Body>
 CUDA_ON_CPU_COLD cudaError_t quiet_call(call_kind kind, cudaStream_t stream, Body body) noexcept {
   cudaError_t code;
@@ -78,7 +81,7 @@ CUDA_ON_CPU_COLD cudaError_t quiet_call(call_kind kind, cudaStream_t stream, Bod
   return code;
 }
 
-// The same, and leaves a failure pending.
+// Like quiet_call, but also stores a failure as this thread's last error.
 template <class Body>
 CUDA_ON_CPU_COLD cudaError_t stream_call(call_kind kind, cudaStream_t stream, Body body) noexcept {
   const cudaError_t code = quiet_call(kind, stream, body);
@@ -90,8 +93,9 @@ cudaError_t runtime_call(call_kind kind, Body body) noexcept {
   return stream_call(kind, nullptr, body);
 }
 
+// Stores a call's result through its output parameter, or fails if that is null.
 template <class T, class Value>
-cudaError_t give(T* result, const Value& value) noexcept {
+cudaError_t set_result(T* result, const Value& value) noexcept {
   if (!result) return cudaErrorInvalidValue;
   *result = static_cast<T>(value);
   return cudaSuccess;

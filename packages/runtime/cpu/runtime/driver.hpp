@@ -6,7 +6,8 @@
 #include "../os/pages.hpp"
 #include "memory.hpp"
 
-// The caller's pointer types for some of these are its own.
+// Marks a function that cuguard calls through a pointer with other parameter types, which clang's sanitizer would
+// report.
 #ifdef __clang__
 #define CUDA_ON_CPU_UNTYPED __attribute__((no_sanitize("function"))) inline
 #else
@@ -16,29 +17,29 @@
 CUDA_ON_CPU_BEGIN
 namespace driver {
 
-inline int current_device(int* result) { return give(result, 0); }
+inline int current_device(int* result) { return set_result(result, 0); }
 
 // There is one context, which cudaDeviceReset replaces.
-inline int current_context(void** result) { return give(result, &device); }
+inline int current_context(void** result) { return set_result(result, &device); }
 inline int stream_context(cudaStream_t, void** result) { return current_context(result); }
 inline int push_context(void*) { return cudaSuccess; }
 inline int pop_context(void** result) { return current_context(result); }
 
 inline int context_id(void*, unsigned long long* result) {
-  return quiet_call(asks, nullptr, [=] { return give(result, device.context_id); });
+  return quiet_call(asks, nullptr, [=] { return set_result(result, device.context_id); });
 }
 
-// Work has run by the time that it is queued, so every stream is ordered with every other.
-inline int stream_flags(cudaStream_t, unsigned* result) { return give(result, cudaStreamDefault); }
+// Work runs as it is queued, so every stream is ordered with every other, and counts as blocking.
+inline int stream_flags(cudaStream_t, unsigned* result) { return set_result(result, cudaStreamDefault); }
 
 CUDA_ON_CPU_UNTYPED int is_capturing(cudaStream_t stream, unsigned* result) {
-  return quiet_call(asks, stream, [=] { return give(result, 0); });
+  return quiet_call(asks, stream, [=] { return set_result(result, 0); });
 }
 
-// The default streams are one here, since nothing runs beside anything else.
+// The legacy and per-thread default streams share one id, since nothing runs concurrently here.
 inline int stream_id(cudaStream_t stream, unsigned long long* result) {
   const std::uintptr_t number = reinterpret_cast<std::uintptr_t>(stream) / 16;
-  return quiet_call(describes, nullptr, [=] { return give(result, number ? number : device.context_id); });
+  return quiet_call(describes, nullptr, [=] { return set_result(result, number ? number : device.context_id); });
 }
 
 inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cudaStream_t) {
@@ -51,11 +52,13 @@ inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cu
 
 using flags = unsigned long long;
 
-CUDA_ON_CPU_UNTYPED int granularity(std::size_t* result, const void*, int) { return give(result, os::largest_page); }
+CUDA_ON_CPU_UNTYPED int granularity(std::size_t* result, const void*, int) {
+  return set_result(result, os::largest_page);
+}
 
 CUDA_ON_CPU_UNTYPED int create(flags* handle, std::size_t bytes, const void*, flags) {
   return quiet_call(asks, nullptr, [=] {
-    return bytes > total_bytes() - device.used_bytes ? cudaErrorMemoryAllocation : give(handle, 1);
+    return bytes > total_bytes() - device.used_bytes ? cudaErrorMemoryAllocation : set_result(handle, 1);
   });
 }
 
@@ -79,7 +82,7 @@ inline int map(char* start, std::size_t bytes, std::size_t, flags, flags) {
 
 inline int unmap(char* start, std::size_t bytes) {
   return quiet_call(asks, nullptr, [=] {
-    device.memory.remove(region_from(start));
+    device.memory.remove(region_starting_at(start));
     device.used_bytes -= bytes;
     return cudaSuccess;
   });
@@ -87,10 +90,10 @@ inline int unmap(char* start, std::size_t bytes) {
 
 CUDA_ON_CPU_UNTYPED int allow(char*, std::size_t, const void*, std::size_t) { return cudaSuccess; }
 
-inline int count_devices(int* result) { return give(result, 1); }
-inline int can_reach(int* result, int, int) { return give(result, 0); }
+inline int count_devices(int* result) { return set_result(result, 1); }
+inline int can_reach(int* result, int, int) { return set_result(result, 0); }
 
-// Null for any other.
+// Returns the stand-in for the driver's function of that name, or null if the backend has none.
 inline void* find(const char* name) noexcept {
   void* found = nullptr;
   const auto offer = [&](const char* its_name, auto* function) {

@@ -1,4 +1,4 @@
-// A call of any other function of the runtime fails to compile, and says why.
+// Makes a call of any runtime function that the backend lacks fail to compile, with a message that says why.
 #pragma once
 
 #include "types.hpp"

@@ -1,5 +1,5 @@
-// What cuguard's own headers need of the runtime, and a program cannot call. Nothing is ever captured, and no launch
-// has an attribute.
+// The parts of the runtime that cuguard's own code needs, and that a program cannot call. Nothing is ever captured, and
+// launch attributes are ignored.
 #pragma once
 
 #include "driver.hpp"
@@ -42,13 +42,13 @@ inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const v
 
 inline cudaError_t cudaFuncGetName(const char** symbol, const void* function) noexcept {
   return kernel_call(describes, function, nullptr, [=](const kernel_info& kernel) {
-    return kernel.symbol ? give(symbol, kernel.symbol) : cudaErrorInvalidDeviceFunction;
+    return kernel.symbol ? set_result(symbol, kernel.symbol) : cudaErrorInvalidDeviceFunction;
   });
 }
 
 inline cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned, unsigned,
                                                     void*) noexcept {
-  return give(function, driver::find(name));
+  return set_result(function, driver::find(name));
 }
 
 inline cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode*) noexcept { return cudaSuccess; }

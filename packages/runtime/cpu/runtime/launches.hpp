@@ -1,4 +1,4 @@
-// Kernels as the runtime sees them, and the limits of a launch.
+// Registers kernels, and checks a launch against the device's limits before running it.
 #pragma once
 
 #include <cstddef>
@@ -10,13 +10,14 @@
 
 CUDA_ON_CPU_BEGIN
 
+// Unpacks a launch's array of argument pointers, and calls start_threads with the kernel's real type.
 template <class... Parameters, std::size_t... Index>
 void call_with(const void* kernel, [[maybe_unused]] void** arguments, std::index_sequence<Index...>) {
   start_threads(reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(kernel)),
                 *static_cast<std::remove_reference_t<Parameters>*>(arguments[Index])...);
 }
 
-// Gives a kernel's address, by which the runtime knows it from now on.
+// Registers a kernel and how to call it, and returns its address, by which the runtime knows it from now on.
 template <class... Parameters>
 const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
   static_assert((0 + ... + sizeof(Parameters)) <= most_parameter_bytes,
@@ -32,12 +33,14 @@ const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
   return address;
 }
 
+// A stream_call whose body is given the kernel_info of the kernel at `address`.
 template <class Body>
 cudaError_t kernel_call(call_kind kind, const void* address, cudaStream_t stream, Body body) noexcept {
   return stream_call(kind, stream,
                      [&] { return address ? body(device.kernels.enter(address)) : cudaErrorInvalidDeviceFunction; });
 }
 
+// The most dynamic shared memory that a launch of the kernel may ask for.
 inline std::size_t dynamic_limit(const kernel_info& kernel) noexcept {
   if (kernel.opted_in_bytes >= 0) return static_cast<std::size_t>(kernel.opted_in_bytes);
   return kernel.static_bytes < usual_shared_bytes ? usual_shared_bytes - kernel.static_bytes : 0;
@@ -65,8 +68,8 @@ namespace api {
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* result, Kernel* function) noexcept {
   return kernel_call(asks, reinterpret_cast<const void*>(function), nullptr, [=](const kernel_info& kernel) {
-    return give(result, cudaFuncAttributes{kernel.static_bytes, static_cast<int>(dynamic_limit(kernel)), most_threads,
-                                           0, 0, 0, 0});
+    return set_result(result, cudaFuncAttributes{kernel.static_bytes, static_cast<int>(dynamic_limit(kernel)),
+                                                 most_threads, 0, 0, 0, 0});
   });
 }
 

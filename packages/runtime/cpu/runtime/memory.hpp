@@ -1,4 +1,5 @@
-// Device memory is the heap's, at exactly the size asked for, so that a memory checker sees the first byte too many.
+// Allocates and registers memory. Device memory comes from the heap, at exactly the size asked for, so that a memory
+// checker sees an overrun of even one byte.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,8 @@
 
 CUDA_ON_CPU_BEGIN
 
-// Fresh memory is written to, so the host has to have room for all of it.
+// The size of the device's memory, which is half of the host's. Every allocation is filled at once, so the host must
+// really have room for it.
 inline std::size_t total_bytes() noexcept {
   static const std::size_t bytes = os::physical_memory() / 2;
   return bytes;
@@ -34,8 +36,8 @@ inline cudaMemoryType type_of(const void* address) noexcept {
   return region ? region->type : cudaMemoryTypeUnregistered;
 }
 
-// Null unless a region starts just there.
-inline memory_region* region_from(const void* start) noexcept {
+// Returns the region that starts exactly at `start`, or null.
+inline memory_region* region_starting_at(const void* start) noexcept {
   memory_region* const region = device.memory.find({start});
   return region && region->start == start ? region : nullptr;
 }
@@ -57,7 +59,7 @@ inline cudaError_t allocate(pointer_to_set result, std::size_t bytes, cudaMemory
       return cudaErrorMemoryAllocation;
     os::poison(start, bytes);
     device.used_bytes += bytes;
-    // A program may have freed memory of its own that it had registered.
+    // Drop any stale regions here. A program may have freed memory of its own without unregistering it.
     while (device.memory.remove(device.memory.find({start, bytes}))) {
     }
     device.memory.add({{start, bytes}, type, true});
@@ -67,7 +69,7 @@ inline cudaError_t allocate(pointer_to_set result, std::size_t bytes, cudaMemory
 
 inline cudaError_t release(void* start, bool is_host) noexcept {
   if (!start) return cudaSuccess;
-  memory_region* const region = region_from(start);
+  memory_region* const region = region_starting_at(start);
   if (!region || !region->is_owned || (region->type == cudaMemoryTypeHost) != is_host) return cudaErrorInvalidValue;
   remove_region(region);
   return cudaSuccess;
@@ -128,7 +130,7 @@ inline cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned) no
 
 inline cudaError_t cudaHostUnregister(void* start) noexcept {
   return runtime_call(waits, [=] {
-    memory_region* const region = region_from(start);
+    memory_region* const region = region_starting_at(start);
     if (!region) return cudaErrorHostMemoryNotRegistered;
     if (region->is_owned || region->type != cudaMemoryTypeHost) return cudaErrorInvalidValue;
     remove_region(region);
@@ -146,15 +148,15 @@ inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* result, const
     const cudaMemoryType type = type_of(address);
     void* const same = const_cast<void*>(address);
     const bool is_known = type != cudaMemoryTypeUnregistered;
-    return give(result, cudaPointerAttributes{type, is_known ? 0 : -2, is_known ? same : nullptr,
-                                              type == cudaMemoryTypeDevice ? nullptr : same});
+    return set_result(result, cudaPointerAttributes{type, is_known ? 0 : -2, is_known ? same : nullptr,
+                                                    type == cudaMemoryTypeDevice ? nullptr : same});
   });
 }
 
 inline cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* all_bytes) noexcept {
   return runtime_call(asks, [=] {
-    (void)give(free_bytes, total_bytes() - device.used_bytes);
-    (void)give(all_bytes, total_bytes());
+    (void)set_result(free_bytes, total_bytes() - device.used_bytes);
+    (void)set_result(all_bytes, total_bytes());
     return cudaSuccess;
   });
 }

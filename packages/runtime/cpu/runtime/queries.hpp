@@ -1,11 +1,11 @@
-// Errors, and what the device says of itself.
+// The runtime's calls that read errors, describe the device, and reset it.
 #pragma once
 
 #include "memory.hpp"
 
 CUDA_ON_CPU_BEGIN
 
-// -1 for one that the backend lacks.
+// Returns the value of a device attribute, or -1 if the backend lacks it.
 constexpr long long attribute(cudaDeviceAttr which) noexcept {
   switch (which) {
     case cudaDevAttrMaxThreadsPerBlock:
@@ -50,9 +50,10 @@ constexpr long long attribute(cudaDeviceAttr which) noexcept {
   return -1;
 }
 
+// Answers a query about device `ordinal`, which must be 0. It works in a lost context too.
 template <class T>
 cudaError_t describe(T* result, T value, int ordinal = 0) noexcept {
-  return runtime_call(describes, [&] { return ordinal == 0 ? give(result, value) : cudaErrorInvalidDevice; });
+  return runtime_call(describes, [&] { return ordinal == 0 ? set_result(result, value) : cudaErrorInvalidDevice; });
 }
 
 namespace api {
@@ -103,7 +104,7 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int ordinal) 
   return describe(result, properties, ordinal);
 }
 
-// It does not bring back a lost context.
+// Frees all memory, streams and events, and starts a new context. It does not recover from a fault.
 inline cudaError_t cudaDeviceReset() noexcept {
   return runtime_call(waits, [] {
     while (memory_region* const region = device.memory.any()) remove_region(region);

@@ -1,11 +1,11 @@
-// Work has run by the time that it is queued, so a stream is only a handle, and an event a time.
+// Streams and events. Work runs as it is queued, so a stream is only a handle, and an event only a timestamp.
 #pragma once
 
 #include "device.hpp"
 
 CUDA_ON_CPU_BEGIN
 
-// None is given out twice.
+// Returns a handle that has never been used before.
 template <class Handle>
 Handle new_handle() noexcept {
   return reinterpret_cast<Handle>(++device.handles * 16);
@@ -80,7 +80,7 @@ inline cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, 
       return state && state->is_timed ? state->recorded_at : 0;
     };
     if (time_of(start) == 0 || time_of(end) == 0) return cudaErrorInvalidResourceHandle;
-    return give(milliseconds, static_cast<double>(time_of(end) - time_of(start)) / 1e6);
+    return set_result(milliseconds, static_cast<double>(time_of(end) - time_of(start)) / 1e6);
   });
 }
 

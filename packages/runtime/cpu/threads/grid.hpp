@@ -1,4 +1,4 @@
-// The state of the one grid that is running, and the way out of it.
+// The state of the one grid that is running, and the functions that abandon it after a fault.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,7 @@ constexpr unsigned most_warps = most_threads / warp_size;
 
 using word = unsigned long long;
 
+// A location in the source code.
 struct place {
   static constexpr place here(const char* caller_file = __builtin_FILE(), int caller_line = __builtin_LINE(),
                               const char* caller = __builtin_FUNCTION()) noexcept {
@@ -28,7 +29,7 @@ struct place {
   const char* function;
 };
 
-// Why a kernel stops. The built-in indices say where.
+// Why a kernel stops. blockIdx and threadIdx say in which thread.
 struct fault {
   cudaError_t status;
   bool is_divergence;
@@ -36,39 +37,40 @@ struct fault {
   const char* message;  // each {name} in it stands for the next value
   unsigned count = 0;
   word values[4] = {};
-  unsigned hexadecimal = 0;  // a bit for each value
+  unsigned hexadecimal = 0;  // a bit for each value that is to be printed in hexadecimal
 };
 
 // How this thread's next launch reports a fault. cuguard sets it before each launch.
 struct launcher {
   void (*report)(const fault&) noexcept;
-  std::uintptr_t (*token_for)(std::uintptr_t of_view) noexcept;  // gives the token that a failed guard reports with
+  std::uintptr_t (*token_for)(std::uintptr_t of_view) noexcept;  // returns the token that a failed guard reports with
   std::uintptr_t token;
 };
 
 inline thread_local launcher own_launcher = {};
 inline thread_local bool is_in_kernel = false;
 
+// A thread's threadIdx, and its linear number.
 struct alignas(16) identity {
   uint3 index;
   unsigned number;  // in its block
 };
 
-// All but `turn` is set only once it waits.
+// The scheduler's state for one CUDA thread. Every member but `turn` is set only when the thread waits.
 struct thread {
-  unsigned turn;  // its position in the order
+  unsigned turn;  // its position in the order in which the block's threads run
   os::fiber* fiber;
   const place* at;
   const void* waits_for;  // a barrier, or an operation of its warp
-  unsigned mask;
-  unsigned source;
-  word brought;
+  unsigned mask;          // the lanes that it named in a warp operation
+  unsigned source;        // the lane that it reads in a shuffle
+  word lane_input;        // its input to a warp operation, or its call path in __activemask
   word result;
 };
 
-// Each has a bit for every lane that waits in that way.
+// The waiting lanes of a warp. Each member is a mask of the lanes that wait in that way.
 struct warp_state {
-  unsigned in_operation, in_activemask, at_barrier, giving_way;
+  unsigned in_operation, in_activemask, at_barrier, yielding;
 };
 
 struct kernel_info;
@@ -86,12 +88,12 @@ struct grid_state {
   run_order order;
   word blocks_left = 0;
 
-  // Of the block that is running.
+  // The state of the block that is running.
   unsigned size = 0, started = 0, suspended = 0;
   unsigned first_ready = 0;            // no earlier word of `ready` has a bit set
-  word ready[most_threads / 64] = {};  // by turn
-  identity turns[most_threads] = {};
-  const void* barrier = nullptr;  // the first that a thread came to
+  word ready[most_threads / 64] = {};  // a bit for each turn whose thread can resume
+  identity turns[most_threads] = {};   // the thread that has each turn
+  const void* barrier = nullptr;       // the first barrier that a thread reached since the last release
   unsigned at_barrier = 0, votes = 0, last_votes = 0;
   unsigned poller = 0, polls = 0;  // the last thread whose atomics changed nothing, and how many in a row
   warp_state warps[most_warps] = {};
@@ -104,7 +106,8 @@ struct grid_state {
   os::fiber fibers[most_threads];
 };
 
-// Like `device`, it does not start as all zeros. That puts it below the __shared__ arrays, out of an overrun's way.
+// Like `device`, this has a non-zero initial value, so the linker puts it below the zeroed __shared__ arrays, where an
+// overrun of one cannot reach it.
 inline grid_state grid;
 
 inline void switch_to(os::fiber& next) noexcept {
@@ -113,20 +116,22 @@ inline void switch_to(os::fiber& next) noexcept {
   own.switch_to(next);
 }
 
-// For a fault that has been reported. The device is lost, so the fibers are left as they are.
+// Abandons the grid after a fault that has been reported, and returns to the launching thread. The context is lost, so
+// the fibers are left as they are.
 [[noreturn]] inline void leave_grid(cudaError_t status) noexcept {
   grid.status = status;
   switch_to(grid.host);
   __builtin_unreachable();
 }
 
+// Reports a fault, and abandons the grid.
 [[noreturn]] inline void stop_grid(const fault& found) noexcept {
   own_launcher.report(found);
   leave_grid(found.status);
 }
 
-// The number of the calling thread in its block.
-inline unsigned own_thread(const place& at) noexcept {
+// Returns the calling thread's number in its block. It aborts if device code was called outside a launch.
+inline unsigned current_thread_number(const place& at) noexcept {
   if (is_in_kernel) return grid.current.number;
   std::fprintf(stderr, "cuguard: device code at %s:%d was called by the host, and not through a launch\n", at.file,
                at.line);

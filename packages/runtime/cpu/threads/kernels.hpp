@@ -15,17 +15,18 @@ struct shared_variable {
   const shared_variable* next;
 };
 
-// The range starts at its function.
+// What is known of one kernel. Its range starts at the kernel's function.
 struct kernel_info : range {
   void (*start_threads)(const void* function, void** arguments) = nullptr;
   const char* symbol = nullptr;
-  const shared_variable* shared = nullptr;  // those that it declares itself
+  const shared_variable* shared = nullptr;  // the __shared__ variables that the kernel itself declares
   std::size_t static_bytes = 0;
   int opted_in_bytes = -1;
 };
 
 class kernel_table {
  public:
+  // Returns a kernel's entry. The first call for a kernel finds its symbol and its __shared__ variables.
   CUDA_ON_CPU_COLD kernel_info& enter(const void* function) noexcept {
     if (kernel_info* const known = kernels_.find({function})) return *known;
     kernel_info& kernel = kernels_.add({{function}});
@@ -46,17 +47,19 @@ class kernel_table {
     const shared_variable* shared;
   };
 
-  // Without the ending that an optimiser may have added.
+  // The length of a symbol's name, without a suffix such as ".constprop.0" that an optimiser may have added.
   static std::size_t length_of(const char* name) noexcept { return std::strcspn(name, "."); }
 
-  // The tag of __shared__ ends the name, but for a number that tells namesakes apart, or the end of a namespace.
+  // Whether a mangled name has the ABI tag of __shared__. The tag ends the name, except for a number that tells
+  // variables of one name apart, or the "E" that closes a namespace.
   CUDA_ON_CPU_COLD static bool is_shared(const char* name) noexcept {
     std::size_t length = length_of(name);
     while (length > 0 && std::strchr("0123456789_E", name[length - 1])) --length;
     return length > 10 && std::strncmp(name, "_Z", 2) == 0 && std::strncmp(name + length - 8, "B6shared", 8) == 0;
   }
 
-  // "_ZZ4sortPiE4tile" is local to "_Z4sortPi", and "_ZZ4sortE4tile" to "sort".
+  // Whether a variable is declared in a function, judging by their symbols. "_ZZ4sortPiE4tile" is local to "_Z4sortPi",
+  // and "_ZZ4sortE4tile" to "sort".
   CUDA_ON_CPU_COLD static bool is_local_to(const char* variable, const char* function) noexcept {
     if (std::strncmp(variable, "_ZZ", 3) != 0) return false;
     variable += 3;
@@ -69,7 +72,8 @@ class kernel_table {
     return std::strncmp(variable, function, length) == 0 && variable[length] == 'E';
   }
 
-  // Static kernels of two files can have one name. The limit then counts the smallest of their namesakes.
+  // Adds a __shared__ variable to a kernel. Static kernels in two files can have the same symbol, and so can their
+  // variables. Only the smallest variable of each name then counts towards the limit.
   CUDA_ON_CPU_COLD static void add_shared(kernel_info& kernel, const os::symbol& added) noexcept {
     std::size_t counted = 0;
     for (const shared_variable* each = kernel.shared; each; each = each->next) {
@@ -80,10 +84,12 @@ class kernel_table {
     kernel.shared = new shared_variable{added, kernel.shared};
   }
 
+  // Returns the symbols of the module that contains `function`. The first call for a module reads them, and poisons its
+  // __shared__ variables.
   CUDA_ON_CPU_COLD const file_info& file_with(const void* function) noexcept {
     if (const file_info* const known = files_.find({function})) return *known;
     const os::loaded_file loaded = os::file_of(function);
-    os::keep_loaded(loaded);  // or its addresses could come to mean something else
+    os::keep_loaded(loaded);  // otherwise another module could be loaded at the cached addresses
     file_info& file = files_.add({loaded, os::symbol_table(loaded), nullptr});
     for (std::size_t i = 0; i < file.symbols.size(); ++i) {
       os::symbol each = file.symbols[i];

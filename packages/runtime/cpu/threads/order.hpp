@@ -25,7 +25,7 @@ class run_order {
 
     state_ = 0;
     for (const char* digit = value; *digit; ++digit) state_ = 10 * state_ + static_cast<number>(*digit - '0');
-    // A step with no factor in common with the count meets each block once, and takes no memory.
+    // A step that is coprime with the number of blocks visits each block once, and needs no table.
     block_ = random() % blocks;
     for (step_ = random() % blocks; !are_coprime(step_, blocks);) ++step_;
   }
@@ -36,7 +36,7 @@ class run_order {
     return is_reversed_ ? count - 1 - thread : thread;
   }
 
-  // False, with nothing done, unless there is a seed.
+  // Shuffles the threads if CUGUARD_THREAD_ORDER is a seed. Otherwise it does nothing, and returns false.
   template <class Thread>
   bool shuffle(Thread* threads, unsigned count) noexcept {
     if (!is_seeded_) return false;

@@ -1,4 +1,4 @@
-// Lets waiting threads go on, or says why none of them ever will.
+// Wakes the threads that wait at barriers and in warp operations, or reports why none of them can ever go on.
 #pragma once
 
 #include <cstdio>
@@ -8,7 +8,7 @@
 
 CUDA_ON_CPU_BEGIN
 
-// The numbers of the bits that are set, for a range-for loop.
+// Iterates over the numbers of the bits that are set in a mask, in a range-for loop.
 struct lanes_of {
   lanes_of begin() const noexcept { return *this; }
   lanes_of end() const noexcept { return {0}; }
@@ -19,6 +19,7 @@ struct lanes_of {
   unsigned mask;
 };
 
+// The lanes that take part in one warp operation. `lanes` points to lane 0 of the warp, and `members` is a mask.
 struct lane_group {
   thread* lanes;
   unsigned members;
@@ -38,6 +39,7 @@ inline void shuffle_turns() noexcept {
   for (unsigned turn = 0; turn < grid.size; ++turn) grid.threads[grid.turns[turn].number].turn = turn;
 }
 
+// Completes a barrier, and makes every thread of the block ready.
 inline void release_block() noexcept {
   grid.last_votes = grid.votes;
   grid.at_barrier = grid.votes = grid.first_ready = 0;
@@ -48,7 +50,8 @@ inline void release_block() noexcept {
   shuffle_turns();
 }
 
-// Completes the operation that `own` waits in, if all the `living` lanes of its mask have come to it.
+// Completes the warp operation that `own` waits in, and returns true, if all the `living` lanes of its mask have
+// reached it.
 inline bool release_lanes(unsigned warp, const thread& own, unsigned living) noexcept {
   const lane_group group{grid.threads + warp * warp_size, own.mask & living};
   if (group.members & ~grid.warps[warp].in_operation) return false;
@@ -63,7 +66,8 @@ inline bool release_lanes(unsigned warp, const thread& own, unsigned living) noe
   return true;
 }
 
-// The lanes that have come to one __activemask by one path are as many as could have been there together.
+// Completes every __activemask that a warp's lanes wait in, and returns false if there is none. Each lane gets the mask
+// of the lanes that reached the same call by the same path: the most that could have been there together on a GPU.
 inline bool release_active_lanes(unsigned warp) noexcept {
   thread* const lanes = grid.threads + warp * warp_size;
   const unsigned waiting = grid.warps[warp].in_activemask;
@@ -71,7 +75,8 @@ inline bool release_active_lanes(unsigned warp) noexcept {
     lanes[lane].result = 0;
     for (const unsigned other : lanes_of{waiting})
       lanes[lane].result |=
-          word{lanes[other].waits_for == lanes[lane].waits_for && lanes[other].brought == lanes[lane].brought} << other;
+          word{lanes[other].waits_for == lanes[lane].waits_for && lanes[other].lane_input == lanes[lane].lane_input}
+          << other;
     make_ready(lanes[lane]);
   }
   grid.warps[warp].in_activemask = 0;
@@ -83,7 +88,8 @@ inline bool is_waiting(unsigned number) noexcept {
   return (warp.in_operation | warp.at_barrier) >> number % warp_size & 1;
 }
 
-// Blames a warp's operation if any thread waits in one, since a barrier may only be held up by that.
+// Stops the grid when its threads are deadlocked. It blames a warp operation if any thread waits in one, since that may
+// be all that holds up a barrier.
 [[noreturn]] CUDA_ON_CPU_COLD void report_divergence() noexcept {
   unsigned warp = 0, blamed = 0;
   while (warp < most_warps && grid.warps[warp].in_operation == 0) ++warp;
@@ -124,17 +130,19 @@ inline bool is_waiting(unsigned number) noexcept {
   stop_grid({cudaErrorLaunchFailure, true, *own.at, message, is_warp ? 3u : 2u, {here, needed, own.mask}, 4});
 }
 
-// For when every thread has started and none can run. Those that do not wait have exited, and no warp waits for them.
-inline void end_standstill() noexcept {
+// Runs when every thread has started and none is ready. Threads that are not waiting have exited, so warp operations
+// stop waiting for them. Threads that have yielded or wait in __activemask resume too. If that frees no thread, it
+// reports divergence.
+inline void resolve_stall() noexcept {
   bool has_released = false;
   for (unsigned warp = 0; warp * warp_size < grid.size; ++warp) {
     warp_state& state = grid.warps[warp];
-    const unsigned living = state.in_operation | state.in_activemask | state.at_barrier | state.giving_way;
+    const unsigned living = state.in_operation | state.in_activemask | state.at_barrier | state.yielding;
     for (const unsigned lane : lanes_of{state.in_operation})
       has_released |= release_lanes(warp, grid.threads[warp * warp_size + lane], living);
-    has_released |= release_active_lanes(warp) || state.giving_way != 0;
-    for (const unsigned lane : lanes_of{state.giving_way}) make_ready(grid.threads[warp * warp_size + lane]);
-    state.giving_way = 0;
+    has_released |= release_active_lanes(warp) || state.yielding != 0;
+    for (const unsigned lane : lanes_of{state.yielding}) make_ready(grid.threads[warp * warp_size + lane]);
+    state.yielding = 0;
   }
   if (!has_released) report_divergence();
 }

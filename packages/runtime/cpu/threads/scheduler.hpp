@@ -1,5 +1,6 @@
-// Runs a grid one block at a time, and a block one thread at a time. A thread is a plain call, and gets a stack of its
-// own only when it has to wait. The earliest that can run always does, so it gets as far ahead as a GPU could let it.
+// Runs a grid one block at a time, and a block one thread at a time. A thread is a plain call, and keeps a stack to
+// itself only when it has to wait. The earliest thread that can run always goes next, so it gets as far ahead of the
+// others as a GPU could let it.
 #pragma once
 
 #include <cstdlib>
@@ -11,7 +12,8 @@
 
 CUDA_ON_CPU_BEGIN
 
-// The thread that is to go on. Null if a new one is to start.
+// Picks the earliest suspended thread that is ready, and makes it current. Returns null if a new thread should start
+// instead.
 inline thread* take_ready_thread() noexcept {
   for (;;) {
     for (; grid.first_ready < most_threads / 64; ++grid.first_ready) {
@@ -23,10 +25,11 @@ inline thread* take_ready_thread() noexcept {
       return grid.threads + grid.current.number;
     }
     if (grid.started < grid.size) return nullptr;
-    end_standstill();
+    resolve_stall();
   }
 }
 
+// Moves on to the next block, and poisons its shared memory.
 inline void start_block() noexcept {
   --grid.blocks_left;
   const word block = grid.order.next_block(), row = block / grid.grid_shape.x;
@@ -39,13 +42,15 @@ inline void start_block() noexcept {
     os::poison(each->symbol.start, each->symbol.bytes);
 }
 
-inline void rest_until_needed(os::fiber& next) noexcept {
+// Puts the running fiber on the idle list, and switches to `next`.
+inline void park_fiber(os::fiber& next) noexcept {
   grid.running->next_idle = grid.idle;
   grid.idle = grid.running;
   switch_to(next);
 }
 
-// Starts one thread after another, for as long as none waits. All of a kernel without barriers runs in this loop.
+// Starts one thread after another, for as long as none waits. A kernel without barriers runs each block entirely in
+// this loop.
 template <class... Parameters>
 void start_threads(void (*kernel)(Parameters...), std::remove_reference_t<Parameters>&... arguments) {
   const unsigned size = grid.size;
@@ -57,28 +62,29 @@ void start_threads(void (*kernel)(Parameters...), std::remove_reference_t<Parame
   }
 }
 
-// What every fiber does.
-[[noreturn]] inline void work() noexcept {
+// The entry point of every fiber. It resumes a ready thread, starts new threads or starts the next block, and switches
+// back to the host when the grid is done.
+[[noreturn]] inline void fiber_main() noexcept {
   grid.running->arrive();
   grid.running->first_frame_address = __builtin_frame_address(0);
   for (;;) {
     if (thread* const next = grid.suspended > 0 ? take_ready_thread() : nullptr) {
-      rest_until_needed(*next->fiber);
+      park_fiber(*next->fiber);
     } else if (grid.started < grid.size) {
       grid.kernel->start_threads(grid.kernel->start, grid.arguments);
     } else if (grid.blocks_left > 0) {
       start_block();
     } else {
-      rest_until_needed(grid.host);
+      park_fiber(grid.host);
     }
   }
 }
 
-// Null if there is no memory for its stack.
+// Returns an idle fiber, or starts a new one. Returns null if there is no memory for its stack.
 inline os::fiber* take_idle_fiber() noexcept {
   if (os::fiber* const found = grid.idle) return grid.idle = found->next_idle, found;
   os::fiber& fresh = grid.fibers[grid.fiber_count];
-  return fresh.start(work, grid.fiber_count) ? (++grid.fiber_count, &fresh) : nullptr;
+  return fresh.start(fiber_main, grid.fiber_count) ? (++grid.fiber_count, &fresh) : nullptr;
 }
 
 // Runs other threads, until this one has been made ready and has its turn.
@@ -92,6 +98,7 @@ inline void suspend(thread& own) noexcept {
   switch_to(*fiber);
 }
 
+// Turns a crash in a kernel into a fault. For a crash anywhere else it returns, which passes the signal on.
 CUDA_ON_CPU_COLD void on_crash(os::crash what, std::uintptr_t address) noexcept {
   if (!is_in_kernel || grid.running == &grid.host) return;
   const place nowhere{"", 0, "(unknown)"};
@@ -105,7 +112,7 @@ CUDA_ON_CPU_COLD void on_crash(os::crash what, std::uintptr_t address) noexcept 
   stop_grid({cudaErrorIllegalAddress, false, nowhere, "illegal address {address}", 1, {address}, 1});
 }
 
-// False if the host has no memory to start. A fault is left in `grid.status`.
+// Runs a whole launch. Returns false if the host has no memory to start it. A kernel's fault is left in `grid.status`.
 inline bool run_grid(const kernel_info& kernel, dim3 blocks, dim3 threads, void** arguments,
                      std::size_t shared_bytes) noexcept {
   void* shared = nullptr;  // of just that size, so that a memory checker sees an overrun

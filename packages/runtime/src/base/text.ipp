@@ -1,3 +1,4 @@
+// Implements `text`, the printf-style buffer that reports are built in.
 #pragma once
 
 #include <cstdio>

@@ -1,5 +1,5 @@
-// A process must not exit with 0 after a fault that was only logged, since its own code never had a chance to handle
-// it.
+// Makes the process exit with a failure after a fault that was only logged, since the program's own code never had a
+// chance to handle that fault.
 #pragma once
 
 #include "../os/exit_handlers.ipp"
@@ -7,6 +7,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Whether a skipped access was logged, or a lost context was logged and never delivered to the program as an error.
 inline bool has_unhandled_fault() noexcept {
   const process_state& state = this_process();
   return __atomic_load_n(&state.skip_was_logged, __ATOMIC_RELAXED) ||
@@ -21,8 +22,8 @@ inline bool is_loss_known() noexcept {
          __atomic_load_n(&state.loss_was_delivered, __ATOMIC_RELAXED);
 }
 
-// Runs at exit, or when a library is unloaded. The last active module decides, because until then a check can still
-// deliver the fault. A program that fails by itself keeps its exit code.
+// The exit handler, which also runs when a module is unloaded. Only the last active module changes the exit code,
+// because until then a check can still deliver the fault. A program that is failing anyway keeps its own code.
 inline void decide_exit_code(bool is_failing) noexcept {
   if (has_unhandled_fault() && !is_failing && __atomic_load_n(&this_process().active_modules, __ATOMIC_RELAXED) == 0)
     os::force_failing_exit();

@@ -7,12 +7,13 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Whether a process_state belongs to this process, and was not inherited through a fork.
 inline bool is_own_state(const void* memory) noexcept {
   return __atomic_load_n(&static_cast<const process_state*>(memory)->process, __ATOMIC_ACQUIRE) ==
          cuguard_detail_process_id();
 }
 
-// Finds the state, or makes it. A forked child gets its own.
+// Returns the process's state, which the first module to ask creates. A forked child gets its own.
 inline process_state& this_process() noexcept {
   process_state* state = __atomic_load_n(&known_state, __ATOMIC_ACQUIRE);
   if (is_own_state(state)) return *state;
@@ -32,7 +33,8 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// The same without a system call. In a forked child it may be the parent's, so it is only for reading.
+// Like this_process, but makes no system call once the state has been found. In a forked child it may return the
+// parent's state, so the result is read-only.
 inline const process_state& peek_at_process() noexcept {
   const process_state* const state = __atomic_load_n(&known_state, __ATOMIC_ACQUIRE);
   return state == &state_not_found ? this_process() : *state;

@@ -1,5 +1,5 @@
-// Starts and ends captures. Each step is taken under the list's lock, so that a thread which invalidates a capture
-// always finds it in the list.
+// Starts and ends stream captures. Both steps hold the record's `capture_lock`, so that a thread which invalidates a
+// capture always finds it in the list of open captures.
 #pragma once
 
 #include <exception>
@@ -34,7 +34,8 @@ inline failure* begin_capture(open_capture& capture, graph_state& made, cudaStre
   return check_status(code, "cudaStreamBeginCapture", where);
 }
 
-// The capture stays in the list, so that a report can still find it.
+// Ends the capture in CUDA, and stores its graph in `made`. The capture stays in the list of open captures until
+// unlist_capture, so that a report can still find it.
 inline cudaError_t stop_capture(open_capture& capture, graph_state& made) noexcept {
   launch_record* const record = made.launches.record;
   cudaGraph_t handle = nullptr;
@@ -51,7 +52,8 @@ inline void unlist_capture(open_capture& capture) noexcept {
   if (std::exchange(capture.is_listed, false)) capture_list(*capture.launches->record).remove(capture);
 }
 
-// `pending` is the error that the failure to end the capture has overwritten.
+// Reports that cudaStreamEndCapture failed with `code`. `pending` is the error that was pending before that call
+// overwrote it, and may be what invalidated the capture.
 inline failure* failed_end(const open_capture& capture, cudaError_t code, cudaError_t pending,
                            source_location where) noexcept {
   launch_record* const record = capture.launches->record;

@@ -1,4 +1,4 @@
-// Reports a failure from both ends: to the call that invalidated a capture, and to the thread that was capturing.
+// Reports an invalidated capture to both sides: to the call that invalidated it, and to the thread that was capturing.
 #pragma once
 
 #include <cstdio>
@@ -7,6 +7,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Whether a capture has been invalidated. Another thread's per-thread stream cannot be queried, so an open capture of
+// one counts as valid.
 inline bool is_invalid(const open_capture& capture) noexcept {
   if (!capture.stream) return capture.ended_invalid;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
@@ -27,8 +29,9 @@ inline void describe_capture(report& out, const open_capture& capture) noexcept 
   out.fact("capture_thread", "%d", capture.thread);
 }
 
-// Leaves word of a failed call with each capture that it may have invalidated. CUDA refuses another thread's call with
-// a status that says so, but any failure in the capturing thread can do it.
+// Stores a failed call as the cause in each capture that it may have invalidated. When another thread's call
+// invalidates a capture, its status says so, but in the capturing thread any failure can do it. Returns true if it has
+// also written the call's report, which it does only for a status that is about capture.
 inline bool describe_invalidating_call(report& out, const char* call, launch_record& record) noexcept {
   const bool is_about_capture = is_capture_status(core_status(out.entry));
   const capture_list captures(record);
@@ -39,17 +42,17 @@ inline bool describe_invalidating_call(report& out, const char* call, launch_rec
   bool has_headline = false;
   for (open_capture* capture = captures.first(); capture; capture = capture->next) {
     const bool is_own = capture->thread == thread_id();
-    const bool is_hidden = !is_own && capture->stream == cudaStreamPerThread;
-    if ((!is_own && !is_about_capture) || (!is_hidden && !is_invalid(*capture))) continue;
+    const bool cannot_query = !is_own && capture->stream == cudaStreamPerThread;
+    if ((!is_own && !is_about_capture) || (!cannot_query && !is_invalid(*capture))) continue;
     const bool is_certain =
-        is_about_capture ? is_own || (invalid == 1 && !is_hidden) : out.kind == error_kind::refused_launch;
+        is_about_capture ? is_own || (invalid == 1 && !cannot_query) : out.kind == error_kind::refused_launch;
     invalidating_call& noted = capture->cause;
     if (!noted.thread || (is_certain && !noted.is_certain)) {
       noted = {out.where, thread_id(), is_certain, ""};
       std::snprintf(noted.words, sizeof noted.words, "%.280s returned %.80s (%d)", call, out.entry.name,
                     out.entry.code);
     }
-    if (!is_about_capture || is_hidden) continue;
+    if (!is_about_capture || cannot_query) continue;
     if (!has_headline) {
       out.line("%.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
       out.place("at", out.where);
@@ -63,7 +66,8 @@ inline bool describe_invalidating_call(report& out, const char* call, launch_rec
   return has_headline;
 }
 
-// This thread's invalid capture, or else the only invalid one.
+// Copies this thread's invalid capture into `found`, or else the only invalid capture in the process. Returns false if
+// there is neither.
 inline bool find_invalid_capture(launch_record& record, open_capture& found) noexcept {
   const capture_list captures(record);
   int count = 0;
@@ -76,10 +80,13 @@ inline bool find_invalid_capture(launch_record& record, open_capture& found) noe
   return count == 1;
 }
 
+// Writes the report for a call that found its capture invalid, with the cause if one was stored. Returns false, and
+// writes nothing, if the capture cannot be identified.
 inline bool describe_invalidation(report& out, const char* call, bool pending, launch_record& record) noexcept {
   open_capture capture{};
   if (!find_invalid_capture(record, capture)) return false;
-  // The offender learns of its failure at the same moment, and needs a little time to leave word.
+  // The thread that invalidated the capture sees its own failure at the same moment, and needs a little time to store
+  // the cause.
   for (int tries = os::is_only_thread() ? 0 : 100; tries > 0 && !capture.cause.thread; --tries) {
     os::sleep_for(0.002);
     find_invalid_capture(record, capture);
@@ -122,7 +129,7 @@ inline bool describe_capture_failure(failure_head& asked, const char* call, bool
   const bool was_invalid = code == cudaErrorStreamCaptureInvalidated || (pending && is_capture_status(code));
   const bool is_written = was_invalid ? describe_invalidation(out, call, pending, *record)
                                       : !pending && describe_invalidating_call(out, call, *record);
-  if (is_written) send(out, asked, sink);
+  if (is_written) send_report(out, asked, sink);
   return is_written;
 }
 

@@ -1,4 +1,4 @@
-// Follows the launches that go into the captures that cuguard::capture has open.
+// Keeps the list of open captures, and assigns each captured launch to the graph that cuguard::capture is building.
 #pragma once
 
 #include <cstdio>
@@ -9,14 +9,14 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// The caller holds the lock.
+// Adds a capture to the record's list of open captures. The caller holds `capture_lock`.
 inline void add_capture(launch_record& record, open_capture& capture) noexcept {
   capture.next = record.open_captures;
   record.open_captures = &capture;
   __atomic_add_fetch(&record.open_capture_count, 1, __ATOMIC_RELAXED);
 }
 
-// The list, locked.
+// Gives access to the record's list of open captures, and holds `capture_lock` during its life.
 class capture_list {
  public:
   explicit capture_list(launch_record& record) noexcept : record_(record) { record_.capture_lock.lock(); }
@@ -47,9 +47,10 @@ inline cudaGraphNode_t last_captured_node(cudaStream_t stream) noexcept {
   return at.count > 0 ? at.nodes[0] : nullptr;
 }
 
+// Warns, once for each source line, that a capturing thread launched on a stream outside its capture.
 inline void warn_of_missed_graph(const launch_record& record, const launch_entry& entry,
                                  const open_capture& capture) noexcept {
-  static std::vector<source_location> warned;  // under the list's lock
+  static std::vector<source_location> warned;  // guarded by capture_lock
   for (const source_location& each : warned) {
     if (each.file == entry.where.file && each.line == entry.where.line) return;
   }
@@ -64,7 +65,8 @@ inline void warn_of_missed_graph(const launch_record& record, const launch_entry
   std::fprintf(stderr, "%s\n", out.message());
 }
 
-// CUGUARD_LAUNCH does not know its stream, so it is judged by whether its thread's capture grows.
+// The callback capture_hooks::before_launch. CUGUARD_LAUNCH does not know its stream, so after_launch tells whether
+// such a launch was captured by whether this thread's capture has gained a node.
 inline cudaGraphNode_t before_launch(launch_record& record, launch_slot& slot) noexcept {
   if (slot.entry.stream) return nullptr;
   const capture_list captures(record);
@@ -72,7 +74,7 @@ inline cudaGraphNode_t before_launch(launch_record& record, launch_slot& slot) n
   return own ? last_captured_node(own->stream) : nullptr;
 }
 
-// Gives a captured launch to its graph. False if cuguard did not start that capture.
+// Hands a captured launch's slot to its graph. Returns false if cuguard did not start that capture.
 inline bool add_to_its_graph(launch_record& record, launch_slot& slot) noexcept {
   const capture_position at = position_in_capture(slot.entry.stream);
   const cudaGraphNode_t node = at.count > 0 && slot.entry.kind != launch_kind::scope ? at.nodes[0] : nullptr;
@@ -85,6 +87,7 @@ inline bool add_to_its_graph(launch_record& record, launch_slot& slot) noexcept 
   return false;
 }
 
+// The callback capture_hooks::after_launch.
 inline bool after_launch(launch_record& record, launch_slot& slot, bool is_captured,
                          cudaGraphNode_t node_before) noexcept {
   if (!__atomic_load_n(&record.open_capture_count, __ATOMIC_RELAXED)) return false;
@@ -99,7 +102,8 @@ inline bool after_launch(launch_record& record, launch_slot& slot, bool is_captu
     if (is_launch && module_recorder.trace != trace_mode::off) warn_of_missed_graph(record, entry, *own);
     return false;
   }
-  // If it did not grow, the launch either ran or went to a stream that has joined the capture, so it counts as both.
+  // If the capture gained no node, the launch either ran or went to another stream that has joined the capture. It is
+  // then recorded both ways: as a launch that ran, and as a node of the graph.
   const cudaGraphNode_t node = last_captured_node(own->stream);
   add_copy_of_node(*own->launches, &slot, node != node_before ? node : nullptr);
   const slot_lock lock(slot);

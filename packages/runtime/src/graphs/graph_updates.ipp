@@ -1,3 +1,4 @@
+// Replays and updates an instantiated graph, and explains an update that is refused.
 #pragma once
 
 #include <cuguard/detail/graphs/graph_updates.hpp>
@@ -20,7 +21,7 @@ inline failure* foreign_node(source_location where) noexcept {
   return refuse(out);
 }
 
-inline const char* update_refusal(cudaGraphExecUpdateResult result) noexcept {
+inline const char* update_refusal_reason(cudaGraphExecUpdateResult result) noexcept {
   if (result == cudaGraphExecUpdateErrorTopologyChanged) return "its nodes or their dependencies differ";
   if (result == cudaGraphExecUpdateErrorNodeTypeChanged) return "a node is of another type";
   if (result == cudaGraphExecUpdateErrorParametersChanged)
@@ -40,9 +41,9 @@ inline void describe_failed_update(report& out, const cudaGraphExecUpdateResultI
     return describe_failed_runtime_call(out, "cudaGraphExecUpdate");
   out.kind = error_kind::refused_update;
   out.line("the graph cannot be applied as an update");
-  out.line("%s", update_refusal(outcome.result));
+  out.line("%s", update_refusal_reason(outcome.result));
   out.fact("call", "cudaGraphExecUpdate");
-  out.fact("reason", "%s", update_refusal(outcome.result));
+  out.fact("reason", "%s", update_refusal_reason(outcome.result));
   out.place("at", out.where);
   for (unsigned i = 0; i < newer->launches.count; ++i) {
     const recorded_node& each = newer->launches.nodes[i];
@@ -62,7 +63,8 @@ inline failure* update_graph(cudaGraphExec_t graph, const graph_state* newer, so
   return out.finish();
 }
 
-// An update cannot change these, and would otherwise drop them without a word.
+// Whether a node already has the cooperative flag and the cluster shape that a request asks for. An update cannot
+// change those, and CUDA would drop them silently.
 inline bool keeps_attributes(cudaGraphNode_t node, const launch_request& request) noexcept {
   cudaKernelNodeAttrValue value{};
   if (request.is_cooperative) {
@@ -71,7 +73,7 @@ inline bool keeps_attributes(cudaGraphNode_t node, const launch_request& request
   }
   if (!request.has_cluster) return true;
   clear_pending_error(cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributeClusterDimension, &value));
-  const dim3 wanted = narrow(request.cluster);
+  const dim3 wanted = to_dim3(request.cluster);
   return value.clusterDim.x == wanted.x && value.clusterDim.y == wanted.y && value.clusterDim.z == wanted.z;
 }
 
@@ -98,11 +100,11 @@ inline failure* set_kernel_node(cudaGraphExec_t graph, cudaGraphNode_t node, con
   if (!keeps_attributes(node, request)) return changed_attributes(request.where);
   launch_in_progress launch;
   locate_launch(launch, record_for_new_work(), launch_kind::kernel, nullptr);
-  give_tokens(call, launch);
-  if (request.opts_in) opt_in(call.kernel, request);
+  set_view_tokens(call, launch);
+  if (request.opts_in) opt_in_to_shared_memory(call.kernel, request);
   const cudaKernelNodeParams parameters{const_cast<void*>(call.kernel),
-                                        narrow(request.grid),
-                                        narrow(request.block),
+                                        to_dim3(request.grid),
+                                        to_dim3(request.block),
                                         static_cast<unsigned>(request.shared_bytes.bits),
                                         call.addresses,
                                         nullptr};

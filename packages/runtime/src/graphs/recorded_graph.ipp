@@ -1,3 +1,4 @@
+// Keeps a graph's list of captured launches, which holds their slots in the launch record while the graph lives.
 #pragma once
 
 #include <cstdlib>
@@ -30,7 +31,7 @@ inline void recorded_graph::expose_handle() noexcept {
   }
 }
 
-// False if there is no memory for another node.
+// Makes room in the list for one more node. Returns false if there is no memory.
 inline bool reserve_node(graph_launches& graph) noexcept {
   if (graph.count < graph.capacity) return true;
   const unsigned capacity = 2 * graph.capacity + 16;
@@ -41,8 +42,8 @@ inline bool reserve_node(graph_launches& graph) noexcept {
   return true;
 }
 
-// Adds a node, and takes over its held slot, which may be null. A quarter of the ring is never held, so that new
-// launches find room quickly.
+// Adds a node, and takes over its held slot, which may be null. Graphs may hold at most three quarters of the ring, so
+// that new launches find room quickly. Beyond that, the slot is released and the node is listed without one.
 inline void add_node(graph_launches& graph, launch_slot* slot, cudaGraphNode_t node) noexcept {
   const bool is_listed = reserve_node(graph);
   const bool is_held =
@@ -58,7 +59,7 @@ inline void add_node(graph_launches& graph, launch_slot* slot, cudaGraphNode_t n
   if (!is_held) release_slot(*graph.record, *slot);
 }
 
-// Adds a node with a copy of any other entry.
+// Adds a node with a new slot, which holds a copy of the entry in `original`. That may be null, or in either ring.
 inline void add_copy_of_node(graph_launches& graph, launch_slot* original, cudaGraphNode_t node) noexcept {
   launch_slot* const slot = original ? take_captured_slot(*graph.record) : nullptr;
   if (slot) {

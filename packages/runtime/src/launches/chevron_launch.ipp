@@ -1,3 +1,4 @@
+// The checks and the recording that surround a launch written with chevrons.
 #pragma once
 
 #include <cuguard/launches/chevron_launch.hpp>
@@ -9,6 +10,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Reports a chevron launch that failed. `chevrons` is its source text, and `call` names what returned `code`.
 inline failure* failed_chevrons(cudaError_t code, const char* call, const char* chevrons,
                                 source_location where) noexcept {
   report out(error_kind::refused_launch, look_up(code), where);
@@ -21,8 +23,9 @@ inline failure* failed_chevrons(cudaError_t code, const char* call, const char* 
   return out.finish();
 }
 
-// CUDA keeps only the latest error, so a refusal cannot be told from an earlier failure with the same status. The one
-// status that is common to both, cudaErrorInvalidValue, is cleared for the launch and made pending again after it.
+// Prepares to launch while an error may be pending, and returns that error. CUDA keeps only the latest error, so a
+// refused launch cannot be told from an earlier failure with the same status. The one status that is common to both,
+// cudaErrorInvalidValue, is cleared here, and restore_pending_error makes it pending again.
 inline cudaError_t set_aside_pending_error() noexcept {
   const cudaError_t earlier = cudaPeekAtLastError();
   return earlier == cudaErrorInvalidValue ? cudaGetLastError() : earlier;
@@ -33,8 +36,8 @@ inline void restore_pending_error(cudaError_t earlier) noexcept {
   (void)cudaRuntimeGetVersion(nullptr);  // fails with that status, and does nothing else
 }
 
-// The status of a launch that was made after `earlier` was pending. If the pending error has not changed, it stays. A
-// lost context, or a CUDA that cannot start, has failed this launch too.
+// Returns the status of a launch that was made while `earlier` was pending. If the pending error has not changed, the
+// launch succeeded and the error stays pending, unless the context is lost or CUDA cannot start.
 inline cudaError_t launch_status_after(cudaError_t earlier) noexcept {
   if (earlier == cudaErrorInvalidValue) return cudaGetLastError();
   int device = 0;

@@ -17,7 +17,8 @@ CUGUARD_DETAIL_SOURCE_END
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// The token of the launch that is running. A view's own also names its parameter, but only if that launch was given it.
+// Returns the token that a failed guard reports with. That is the view's own, which also names its parameter, if the
+// view was passed to the running launch. Otherwise it is the running launch's token.
 inline guard_token running_token(guard_token of_view) noexcept {
   const guard_token running = cuda_on_cpu::own_launcher.token;
   if (running == 0 || (of_view ^ running) & address_bits) return running;
@@ -28,7 +29,7 @@ inline guard_token running_token(guard_token of_view) noexcept {
              : running;
 }
 
-// For what the backend itself finds wrong.
+// Records a fault that the backend found and no guard did, such as a crash or a divergent barrier.
 inline void record_fault(const cuda_on_cpu::fault& fault) noexcept {
   unsigned forms = 0;
   for (unsigned i = 0; i < fault.count; ++i) {

@@ -1,5 +1,5 @@
-// A launch that repeats goes straight to the driver. That saves the runtime's look-up, which pays for the launch
-// record.
+// Sends a repeated launch straight to the driver. That skips the runtime's look-up of the kernel, and the time saved
+// pays for the launch record.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,8 @@
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// A stream's id is never reused, even after cudaDeviceReset, so an entry cannot outlive the context of its function.
+// A cached driver handle for a kernel on one stream. A stream's id is never reused, even after cudaDeviceReset, so an
+// entry cannot match once its context has gone.
 struct known_function {
   const void* kernel;
   unsigned long long stream_id;
@@ -19,7 +20,8 @@ struct known_function {
 
 inline thread_local known_function known_functions[256] = {};
 
-// Another library's kernel could be unloaded, and its address given to a new one.
+// Caches the handle of a kernel that has just been launched. Another module's kernel is not cached, since it could be
+// unloaded and its address given to a new one.
 [[gnu::cold]] inline void remember_function(known_function& known, const launch_entry& launched) noexcept {
   if (!os::is_own_code(launched.kernel)) return;
   known = {launched.kernel, launched.stream_id, nullptr};
@@ -29,11 +31,12 @@ inline thread_local known_function known_functions[256] = {};
   clear_pending_error(code);
 }
 
-// Whatever the driver refuses is given to the runtime, so that a failure is the same either way.
+// Launches through the driver if the kernel's handle is cached, and otherwise through the runtime. A launch that the
+// driver refuses is tried again through the runtime, so that it fails in the same way on both paths.
 [[gnu::always_inline]] inline cudaError_t launch_without_options(const void* kernel, const launch_request& request,
                                                                  void** arguments,
                                                                  const launch_in_progress& launch) noexcept {
-  const dim3 grid = narrow(request.grid), block = narrow(request.block);
+  const dim3 grid = to_dim3(request.grid), block = to_dim3(request.block);
   const auto shared = static_cast<unsigned>(request.shared_bytes.bits);
   const unsigned long long stream_id = launch.slot ? launch.stream.id : 0;
   known_function& known =

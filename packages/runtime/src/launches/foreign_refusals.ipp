@@ -1,5 +1,6 @@
-// A library with its own copy of cudart keeps its pending error to itself. The driver's log is then the only sign that
-// one of its launches was refused. The driver calls back during the failing call, so a healthy launch costs nothing.
+// Detects launches that another module makes inside a launch_scope, and that CUDA refuses. A module with its own copy
+// of cudart keeps its pending error to itself, so the driver's log is the only sign of those. The driver calls back
+// during the failing call, so a healthy launch costs nothing.
 #pragma once
 
 #include <cstdio>
@@ -11,11 +12,11 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// That of this thread's innermost scope, or null.
+// Where this thread's innermost launch_scope wants a refusal stored. Null outside any scope.
 inline thread_local foreign_refusal* watched_refusal = nullptr;
 
-// Whether this thread is in a launch or a scope that began inside this scope, in any library. That one reports for
-// itself.
+// Whether this thread is in the middle of a launch or a scope, of any module, that began after the first
+// `launches_before` launches. Such an inner launch reports its own failure.
 inline bool is_in_inner_launch(launch_record& record, unsigned long long launches_before) noexcept {
   for (launch_slot* slot = record.slots; slot != record.slots + launch_capacity; ++slot) {
     if (__atomic_load_n(&slot->queued_at, __ATOMIC_ACQUIRE) != held_slot) continue;
@@ -27,8 +28,8 @@ inline bool is_in_inner_launch(launch_record& record, unsigned long long launche
   return false;
 }
 
-// Gives the status if a message says that a launch failed, and otherwise 0. A kernel with no code for the GPU fails
-// earlier, when the runtime looks it up.
+// Returns the status if a message from the driver's log says that a launch failed, and otherwise 0. A kernel with no
+// code for the GPU fails earlier, when the runtime looks it up, so that counts too.
 inline int launch_status_in(const char* message) noexcept {
   int code = 0;
   char function[32] = "";
@@ -38,6 +39,8 @@ inline int launch_status_in(const char* message) noexcept {
   return is_launch || (lacks_code && std::strcmp(function, "cuLibraryGetKernel") == 0) ? code : 0;
 }
 
+// The callback for the driver's log. It stores the first launch in the scope that was refused to another copy of
+// cudart.
 inline void on_driver_log(void*, int /*level*/, char* characters, std::size_t length) noexcept {
   foreign_refusal* const refusal = watched_refusal;
   if (!refusal || refusal->code != 0) return;
@@ -68,7 +71,7 @@ inline void stop_watching_log(bool) noexcept {
   if (__atomic_load_n(&attached_record, __ATOMIC_ACQUIRE)) remove_log_callback(log_callback);  // unless this is a fork
 }
 
-// False if the driver has no log.
+// Registers on_driver_log until this module exits or is unloaded. Returns false if the driver has no log.
 inline bool start_watching_log() noexcept {
   const internal_calls internal;
   int (*add_callback)(decltype(&on_driver_log), void*, void**);
@@ -83,7 +86,7 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// Has `refusal` filled in until stop_watching is called.
+// Starts to store this thread's refused launch in `refusal`, until stop_watching is called.
 inline void watch_for_refusals(foreign_refusal& refusal, const launch_record& record) noexcept {
   [[maybe_unused]] static const bool has_log = start_watching_log();
   refusal.launches_before = __atomic_load_n(&record.launches.count, __ATOMIC_RELAXED);
@@ -92,7 +95,7 @@ inline void watch_for_refusals(foreign_refusal& refusal, const launch_record& re
   watched_refusal = &refusal;
 }
 
-// An outer scope may be finished before an inner one.
+// Unlinks `refusal` from this thread's chain. It need not be the innermost, since an outer scope may be finished first.
 inline void stop_watching(const foreign_refusal& refusal) noexcept {
   foreign_refusal** link = &watched_refusal;
   while (*link && *link != &refusal) link = &(*link)->outer;

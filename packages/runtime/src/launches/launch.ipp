@@ -1,4 +1,4 @@
-// The path of cuguard::launch and of the generated launchers.
+// Validates, records and queues a launch, for cuguard::launch and the generated launchers.
 #pragma once
 
 #include <cstring>
@@ -9,7 +9,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// "ops" for "src/ops.cu". Gives its length, and moves `path` to its start.
+// Moves `path` to the start of its stem, such as "ops" in "src/ops.cu", and returns the stem's length.
 inline std::size_t find_stem(const char*& path) noexcept {
   if (const char* const slash = std::strrchr(path, '/')) path = slash + 1;
   const char* const dot = std::strrchr(path, '.');
@@ -33,12 +33,13 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
+// Whether the request is for over() with a count of 0, which launches nothing.
 [[gnu::always_inline]] inline bool is_empty(const launch_request& request) noexcept {
   return request.has_count && request.count.bits == 0;
 }
 
-// Refuses what CUDA could not notice: a number that does not fit in 32 bits, or a block with more than one row, which
-// would repeat the work of over(). CUDA judges the rest.
+// Checks that no error is pending, and refuses the mistakes that CUDA could not notice, such as a number that does not
+// fit in 32 bits, or a block with more than one row, which would repeat the work of over(). CUDA checks the rest.
 [[gnu::always_inline]] inline launch_outcome validate_launch(const launch_call& call) noexcept {
   if (call.too_large) return {launch_outcome::malformed, cudaErrorInvalidValue};
   const cudaError_t pending = cudaGetLastError();
@@ -56,8 +57,9 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return {launch_outcome::done, cudaSuccess};
 }
 
-// Each named view gets a launch site of its own, so that a guard's report can say which one it was.
-[[gnu::always_inline]] inline void give_tokens(const launch_call& call, const launch_in_progress& launch) noexcept {
+// Sets the token of each view among the arguments. Each named view gets a launch site of its own, so that a guard's
+// report can say which one it was.
+[[gnu::always_inline]] inline void set_view_tokens(const launch_call& call, const launch_in_progress& launch) noexcept {
   for (const view_argument* view = call.views; view != call.views + call.view_count; ++view) {
     const guard_token token =
         launch_token(launch.context, call.kernel, view->name, call.request.where, call.can_store_views);
@@ -71,8 +73,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   const launch_request& request = call.request;
   launch_description described(launch_kind::kernel, request.stream, request.where, call.name);
   described.kernel = call.kernel;
-  described.grid = narrow(request.grid);
-  described.block = narrow(request.block);
+  described.grid = to_dim3(request.grid);
+  described.block = to_dim3(request.block);
   described.arguments = call.arguments;
   described.argument_count = call.argument_count;
   described.has_visible_pointers = call.has_visible_pointers;
@@ -87,7 +89,7 @@ inline failure* run_launch(const launch_call& call, source_file* file) noexcept 
 
   launch_in_progress launch;
   locate_launch(launch, record_for_new_work(), launch_kind::kernel, request.stream);
-  give_tokens(call, launch);
+  set_view_tokens(call, launch);
   prepare_backend(launch.context, call.kernel, request.where);
   start_launch(launch, description_of(call), file ? file : request.file);
   const cudaError_t code = CUGUARD_DETAIL_RARELY(request.has_options)

@@ -7,7 +7,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Compares a request with the device and the kernel. Each test adds its lines and its remedy if the numbers prove it.
+// Compares a request with the limits of the device and the kernel. Each private test that finds a limit broken adds its
+// lines to the report, may set `remedy`, and returns true.
 class limit_finder {
  public:
   limit_finder(report& into, const void* kernel, const launch_request& request) noexcept
@@ -20,7 +21,7 @@ class limit_finder {
     }
   }
 
-  // Describes the first broken limit. False if there is none.
+  // Describes the first broken limit. Returns false if there is none.
   bool describe() noexcept {
     return shape() || outside("shared_bytes", request_.shared_bytes, 0, 0, "") ||
            (is_known_ && (kernel_threads() || shared_memory() || clusters() || cooperative_grid()));
@@ -29,15 +30,15 @@ class limit_finder {
   text remedy;
 
  private:
-  // 0 if it cannot be queried.
+  // Returns an attribute of the device, or 0 if it cannot be queried.
   int limit(int attribute) const noexcept {
     int value = 0;
     (void)cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(attribute), device_);
     return value;
   }
 
-  // Whether `value` is outside `least` to `most`, where a `most` of 0 is no limit. `key` is for the facts, if
-  // `quantity` is not one word.
+  // Reports `value`, and returns true, if it is not between `least` and `most`. A `most` of 0 means no upper limit, and
+  // `whose` names what sets that limit. `key` replaces `quantity` in the facts, where that is not one word.
   bool outside(const char* quantity, integer value, unsigned least, int most, const char* whose,
                const char* key = nullptr) noexcept {
     const bool too_small = value.negative() || value.bits < least;
@@ -107,7 +108,7 @@ class limit_finder {
   }
 
   bool shared_memory() noexcept {
-    // Only the CPU backend gets this far with too much: nvcc would not have built the kernel.
+    // Only the CPU backend can have too much static shared memory here: nvcc would not have built such a kernel.
     if (!CUGUARD_DETAIL_HAS_GPU && outside("static shared memory", attributes_.sharedSizeBytes, 0,
                                            limit(cudaDevAttrMaxSharedMemoryPerBlock), "device", "static_bytes")) {
       remedy.add("Use cuguard::dynamic_shared, with cuguard::shared_opt_in().");

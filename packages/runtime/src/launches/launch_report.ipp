@@ -1,4 +1,4 @@
-// Puts a launch that did not happen into words.
+// Writes the report for a launch that failed.
 #pragma once
 
 #include <cuguard/detail/launches/launch_call.hpp>
@@ -11,12 +11,15 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// How far a launch got. `malformed` means that cuguard rejected it, and `refused` that CUDA did. `failed_when_traced`
+// means that it was queued, and the wait that CUGUARD_TRACE=sync adds then failed.
 struct launch_outcome {
   enum { done, error_was_pending, malformed, refused, failed_when_traced } how;
   cudaError_t code;
 };
 
-// Only a status that CUDA returned is pending. Any other that is stays for the next check.
+// Looks up an outcome's status. Only a launch that CUDA refused has left its status pending, so only that is cleared.
+// Any other pending error stays for the next check.
 inline status_entry status_of(launch_outcome outcome) noexcept {
   return outcome.how == outcome.refused ? consume_status(outcome.code) : look_up(outcome.code);
 }
@@ -43,7 +46,7 @@ inline void describe_too_large_argument(report& out, const launch_call& call, co
   describe_refusal(out);
 }
 
-// Ends a refusal's report.
+// Adds the last lines of a refusal's report: the status and its source, the driver's logged reason, and the remedy.
 inline void describe_status(report& out, const char* source, const text& logged, const char* remedy) noexcept {
   out.line("status    %s (%d), from %s", out.entry.name, out.entry.code, source);
   if (!logged.empty()) out.line("driver    %s", logged.c_str());
@@ -51,7 +54,8 @@ inline void describe_status(report& out, const char* source, const text& logged,
   if (*remedy) out.line("%s", remedy);
 }
 
-// `function` is what CUDA was asked to do, and `action` is that in a word.
+// Writes the whole report for a failed launch or node update. `function` is the CUDA function that was called, and
+// `action` is the report's word for it.
 inline void describe_failed_launch(report& out, const launch_call& call, launch_outcome outcome,
                                    const char* function = "cudaLaunchKernel", const char* action = "launch") noexcept {
   text logged, name, subject, phrase;
@@ -80,7 +84,7 @@ inline void describe_failed_launch(report& out, const launch_call& call, launch_
                   explained || !limits.remedy.empty() ? limits.remedy.c_str() : out.entry.advice);
 }
 
-// For a launch whose configuration cuguard could not see. It has its headline.
+// Completes the report for a refused launch whose configuration cuguard could not see. The caller writes the headline.
 inline void describe_opaque_refusal(report& out) noexcept {
   text logged, remedy;
   add_logged_reason(out.entry.code, logged);

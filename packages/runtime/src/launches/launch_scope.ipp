@@ -1,3 +1,4 @@
+// Starts and ends a launch_scope, and reports what failed inside it.
 #pragma once
 
 #include <cuguard/detail/launches/scope_state.hpp>
@@ -10,6 +11,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Returns the report as a failure. A destructor that runs during unwinding cannot throw, so there the report is logged
+// instead, and the result is null.
 inline failure* finish_or_log(const report& out, bool in_destructor) noexcept {
   if (!in_destructor || std::uncaught_exceptions() == 0) return out.finish();
   out.log();
@@ -26,6 +29,7 @@ inline failure* failed_scope(const scope_state& scope, cudaError_t code, const c
   return finish_or_log(out, in_destructor);
 }
 
+// Reports a launch that another module made inside the scope, and that the driver's log shows was refused.
 inline failure* failed_in_library(const scope_state& scope, bool in_destructor) noexcept {
   report out(error_kind::refused_launch, look_up(static_cast<cudaError_t>(scope.foreign.code)), scope.where);
   if (!describe_outside_cause(out, "a launch inside this launch_scope", false)) {
@@ -56,7 +60,7 @@ inline failure* end_scope(scope_state& scope, bool in_destructor) noexcept {
   if (CUGUARD_DETAIL_RARELY(code != cudaSuccess))
     return failed_scope(scope, code, "the check at the end of this launch_scope", in_destructor);
   if (CUGUARD_DETAIL_RARELY(fault != cudaSuccess)) {
-    // A check inside may have met the fault already, and be the reason that the scope ends.
+    // A check inside the scope may have thrown this fault already, and be the reason that the scope ends.
     const bool is_known = std::uncaught_exceptions() > 0 && __atomic_load_n(&loss_was_reported, __ATOMIC_RELAXED);
     return is_known ? nullptr : failed_scope(scope, fault, traced_wait, in_destructor);
   }

@@ -32,7 +32,7 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// Installs `handler`, and stores the action that it replaces in `earlier`, unless that is null.
+// Installs `handler` for SIGABRT, and stores the action that it replaces in `earlier`, unless that is null.
 inline void catch_aborts(void (*handler)(int), signal_action* earlier) noexcept {
   const signal_action action{handler, {}, 0, nullptr};
   set_signal_action(abort_signal, &action, earlier);
@@ -47,8 +47,8 @@ inline void restore_aborts(const signal_action& earlier) noexcept {
   set_signal_action(abort_signal, &earlier, nullptr);
 }
 
-// For a handler: runs `action`, and then passes the signal to the earlier handler. The program may have aborted with a
-// lock held that `action` needs, so an alarm ends the process if that takes too long.
+// Call this from a SIGABRT handler. It runs `action`, and then passes the signal to the earlier handler. The program
+// may have aborted while holding a lock that `action` needs, so an alarm ends the process after 10 seconds.
 inline void finish_abort(void (*action)() noexcept, const signal_action& earlier) noexcept {
   const unsigned earlier_alarm = set_alarm(10);
   action();

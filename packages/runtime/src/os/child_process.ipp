@@ -1,3 +1,4 @@
+// Runs this program again as a child process, which shares an in-memory file with its parent.
 #pragma once
 
 #include <fcntl.h>
@@ -21,7 +22,7 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// Holds the parent's process id and the descriptor of the shared file.
+// The environment variable that gives a child its parent's process id and the descriptor of the shared file.
 constexpr const char* parent_variable = "CUGUARD_DETAIL_PARENT";
 
 inline std::FILE* open_shared_file() noexcept {
@@ -44,7 +45,7 @@ inline std::FILE* join_parent() noexcept {
 
 inline child_ending run_child(std::FILE* shared, double seconds) noexcept {
   const int descriptor = ::fileno(shared);
-  // The copy has another number, since only then does every C library let it survive the exec.
+  // The child gets the file under a different number. Only then does every C library clear its close-on-exec flag.
   const int inherited = descriptor < 3 ? 3 : descriptor + 1;
   text setting;
   setting.add("%s=%d:%d", parent_variable, ::getpid(), inherited);

@@ -1,3 +1,4 @@
+// A monotonic clock, and short sleeps.
 #pragma once
 
 #include <time.h>

@@ -1,3 +1,4 @@
+// Asks the C++ ABI whether this thread is handling an exception.
 #pragma once
 
 #include <cxxabi.h>

@@ -24,11 +24,12 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// Differs from the process's own id after a fork. It is 0 in code that runs before this header's initialiser.
+// The id of the process that loaded this module, which differs from the current id after a fork. It is 0 in code that
+// runs before this file's initialiser.
 inline const int loading_process = cuguard_detail_process_id();
 
-// Runs `Action` at exit, or when this shared library is unloaded. It is told whether the process is known to be exiting
-// with a code other than 0. One that is added while the process exits still runs.
+// Runs `Action` at exit, or when this module is unloaded. Its argument says whether the process is known to be exiting
+// with a code other than 0. An action that is added while the process exits still runs.
 template <void (*Action)(bool is_failing) noexcept>
 inline void run_at_exit() noexcept {
   // ThreadSanitizer wraps exit handlers, and does not pass the status on.
@@ -41,8 +42,9 @@ inline void run_at_quick_exit() noexcept {
   (void)add_quick_exit_handler([](void*, int status) { Action((status & 255) != 0); }, &own_module);
 }
 
-// Makes the exit code 1. The handler is exit itself, so it outlives this library. When glibc's exit is called from a
-// handler, it runs the remaining handlers, flushes the streams, and ends with the new status.
+// Makes the exit code 1, by registering exit itself as an exit handler, which stays valid after this module is
+// unloaded. When glibc's exit is called from a handler, it runs the remaining handlers, flushes the streams, and ends
+// with the new status.
 inline void force_failing_exit() noexcept { (void)add_exit_handler(exit_with, reinterpret_cast<void*>(1), nullptr); }
 
 }  // namespace os

@@ -1,4 +1,4 @@
-// Finds and reads the executable or shared library that an address belongs to.
+// Finds the module that an address belongs to, and reads that module's ELF file.
 #pragma once
 
 #include <cxxabi.h>
@@ -14,7 +14,7 @@ namespace detail {
 
 namespace os {
 
-// The linker gives each executable or shared library its own.
+// The start of this module and the end of its code. The linker defines both in each module.
 extern const char module_start[] __asm__("__ehdr_start") __attribute__((weak, visibility("hidden")));
 extern const char code_end[] __asm__("_etext") __attribute__((weak, visibility("hidden")));
 
@@ -29,7 +29,7 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// Whether a function is in this executable or shared library. False if that cannot be told.
+// Whether a function is in this module. Returns false if the linker did not define the module's bounds.
 inline bool is_own_code(const void* function) noexcept {
   const auto start = reinterpret_cast<std::uintptr_t>(module_start), at = reinterpret_cast<std::uintptr_t>(function);
   return start != 0 && at > start && at < reinterpret_cast<std::uintptr_t>(code_end);
@@ -42,7 +42,7 @@ inline void demangle(const char* symbol, text& readable) noexcept {
   std::free(result);
 }
 
-// Adds nothing if the address is not in a file.
+// Appends the path of the file that is mapped at `address`. Appends nothing if there is none.
 inline void add_file_of(const void* address, text& path) noexcept {
   std::FILE* const maps = std::fopen("/proc/self/maps", "re");
   if (!maps) return;
@@ -60,7 +60,8 @@ inline void add_file_of(const void* address, text& path) noexcept {
   std::fclose(maps);
 }
 
-// For a callback from the driver: adds the file of the code that called the driver. Adds nothing if that is not known.
+// Call this from a callback of the driver. It appends the path of the module that called the driver, if the stack shows
+// one.
 inline void add_caller_of_driver(text& path) noexcept {
   void* addresses[32];
   bool has_seen_driver = false;
@@ -73,7 +74,7 @@ inline void add_caller_of_driver(text& path) noexcept {
   }
 }
 
-// A little-endian number of up to 7 bytes, or 0 past the end of the file.
+// Reads a little-endian number of up to 7 bytes. Returns 0 past the end of the file.
 inline long number_at(std::FILE* file, long offset, int bytes) noexcept {
   long number = 0;
   if (std::fseek(file, offset, SEEK_SET) != 0) return 0;
@@ -81,7 +82,8 @@ inline long number_at(std::FILE* file, long offset, int bytes) noexcept {
   return number;
 }
 
-// Where a section of a 64-bit ELF file starts and ends. False if it has no section of that index.
+// Finds the offsets at which a section of a 64-bit ELF file starts and ends. The range is empty unless the section
+// holds code or data that is loaded with the module. Returns false if there is no section of that index.
 inline bool find_section(std::FILE* file, long index, long& start, long& end) noexcept {
   if (index >= number_at(file, 60, 2)) return false;
   const long header = number_at(file, 40, 7) + index * number_at(file, 58, 2);

@@ -27,12 +27,14 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// Maps zeroed memory for the life of the process, under a name that find_named_memory can search for. Null on failure.
+// Maps zeroed memory for the life of the process, under a name that find_named_memory can search for. Returns null on
+// failure.
 inline void* map_named_memory(const char* name, std::size_t bytes) noexcept {
   constexpr int read_and_write = 3, shared = 1, private_and_anonymous = 0x22, file_size = 1, close_on_exec = 1;
   void* const failed = reinterpret_cast<void*>(-1L);
   void* memory = failed;
-  // This counts as a file, so `ulimit -f` could end the process. Under such a limit the memory goes without its name.
+  // Named memory counts as a file, so exceeding `ulimit -f` would end the process. Under such a limit the memory is
+  // mapped without a name.
   unsigned long limit[2];
   if (get_limit(file_size, &limit) == 0 && limit[0] < bytes) {
     memory = map_memory(nullptr, bytes, read_and_write, private_and_anonymous, -1, 0);
@@ -44,12 +46,12 @@ inline void* map_named_memory(const char* name, std::size_t bytes) noexcept {
   return memory == failed ? nullptr : memory;
 }
 
-// The first memory of that name, mapped by any part of this process, that `wanted` accepts. Null if there is none.
+// Returns the first mapping of that name, made by any module, that `wanted` accepts, or null if there is none.
 inline void* find_named_memory(const char* name, bool (*wanted)(const void*)) noexcept {
   std::FILE* maps = std::fopen("/proc/self/maps", "re");
   if (!maps) return nullptr;
   void* found = nullptr;
-  char* line = nullptr;  // not for fgets, whose fortified form warns in unoptimised code
+  char* line = nullptr;  // getline is used because the fortified fgets warns in unoptimised code
   std::size_t capacity = 0;
   char path[64];
   while (!found && ::getline(&line, &capacity, maps) > 0) {

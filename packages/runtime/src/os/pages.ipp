@@ -10,15 +10,16 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// A second address for the first page of named memory. It is `memory` itself if the system cannot give one.
-inline void* map_again(void* memory) noexcept {
+// Maps the first page of some named memory at a second address. Returns `memory` itself if the system cannot do that.
+inline void* map_second_address(void* memory) noexcept {
   void* const alias = ::mremap(memory, 0, 4096, MREMAP_MAYMOVE);
   return alias == MAP_FAILED ? memory : alias;
 }
 
 constexpr std::size_t fence_bytes = 65536;  // a whole number of pages on every processor
 
-// `bytes` is a multiple of `fence_bytes`. Null on failure.
+// Maps memory with `fence_bytes` of inaccessible addresses on each side. `bytes` must be a multiple of `fence_bytes`.
+// Returns null on failure.
 inline char* map_between_fences(std::size_t bytes) noexcept {
   void* const all = ::mmap(nullptr, bytes + 2 * fence_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (all == MAP_FAILED) return nullptr;

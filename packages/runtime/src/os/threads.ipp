@@ -15,7 +15,7 @@ namespace detail {
 
 namespace os {
 
-// What the driver's log calls this thread.
+// The number that identifies this thread in the driver's log.
 [[gnu::always_inline]] inline unsigned long thread_handle() noexcept { return ::pthread_self(); }
 
 [[gnu::always_inline]] inline void yield() noexcept { ::sched_yield(); }
@@ -48,7 +48,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 
 inline thread_local int known_thread_id = 0;
 
-// The number that top and gdb show.
+// The operating system's id for this thread, as top and gdb show it.
 [[gnu::always_inline]] inline int thread_id() noexcept {
   if (CUGUARD_DETAIL_RARELY(known_thread_id == 0)) known_thread_id = static_cast<int>(CUGUARD_DETAIL_THREAD_ID());
   return known_thread_id;
@@ -60,28 +60,28 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 namespace os {
 
-// A forked child shares named memory with its parent, and has to be told to leave it alone.
+// Runs `action` in the child after each fork. A child shares named memory with its parent, and has to stop using it.
 inline void run_in_forked_children(void (*action)()) noexcept { (void)::pthread_atfork(nullptr, nullptr, action); }
 
-// `thread` is the number that top and gdb show.
+// Whether a thread of this process still exists. `thread` is a value of thread_id.
 inline bool is_thread_alive(int thread) noexcept {
   return cuguard_detail_system_call(__NR_tgkill, cuguard_detail_process_id(), thread, 0) == 0;
 }
 
-// Whether every other thread of this process is the driver's own.
+// Whether every other thread of this process belongs to the driver, judging by the threads' names.
 inline bool is_only_thread() noexcept {
   ::glob_t found;
   if (::glob("/proc/self/task/*/comm", GLOB_NOSORT, nullptr, &found) != 0) return false;
-  int users = 0;
-  for (std::size_t i = 0; i < found.gl_pathc && users < 2; ++i) {
+  int program_threads = 0;
+  for (std::size_t i = 0; i < found.gl_pathc && program_threads < 2; ++i) {
     char name[16] = "";
     std::FILE* const file = std::fopen(found.gl_pathv[i], "re");
     const bool was_read = file && std::fscanf(file, "%15s", name) == 1;
     if (file) std::fclose(file);
-    users += !was_read || (std::strcmp(name, "cuda-EvtHandlr") != 0 && std::strncmp(name, "cuda0", 5) != 0);
+    program_threads += !was_read || (std::strcmp(name, "cuda-EvtHandlr") != 0 && std::strncmp(name, "cuda0", 5) != 0);
   }
   ::globfree(&found);
-  return users == 1;
+  return program_threads == 1;
 }
 
 }  // namespace os

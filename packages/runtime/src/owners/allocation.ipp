@@ -1,3 +1,4 @@
+// Allocates and frees the memory of device buffers and pinned buffers, with or without a fence.
 #pragma once
 
 #include <cuguard/detail/owners/allocation.hpp>
@@ -22,6 +23,7 @@ struct allocator {
   cudaError_t (*allocate)(allocation&, fence_mode);
 };
 
+// Allocates `count` elements. If memory has run out and some releases were deferred, it runs those and tries once more.
 inline failure* allocate_with(const allocator& kind, allocation& memory, integer count, std::size_t element_bytes,
                               source_location where) noexcept {
   if (count.negative() || count.bits > static_cast<std::size_t>(-1) / 2 / element_bytes)
@@ -49,24 +51,26 @@ inline failure* allocate_with(const allocator& kind, allocation& memory, integer
   return out.finish();
 }
 
-inline cudaError_t try_on_device(allocation& memory, fence_mode fence) noexcept {
+inline cudaError_t try_allocate_on_device(allocation& memory, fence_mode fence) noexcept {
   return fence != cuguard_detail_fence_off ? allocate_fenced_on_device(memory, fence)
                                            : cudaMalloc(&memory.data, memory.bytes);
 }
 
-inline cudaError_t try_pinned(allocation& memory, fence_mode fence) noexcept {
+inline cudaError_t try_allocate_pinned(allocation& memory, fence_mode fence) noexcept {
   const bool is_fenced = fence != cuguard_detail_fence_off && can_fence_on_host();
   return is_fenced ? allocate_fenced_on_host(memory, fence) : cudaMallocHost(&memory.data, memory.bytes);
 }
 
 inline failure* allocate_on_device(allocation& memory, integer count, std::size_t element_bytes,
                                    source_location where) noexcept {
-  return allocate_with({false, "cudaMalloc", "cuMemCreate", try_on_device}, memory, count, element_bytes, where);
+  return allocate_with({false, "cudaMalloc", "cuMemCreate", try_allocate_on_device}, memory, count, element_bytes,
+                       where);
 }
 
 inline failure* allocate_pinned(allocation& memory, integer count, std::size_t element_bytes,
                                 source_location where) noexcept {
-  return allocate_with({true, "cudaMallocHost", "cudaHostRegister", try_pinned}, memory, count, element_bytes, where);
+  return allocate_with({true, "cudaMallocHost", "cudaHostRegister", try_allocate_pinned}, memory, count, element_bytes,
+                       where);
 }
 
 inline cudaError_t free_on_device(const allocation& memory) noexcept {

@@ -1,5 +1,6 @@
-// A buffer's copies. The waiting ones run on the default stream, and CUDA does not order every other stream with that.
-// So each first waits for any recorded work on such a stream that may use its memory.
+// Copies to and from buffers. A waiting copy, one that returns only when it is complete, runs on the default stream,
+// and CUDA does not order every other stream with that. So it first waits for any recorded work on such a stream that
+// may use its memory.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +21,7 @@ inline failure* size_mismatch(std::size_t to, std::size_t from, source_location 
   return refuse(out);
 }
 
-// The whole allocation that one side of a copy is in. A kernel that is given any part of it may write the rest.
+// The whole allocation that contains one side of a copy. A kernel that is given any part of it may write the rest.
 struct allocation_range {
   explicit allocation_range(const void* inside) noexcept {
     const int range_start_and_size[] = {11, 12};
@@ -33,6 +34,7 @@ struct allocation_range {
   std::size_t bytes = 0;  // 0 for memory that CUDA does not know
 };
 
+// Whether any recorded argument of a launch points into either range.
 inline bool points_into(const launch_entry& entry, const allocation_range (&ranges)[2]) noexcept {
   for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
     const auto address = reinterpret_cast<std::uintptr_t>(entry.arguments[i].pointee);
@@ -41,7 +43,8 @@ inline bool points_into(const launch_entry& entry, const allocation_range (&rang
   return false;
 }
 
-// Waits for everything in a context. Its streams cannot be waited for one by one, since they may have been destroyed.
+// Waits for all the work in a context, and records that wait. Its streams cannot be waited for one by one, since they
+// may have been destroyed.
 inline cudaError_t drain_context(launch_record& record, context_ref context) noexcept {
   const unsigned long long started = advance_clock(record);
   if (status_of_context(module_driver, context) == cudaErrorContextIsDestroyed)
@@ -63,7 +66,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
                       where);
 }
 
-// Enters a copy that has just been queued.
+// Adds a copy that has just been queued to the launch record, so that a later waiting copy can wait for it.
 inline void record_queued_copy(copy_sides sides, cudaStream_t stream) noexcept {
   launch_record* const record = stream == cudaStreamLegacy ? nullptr : joined_record();
   work_target to;
@@ -85,16 +88,18 @@ inline void record_queued_copy(copy_sides sides, cudaStream_t stream) noexcept {
   release_slot(*record, *slot);
 }
 
-// Whether no later copy needs to look at an entry. A copy on the legacy stream has waited for the blocking streams.
-[[gnu::always_inline]] inline bool no_copy_needs(const launch_record& record, const launch_entry& entry,
-                                                 unsigned long long queued_at) noexcept {
+// Whether all later waiting copies can ignore an entry. They can if its work has finished, or if it is on a blocking
+// stream and a copy on the legacy stream has run since, because such a copy waits for the blocking streams.
+[[gnu::always_inline]] inline bool can_copies_ignore(const launch_record& record, const launch_entry& entry,
+                                                     unsigned long long queued_at) noexcept {
   const unsigned long long& copied = record.contexts[entry.context.id % context_capacity].copied;
   return state_of(record, entry, queued_at) == launch_state::finished ||
          (entry.is_blocking &&
           covers(__atomic_load_n(&copied, __ATOMIC_RELAXED), context_time(entry.context.id, queued_at)));
 }
 
-// `own` is the buffer's context, and `copy` is where the copy will run, on `stream`.
+// Waits for the recorded work that may use a copy's memory, and that CUDA does not order before the copy. `own` is the
+// buffer's context, and `copy` describes `stream`, on which the copy will run.
 inline cudaError_t wait_for_other_streams(launch_record& record, copy_sides sides, context_ref own,
                                           const work_target& copy, cudaStream_t stream) noexcept {
   const allocation_range ranges[] = {allocation_range(sides.to), allocation_range(sides.from)};
@@ -108,7 +113,7 @@ inline cudaError_t wait_for_other_streams(launch_record& record, copy_sides side
         const slot_lock lock(slot);
         const launch_entry& entry = slot.entry;
         const unsigned long long queued_at = __atomic_load_n(&slot.queued_at, __ATOMIC_ACQUIRE);
-        if (queued_at != held_slot && no_copy_needs(record, entry, queued_at)) {
+        if (queued_at != held_slot && can_copies_ignore(record, entry, queued_at)) {
           __atomic_fetch_and(&record.flagged_for_copies[word], ~(bits & (0 - bits)), __ATOMIC_RELAXED);
           continue;
         }
@@ -122,7 +127,7 @@ inline cudaError_t wait_for_other_streams(launch_record& record, copy_sides side
       if (busy.id) code = drain_context(record, busy);
     }
   }
-  // Nothing is known of the memory that an overwritten launch uses.
+  // A launch whose entry was overwritten may use any memory, so its context is drained unless a wait has covered it.
   const context_ref contexts[] = {own, copy.context};
   for (const context_ref& context : contexts) {
     const context_history& history = record.contexts[context.id % context_capacity];

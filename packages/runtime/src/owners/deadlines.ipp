@@ -7,8 +7,9 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Enters work in the process's list of what is overdue. A `stream` gets an event of ours; otherwise `event` is the
-// user's, whose owner in turn puts off destroying it.
+// Adds work that has missed its deadline to the process's `overdue_work`. If `stream` is given, an event of cuguard's
+// is recorded on it to show when the work ends. Otherwise `event` is the user's, and its owner defers destroying it
+// while it is overdue.
 inline void record_overdue_work(cudaStream_t stream, cudaEvent_t event, context_ref context) noexcept {
   launch_record* const record = joined_record();
   work_target to;
@@ -63,8 +64,8 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// CUDA has no wait with a limit, so this asks again and again: at first without a pause, and later every millisecond.
-// Gives the last status, which is cudaErrorNotReady if the time ran out.
+// Calls `query` until the work ends or the time runs out, since CUDA has no wait with a limit. It spins at first, and
+// later sleeps for up to a millisecond at a time. Returns the last status, which is cudaErrorNotReady after a timeout.
 template <class Handle>
 inline cudaError_t poll_within(double seconds, cudaError_t (*query)(Handle), Handle handle) noexcept {
   const double start = os::seconds_now();

@@ -12,6 +12,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Looks up the driver's functions for virtual memory. Returns false if any is missing.
 inline bool find_paging(cuguard_detail_paging& driver) noexcept {
 #define CUGUARD_DETAIL_FIND(name, symbol, ...) \
   if (!find_in_driver(#symbol, &driver.name)) return false;
@@ -20,23 +21,24 @@ inline bool find_paging(cuguard_detail_paging& driver) noexcept {
   return true;
 }
 
-// Both kinds start as cudaMalloc does, by making the context or failing with its fault.
-inline cudaError_t start_fenced(allocation& memory) noexcept {
+// Begins a fenced allocation as cudaMalloc would: it creates the context, or fails if that is lost. It also sets
+// `memory.device`.
+inline cudaError_t begin_fenced_allocation(allocation& memory) noexcept {
   const cudaError_t code = cudaFree(nullptr);
   return code == cudaSuccess ? cudaGetDevice(&memory.device) : code;
 }
 
-// To free memory is to wait for the kernels that may be using it.
-inline cudaError_t wait_for_users(const allocation& memory) noexcept {
+// Waits for the kernels that may still be using the memory, as cudaFree would.
+inline cudaError_t wait_before_free(const allocation& memory) noexcept {
   const context_switch inside(memory.context);
   return drain_device();
 }
 
-// `memory.bytes` is given. The addresses on both sides stay reserved, so that nothing else can be mapped there.
-// The driver's statuses have the runtime's numbers.
+// Allocates `memory.bytes` bytes, and fills in their addresses. A page on each side stays reserved, so that nothing
+// else can be mapped there. The driver numbers its statuses as the runtime does, so they are simply cast.
 inline cudaError_t allocate_fenced_on_device(allocation& memory, fence_mode mode) noexcept {
   cuguard_detail_paging driver;
-  if (const cudaError_t code = start_fenced(memory)) return code;
+  if (const cudaError_t code = begin_fenced_allocation(memory)) return code;
   if (!find_paging(driver)) return cudaErrorNotSupported;
   const cuguard_detail_page_kind kind{1, 0, {1, memory.device}, nullptr, 0, 0, {}};
   if (const int code = driver.page_size(&memory.page, &kind, 0)) return static_cast<cudaError_t>(code);
@@ -54,15 +56,16 @@ inline cudaError_t allocate_fenced_on_device(allocation& memory, fence_mode mode
 
 inline cudaError_t free_fenced_on_device(const allocation& memory) noexcept {
   cuguard_detail_paging driver;
-  if (const cudaError_t code = wait_for_users(memory)) return code;
+  if (const cudaError_t code = wait_before_free(memory)) return code;
   if (!find_paging(driver)) return cudaErrorNotSupported;
   int code = driver.unmap(memory.first_page, memory.mapped);
   if (code == 0) code = driver.unreserve(memory.first_page - memory.page, memory.mapped + 2 * memory.page);
   return static_cast<cudaError_t>(code);
 }
 
-// A pinned buffer has one address for the host and for kernels. Some systems, such as WSL2, give kernels another
-// address for memory that was registered afterwards, as fenced memory is. Those get no fence.
+// Whether pinned buffers can be fenced. A pinned buffer needs one address for the host and for kernels. Fenced memory
+// is registered after it is mapped, and some systems, such as WSL2, give kernels a different address for such memory.
+// Those systems get a warning and no fence.
 inline bool can_fence_on_host() noexcept {
   const internal_calls internal;
   int devices = 0, has_one_address = 1;
@@ -77,7 +80,7 @@ inline bool can_fence_on_host() noexcept {
 }
 
 inline cudaError_t allocate_fenced_on_host(allocation& memory, fence_mode mode) noexcept {
-  cudaError_t code = start_fenced(memory);
+  cudaError_t code = begin_fenced_allocation(memory);
   if (code != cudaSuccess) return code;
   memory.page = os::fence_bytes;
   memory.mapped = cuguard_detail_round_up(memory.bytes, memory.page);
@@ -91,7 +94,7 @@ inline cudaError_t allocate_fenced_on_host(allocation& memory, fence_mode mode) 
 }
 
 inline cudaError_t free_fenced_on_host(const allocation& memory) noexcept {
-  cudaError_t code = wait_for_users(memory);
+  cudaError_t code = wait_before_free(memory);
   if (code == cudaSuccess) code = cudaHostUnregister(memory.first_page);
   if (code == cudaSuccess) os::unmap_with_fences(memory.first_page, memory.mapped);
   return code;

@@ -15,13 +15,14 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Whether a destructor has already logged the lost context. Every release fails after that, and once is enough.
-inline bool loss_was_logged = false;
+// Whether a destructor has already logged the lost context. Every later release fails too, and is not logged.
+inline bool release_has_logged_loss = false;
 
-// Logs a failed release. `describe` puts the failure into words, unless it only follows from a known fault.
+// Logs a failed release. `describe` writes the full report, unless the failure only follows from a lost context that is
+// already known, which gets one line.
 template <class Describe>
 void log_release(report& out, const char* call, Describe describe) noexcept {
-  if (out.entry.fatal && __atomic_exchange_n(&loss_was_logged, true, __ATOMIC_RELAXED)) return;
+  if (out.entry.fatal && __atomic_exchange_n(&release_has_logged_loss, true, __ATOMIC_RELAXED)) return;
   if (out.entry.fatal && (__atomic_load_n(&loss_was_reported, __ATOMIC_RELAXED) || is_loss_known())) {
     out.line("clean-up after a fatal error: %s returned %s (%d) for the object made at %s:%d (logged once)", call,
              out.entry.name, out.entry.code, out.where.file, out.where.line);
@@ -31,7 +32,7 @@ void log_release(report& out, const char* call, Describe describe) noexcept {
   out.log();
 }
 
-// Whether CUDA has shut down before a global's destructor ran, and has taken everything with it.
+// Whether a release failed because CUDA had shut down before a global's destructor ran. CUDA has then freed everything.
 inline bool has_cuda_unloaded(const status_entry& status) noexcept {
   return core_status(status) == cudaErrorCudartUnloading;
 }
@@ -57,7 +58,7 @@ inline void log_failed_release(const status_entry& status, explain_function expl
 
 inline bool has_overdue_work() noexcept { return overdue_context().id != 0; }
 
-// A release that has been deferred. It is from malloc, and a copy of the handle follows it.
+// The header of a deferred release. It starts a block from malloc, in which a copy of the handle follows it.
 struct alignas(std::max_align_t) deferred_release {
   deferred_release* next;
   context_ref context;  // of the work that held it up
@@ -65,10 +66,10 @@ struct alignas(std::max_align_t) deferred_release {
   source_location created;
 };
 
-// Each module keeps a list of its own, oldest first.
+// This module's deferred releases, oldest first.
 inline deferred_release* deferred_releases = nullptr;
 
-// Runs them all, even if that has to wait. False if there was none.
+// Runs all of this module's deferred releases, even if they have to wait. Returns false if there were none.
 inline bool run_deferred_releases() noexcept {
   overdue_work* const work = __atomic_load_n(&this_process().overdue, __ATOMIC_ACQUIRE);
   if (!work) return false;
@@ -86,7 +87,8 @@ inline bool run_deferred_releases() noexcept {
   return has_any;
 }
 
-// False if nothing is overdue any more. Releases keep their order, so the earlier ones have then been run.
+// Defers a release while work is overdue. Returns false if nothing is overdue any more, or there is no memory, and the
+// caller must release at once. The earlier deferred releases have then been run, to keep their order.
 inline bool defer_release(release_function release, const void* handle, std::size_t bytes,
                           source_location created) noexcept {
   const context_ref busy = overdue_context();
@@ -111,7 +113,8 @@ inline void release_when_idle(release_function release, const void* handle, std:
   if (!has_missed_a_deadline || !defer_release(release, handle, bytes, created)) release(handle, created);
 }
 
-// For places at which a wait for the device is no surprise: allocations, and waits that have no deadline.
+// Runs the deferred releases if no work is overdue. It is called where a wait for the device is no surprise: in
+// allocations, and in waits that have no deadline.
 inline void run_deferred_releases_if_idle() noexcept {
   if (__atomic_load_n(&deferred_releases, __ATOMIC_RELAXED) && !overdue_context().id) run_deferred_releases();
 }

@@ -1,3 +1,4 @@
+// Waits for streams, events and contexts, and tells the launch record which work is then known to have finished.
 #pragma once
 
 #include <cuguard/detail/owners/waits.hpp>
@@ -22,18 +23,19 @@ inline cudaError_t record_wait_result(checkpoint since, cudaError_t code) noexce
   return code;
 }
 
-// The stream whose skipped accesses a wait reports, or 0 for those of any.
+// The id of the stream whose skipped accesses a wait reports, or 0 if it reports those of every stream.
 inline unsigned long long stream_for_skips(checkpoint since) noexcept {
   return since.covers_others ? 0 : since.stream_id;
 }
 
-// Ends a wait that began after `since` was taken.
+// Records and checks the result of a wait that began after the checkpoint `since` was taken.
 [[nodiscard]] inline failure* end_wait(checkpoint since, cudaError_t code, const char* call,
                                        source_location where) noexcept {
   return check_wait(record_wait_result(since, code), call, where, stream_for_skips(since));
 }
 
-// The same for a wait with no time limit, which is also a good moment for deferred releases.
+// Like end_wait, for a wait with no time limit. After a success it also runs the deferred releases, unless work is
+// overdue.
 [[nodiscard]] inline failure* end_unlimited_wait(checkpoint since, cudaError_t code, const char* call,
                                                  source_location where) noexcept {
   failure* const found = end_wait(since, code, call, where);

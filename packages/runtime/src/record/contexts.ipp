@@ -11,13 +11,14 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Maps a new guard_memory, and adds it to this module's list and to the record's. Returns null on failure.
 inline guard_memory* map_guard_memory(launch_record& record) noexcept {
   auto* const memory = static_cast<guard_memory*>(os::map_named_memory(guard_memory_name, sizeof(guard_memory)));
   if (!memory) return nullptr;
   memory->name_kernel = copy_kernel_name;
   // Pinning ends with the context that did it, so each context pins the process's state at an address of its own.
   memory->state_alias =
-      CUGUARD_DETAIL_HAS_GPU ? static_cast<process_state*>(os::map_again(&this_process())) : &this_process();
+      CUGUARD_DETAIL_HAS_GPU ? static_cast<process_state*>(os::map_second_address(&this_process())) : &this_process();
   memory->next_in_module = module_guard_memories;
   __atomic_store_n(&module_guard_memories, memory, __ATOMIC_RELEASE);
   memory->next = __atomic_load_n(&record.guards, __ATOMIC_RELAXED);
@@ -27,8 +28,8 @@ inline guard_memory* map_guard_memory(launch_record& record) noexcept {
   return memory;
 }
 
-// Lets the current context's kernels write to the guard memory, and gives their token. 0 on failure: guards then still
-// stop their kernels, and the failed assertion says why.
+// Lets the current context's kernels write to the guard memory, and returns their token. Returns 0 on failure: guards
+// then still stop their kernels, and the failed assertion says why.
 inline guard_token pin_guard_memory(guard_memory& memory) noexcept {
   const guard_token token = pin(&memory.faults, sizeof memory.faults);
   const std::uintptr_t signal = pin(&memory.state_alias->skips.parts.is_raised, sizeof(unsigned));
@@ -38,7 +39,7 @@ inline guard_token pin_guard_memory(guard_memory& memory) noexcept {
 
 inline os::mutex context_lock = {};
 
-// Sets the context up, if this executable or shared library has not used it before.
+// Returns what this module knows of a context. On the module's first use of the context, it sets up the guard memory.
 inline context_info context_with_handle(launch_record& record, void* handle) noexcept {
   context_info context = no_context;
   if (!handle || module_driver.context_id(handle, &context.id) != 0) return no_context;
@@ -49,7 +50,7 @@ inline context_info context_with_handle(launch_record& record, void* handle) noe
   if (memory && memory->context.id == context.id) {
     context = {memory->context, memory->device, memory->token, memory};
   } else {
-    if (memory) record_context_wait(record, memory->context.id, time_mask);  // it has ended, and left its handle
+    if (memory) record_context_wait(record, memory->context.id, time_mask);  // the handle's last context is gone
     const context_switch inside(context);
     module_driver.current_device(&context.device);
     context.guards = memory ? memory : map_guard_memory(record);
@@ -71,7 +72,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 
 inline thread_local context_info last_context = no_context;
 
-// Its id is 0 if this thread has no context, or that is lost.
+// Returns this thread's current context. Its id is 0 if the thread has none, the context is lost, or `record` is null.
 inline const context_info& current_context(launch_record* record) noexcept {
   unsigned long long id = 0;
   if (CUGUARD_DETAIL_RARELY(!record || module_driver.context_id(nullptr, &id) != 0)) return no_context;
@@ -81,7 +82,8 @@ inline const context_info& current_context(launch_record* record) noexcept {
   return last_context;
 }
 
-// A stream's id is never reused, in any context, so what is known under it stays true.
+// This thread's cache of the context and flags of each stream. A stream's id is never reused, in any context, so an
+// entry cannot go stale.
 alignas(64) inline thread_local work_target known_streams[32];
 
 [[gnu::cold]] inline void look_up_stream(launch_record& record, cudaStream_t stream, work_target& found) noexcept {
@@ -93,8 +95,9 @@ alignas(64) inline thread_local work_target known_streams[32];
   if (found.context.id) known_streams[found.stream.id % 32] = found;
 }
 
-// `stream` is null if it is not known. The current context stands in for that, and for one that is being captured,
-// which some questions would invalidate. False if the driver could not say.
+// Finds the stream id and the context that work on `stream` goes to. `stream` is null if it is not known. The current
+// context is assumed for an unknown stream, and for one that is being captured, because some queries would invalidate
+// the capture. Returns false if the driver could not say.
 [[gnu::always_inline]] inline bool find_target(launch_record& record, cudaStream_t stream,
                                                work_target& found) noexcept {
   if (stream && CUGUARD_DETAIL_RARELY(!query_stream(stream, found.stream))) return false;

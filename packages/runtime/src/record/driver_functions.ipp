@@ -1,4 +1,5 @@
-// The driver's functions that the launch record uses. They cost a third of the runtime's, and leave no error pending.
+// The driver's functions that the launch record uses. A call costs a third of the runtime's equivalent, and leaves no
+// error pending.
 #pragma once
 
 #include <cstddef>
@@ -24,13 +25,13 @@ struct driver_functions {
 
   // The rest may be null.
   int (*write_word)(cudaStream_t, std::uintptr_t, unsigned, unsigned);
-  // Null once this library starts to unload, since the runtime then drops its kernels.
+  // Null once this module starts to unload, since the runtime then drops its kernels.
   int (*launch)(cudaFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cudaStream_t,
                 void**, void**);
   int (*describe_pointer)(unsigned count, const int* attributes, void** values, std::uintptr_t);
   int (*record_context_event)(void*, cudaEvent_t);
 
-  bool has_events;  // and so all of these
+  bool has_events;  // whether all the functions below were found
   int (*create_event)(cudaEvent_t*, unsigned);
   int (*record_event)(cudaEvent_t, cudaStream_t);
   int (*query_event)(cudaEvent_t);
@@ -45,7 +46,7 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// False if there is no driver, or it lacks a function that is needed.
+// Fills in `driver`. Returns false if there is no driver, or it lacks a required function.
 inline bool find_driver_functions(driver_functions& driver) noexcept {
   const internal_calls internal;
   if (!find_in_driver("cuCtxGetDevice", &driver.current_device) ||
@@ -70,10 +71,10 @@ inline bool find_driver_functions(driver_functions& driver) noexcept {
   return true;
 }
 
-// Filled in when this executable or shared library joins the record.
+// Filled in when this module joins the record.
 inline driver_functions module_driver = {};
 
-// Makes a context the current one during its life, unless the context is not known.
+// Makes a context current during this object's life. It does nothing if the context is not known.
 class context_switch {
  public:
   explicit context_switch(context_ref context) noexcept
@@ -89,7 +90,7 @@ class context_switch {
   bool is_pushed_;
 };
 
-// Success for a usable context, the fault of one that is lost, or cudaErrorContextIsDestroyed. It never waits.
+// Returns success for a usable context, the fault for a lost one, or cudaErrorContextIsDestroyed. It never waits.
 inline int status_of_context(const driver_functions& driver, context_ref context) noexcept {
   unsigned long long id = 0;
   const int code = driver.context_id(context.handle, &id);

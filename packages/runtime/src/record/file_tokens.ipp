@@ -1,4 +1,5 @@
-// Sets the variable through which the views that a kernel makes for itself report. file_token.hpp has that variable.
+// Sets each source file's `file_token`, the device variable through which views that a kernel makes for itself report
+// their faults. file_token.hpp defines it.
 #pragma once
 
 #include <cuguard/detail/views/file_token.hpp>
@@ -8,9 +9,9 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// The copy has a stream of its own, since the launch's may be in a capture. It may still share a hardware queue with a
-// kernel that is waiting for this launch, so the wait for it has a limit. Until it lands, such views report through
-// their failed assertion alone.
+// Copies the context's token into a file's variable. The copy has a stream of its own, since the launch's may be in a
+// capture. It may still share a hardware queue with a kernel that is waiting for this launch, so the wait for it has a
+// time limit. Until the copy arrives, views without a token report only through their failed assertion.
 inline void set_file_token(source_file& file, const context_info& context) noexcept {
   const guard_token base = context.token;
   const context_switch inside(context);
@@ -29,7 +30,7 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// Sets the token of a file and of its namesakes, unless that has been done in this context.
+// Sets the token of a file, and of the others with the same stem, unless that has been done in this context.
 [[gnu::always_inline]] inline void set_file_tokens(source_file* file, const context_info& context) noexcept {
   for (; file && context.id; file = __atomic_load_n(&file->namesake, __ATOMIC_RELAXED)) {
     if (CUGUARD_DETAIL_RARELY(__atomic_load_n(&file->connected[context.id % 64], __ATOMIC_RELAXED) != context.id))

@@ -10,30 +10,31 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Libraries find the memory through the launch record. Change the number in `record_name` with any layout below.
+// Modules find the memory through the launch record, so raise the number in `record_name` when a layout below changes.
 constexpr const char* guard_memory_name = "cuguard-guards" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 // A place that launches a kernel. It is never reused, so a token stays true however often a graph replays it.
 struct launch_site {
   unsigned state;      // a `progress`
   const void* kernel;  // null under CUGUARD_LAUNCH
-  const char* label;   // with a kernel, the name of a view's parameter or null; without, the text of the launch
+  const char* label;   // a view parameter's name, or null; if `kernel` is null, the source text of the launch
   source_location where;
   bool can_store_views;                // one of the kernel's parameters points to memory whose type could hold a view
-  unsigned long long launches_before;  // how many the record had when this site first launched
+  unsigned long long launches_before;  // the record's count of launches when this site was added
 };
 CUGUARD_DETAIL_SHARED_LAYOUT(launch_site, 56);
 
 struct guard_memory {
   fault_records faults;          // the only part that the device sees
-  unsigned reported;             // `faults.stopped`
+  unsigned reported;             // not 0 once `faults.stopped` has been reported
   guard_memory* next;            // in the launch record's list
-  guard_memory* next_in_module;  // in its owner's list
+  guard_memory* next_in_module;  // in the list of the module that mapped it
   context_ref context;
   int device;
   guard_token token;           // for an unknown launch; 0 if the memory could not be pinned
   process_state* state_alias;  // an address of the process's state that this context alone pins
-  // Only the owner's copy of cudart can name its kernels. Null once the owner, and what `sites` point to, is unloaded.
+  // Names a kernel of the module that mapped this memory, which only that module's cudart can do. Null once the module
+  // is unloaded, and with it the kernels and strings that `sites` point to.
   void (*name_kernel)(const void* kernel, char* name, std::size_t capacity) noexcept;
   launch_site sites[launch_site_count];
 };
@@ -44,7 +45,7 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// The list of this executable's or shared library's guard memories. It only grows.
+// The head of this module's list of guard memories. The list only grows.
 inline guard_memory* module_guard_memories = nullptr;
 
 [[gnu::always_inline]] inline guard_memory* first_module_guard_memory() noexcept {

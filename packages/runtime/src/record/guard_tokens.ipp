@@ -7,7 +7,8 @@
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// The number of a launch site, which is entered on first sight. 0 if its part of the table is full.
+// Returns the number of a launch site in the hash table `sites`, and adds the site if it is new. Returns 0, the unknown
+// site, if probing finds no room.
 inline unsigned site_number(launch_site* sites, const void* kernel, const char* label, source_location where,
                             bool can_store_views) noexcept {
   constexpr unsigned probes = 32;
@@ -39,12 +40,15 @@ inline unsigned site_number(launch_site* sites, const void* kernel, const char* 
   return 0;
 }
 
+// Returns the token for a launch from this site: the context's token plus the site's number. It is 0 if the context has
+// no token.
 inline guard_token launch_token(const context_info& context, const void* kernel, const char* label,
                                 source_location where, bool can_store_views = false) noexcept {
   return context.token ? context.token | site_number(context.guards->sites, kernel, label, where, can_store_views) : 0;
 }
 
-// Enters a launch's stream and this thread in the record, and gives the top bits of the token for a view that skips.
+// Stores a launch's origin, which is its stream and this thread, in the record's `origins`. Returns the index, shifted
+// into the top bits of a token, for a view that skips bad accesses.
 inline guard_token enter_origin(launch_record& record, unsigned long long stream_id) noexcept {
   const unsigned long long origin = stream_id << 24 | static_cast<unsigned>(thread_id());
   const guard_token index = origin * 0x9e3779b97f4a7c15ull >> 48 | 1;

@@ -1,4 +1,4 @@
-// For the CUDA calls that cuguard makes for itself, which the program must not notice.
+// Helpers for the CUDA calls that cuguard makes for itself, which the program must not notice.
 #pragma once
 
 #include <cuguard/detail/os/run_interface.h>
@@ -8,8 +8,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// During its life, this thread's calls invalidate no capture that they are not part of, and leave no error pending
-// unless one was already.
+// Hides this thread's CUDA calls during this object's life. They invalidate no capture that they are not part of, and
+// leave no error pending unless one already was.
 class internal_calls {
  public:
   internal_calls() noexcept : pending_(cudaPeekAtLastError()) { (void)cudaThreadExchangeStreamCaptureMode(&mode_); }
@@ -26,13 +26,14 @@ class internal_calls {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-// Sets a function pointer to the driver's function as that version of CUDA declares it. False if the driver lacks it.
+// Sets the function pointer at `pointer` to the driver's function, as that version of CUDA declares it. Returns false
+// if the driver lacks it.
 inline bool find_in_driver(const char* name, void* pointer, unsigned version = 12000) noexcept {
   void* function = nullptr;
 #if CUDART_VERSION >= 13000 || !CUGUARD_DETAIL_HAS_GPU
   (void)cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableLegacyStream, nullptr);
 #else
-  // The runtime takes a version only from 12.5 on, and a library may be loaded beside any 12.x runtime.
+  // The runtime takes a version only from 12.5 on, and this module may be loaded beside any 12.x runtime.
   void* find = nullptr;
   (void)cudaGetDriverEntryPoint("cuGetProcAddress", &find, cudaEnableLegacyStream, nullptr);
   using finder = int (*)(const char*, void**, unsigned, unsigned long long, void*);
@@ -45,7 +46,7 @@ inline bool find_in_driver(const char* name, void* pointer, unsigned version = 1
 // Waits for the whole device. cudaDeviceSynchronize would invalidate every capture in the process; cudaFree does not.
 inline cudaError_t drain_device() noexcept {
   const internal_calls internal;
-  // While one small allocation is kept, the next costs a twentieth as much.
+  // The first call keeps one small allocation for good. That makes each later one twenty times cheaper.
   static bool is_kept = false;
   void* memory = nullptr;
   if (!__atomic_exchange_n(&is_kept, true, __ATOMIC_RELAXED)) (void)cudaMalloc(&memory, 1);
@@ -53,6 +54,7 @@ inline cudaError_t drain_device() noexcept {
   return code == cudaSuccess ? cudaFree(memory) : code;
 }
 
+// Returns the device's address for pinned host memory, or 0 if the memory is not pinned.
 inline std::uintptr_t device_address(const void* host) noexcept {
   cudaPointerAttributes attributes{};
   const bool pinned =
@@ -60,8 +62,8 @@ inline std::uintptr_t device_address(const void* host) noexcept {
   return pinned ? reinterpret_cast<std::uintptr_t>(attributes.devicePointer) : 0;
 }
 
-// Makes host memory writable by every device, unless it is already, and gives its address there. 0 on failure.
-// It stays so until the current context ends.
+// Makes host memory writable by every device, unless it already is, and returns its address there, or 0 on failure. The
+// memory stays pinned until the current context ends.
 inline std::uintptr_t pin(void* memory, std::size_t bytes) noexcept {
   const internal_calls internal;
   if (const std::uintptr_t address = device_address(memory)) return address;

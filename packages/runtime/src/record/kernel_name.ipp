@@ -13,7 +13,7 @@ namespace detail {
 #if !CUGUARD_DETAIL_HAS_GPU
 constexpr auto ask_kernel_name = cudaFuncGetName;
 #elif CUDART_VERSION >= 12030
-// The reference is weak, because a library may be loaded beside a runtime from before CUDA 12.3, which lacks this. The
+// The reference is weak, because a module may be loaded beside a runtime from before CUDA 12.3, which lacks this. The
 // driver's own function is no substitute: it needs a handle that a lost context no longer gives out.
 cudaError_t ask_kernel_name(const char**, const void*) __asm__("cudaFuncGetName") __attribute__((weak));
 #else
@@ -25,7 +25,7 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// "void ns::scale<float>(float*, int)" gives "ns::scale<float>".
+// Appends a signature's name alone: "void ns::scale<float>(float*, int)" gives "ns::scale<float>".
 inline void add_bare_name(const char* signature, text& name) noexcept {
   if (std::strncmp(signature, "void ", 5) == 0) signature += 5;
   int length = static_cast<int>(std::strlen(signature));
@@ -39,7 +39,8 @@ inline void add_bare_name(const char* signature, text& name) noexcept {
   name.add("%.*s", length < 500 ? length : 500, signature);
 }
 
-// Works in a lost context too. Adds nothing if the toolkit, the runtime or the driver is older than CUDA 12.3.
+// Appends the name of one of this module's kernels, even in a lost context. Appends nothing if the toolkit, the runtime
+// or the driver is older than CUDA 12.3.
 inline void add_kernel_name(const void* kernel, text& name) noexcept {
   auto ask = ask_kernel_name;
   if (!ask) return;
@@ -51,14 +52,14 @@ inline void add_kernel_name(const void* kernel, text& name) noexcept {
   add_bare_name(signature.c_str(), name);
 }
 
-// The same, in the form that another copy of cuguard can call.
+// Like add_kernel_name, but writes to a plain buffer, so that another module's copy of cuguard can call it.
 inline void copy_kernel_name(const void* kernel, char* name, std::size_t capacity) noexcept {
   text found;
   add_kernel_name(kernel, found);
   std::snprintf(name, capacity, "%s", found.c_str());
 }
 
-// Asks such a function, of any module.
+// Appends a kernel's name through `name_kernel`, the copy_kernel_name of the module that owns the kernel.
 inline void add_name_from(decltype(&copy_kernel_name) name_kernel, const void* kernel, text& name) noexcept {
   char found[512];
   name_kernel(kernel, found, sizeof found);

@@ -18,11 +18,11 @@ constexpr unsigned stream_capacity = 8192;
 constexpr unsigned context_capacity = 256;
 constexpr unsigned module_capacity = 256;
 
-// A buffer's queued copy is recorded only so that waiting copies can follow it. It has no number, and is never a
-// suspect.
+// What an entry stands for. A `copy` is a buffer's queued copy, recorded only so that waiting copies can wait for it.
+// It is not counted as a launch, and is never a suspect.
 enum class launch_kind : unsigned char { kernel, chevrons, scope, replay, copy };
 
-// What tracing found an argument to point to. Higher values are that many devices on.
+// What tracing found an argument to point to. `on_device_0 + N` is memory of device N that the kernel cannot reach.
 enum pointer_access : unsigned char { reachable, unknown_memory, on_device_0 };
 
 struct launch_entry {
@@ -33,13 +33,13 @@ struct launch_entry {
   const void* kernel;
   const char* label;  // a launcher's name for its kernel, or the text of a chevron launch
   source_location where;
-  unsigned module;  // the serial number of the library that `kernel` and the strings belong to
+  unsigned module;  // the serial number of the module that `kernel` and the strings belong to
   int thread;
   int device;
   unsigned graph;       // of a replay, or of a captured launch; 0 if cuguard does not see that graph's replays
-  unsigned position;    // a captured launch's in its graph; for a replay, how many there are
-  unsigned mark;        // which word of `marks` follows it, plus 1; 0 if it has none
-  unsigned mark_value;  // that word's value while it runs, and 1 less than its value afterwards
+  unsigned position;    // a captured launch's position in its graph; for a replay, the graph's number of launches
+  unsigned mark;        // 1 plus the index of its word in the record's `marks`; 0 if it has none
+  unsigned mark_value;  // that word's value while the launch runs; it is 1 more afterwards
   uint3 grid;           // 0 if the shape is not known
   uint3 block;
   launch_kind kind;
@@ -53,7 +53,7 @@ struct launch_entry {
   argument arguments[argument_capacity];
 };
 
-// `queued_at` of a slot that must not be reused: the launch is being queued, or its graph is alive.
+// The `queued_at` of a held slot, which must not be reused because its launch is being queued or its graph is alive.
 constexpr unsigned long long held_slot = ~0ull;
 
 struct alignas(64) launch_slot {
@@ -62,20 +62,23 @@ struct alignas(64) launch_slot {
   launch_entry entry;
 };
 
+// The position in one ring of slots is the sum of these two. `count` numbers the launches, and `skipped` counts the
+// slots that were passed over or taken by copies.
 struct alignas(64) ring_cursor {
   unsigned long long count;
   unsigned long long skipped;
 };
 
-// What is known of one stream. Streams whose ids are a multiple of `stream_capacity` apart share an entry, so each
-// time is a stream_time, which tells them apart.
+// What is known of one stream. Streams whose ids are a multiple of `stream_capacity` apart share an entry, so the times
+// are stored as stream_time values, which tell those streams apart.
 struct stream_history {
   unsigned long long waited;               // the stream's latest wait
   unsigned long long overwritten;          // its latest launch that was overwritten while unfinished
   unsigned long long overwritten_context;  // the id of that launch's context
 };
 
-// The same for contexts whose ids are a multiple of `context_capacity` apart. Each member is a context_time.
+// What is known of one context. Contexts whose ids are a multiple of `context_capacity` apart share an entry, so each
+// member is a context_time value.
 struct context_history {
   unsigned long long waited;                 // the latest wait for the whole context
   unsigned long long copied;                 // the latest waiting copy on its legacy default stream
@@ -88,9 +91,9 @@ struct open_capture;
 
 struct launch_record {
   record_head head;
-  guard_memory* guards;  // a list of every library's
-  // A wait advances the clock before it starts, and a launch reads it once it is queued. A launch is therefore covered
-  // by a wait that found the clock no earlier than it did.
+  guard_memory* guards;  // a list of every module's guard memory
+  // A logical clock. A wait advances it before it starts, and a launch reads it once it is queued. A wait therefore
+  // covers a launch if the wait's reading is no earlier than the launch's.
   unsigned long long clock;
   os::signal_action earlier_abort_action;
   unsigned open_capture_count;
@@ -99,7 +102,7 @@ struct launch_record {
   unsigned graph_count;
   unsigned held_count;
   unsigned module_count;
-  unsigned module_serials[module_capacity];  // 0 once that library is unloaded
+  unsigned module_serials[module_capacity];  // 0 once that module is unloaded
   const record_reader* module_readers[module_capacity];
   os::mutex skip_lock;
   os::mutex capture_lock;
@@ -123,17 +126,18 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// A record starts with its head. Null stays null.
+// Converts a head to the record that starts with it. Null stays null.
 [[gnu::always_inline]] inline launch_record* record_of(record_head* head) noexcept {
   return reinterpret_cast<launch_record*>(head);
 }
 
-// Null until this module has joined the record.
+// Returns the launch record, or null if this module has not joined it.
 [[gnu::always_inline]] inline launch_record* module_record() noexcept {
   return record_of(__atomic_load_n(&attached_record, __ATOMIC_ACQUIRE));
 }
 
-// A time by the record's clock, with the upper bits of a stream's id above it, so that one store replaces both.
+// Packs a time on the record's clock with the upper bits of a stream's id, so that one atomic store replaces both.
+// context_time does that for a context.
 [[gnu::always_inline]] inline unsigned long long stream_time(unsigned long long stream_id,
                                                              unsigned long long time) noexcept {
   return stream_id / stream_capacity << 48 | time;
@@ -144,19 +148,20 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return context_id / context_capacity << 48 | time;
 }
 
-// Whether two such times are of one stream or one context, and the first is no earlier.
+// Whether two packed times belong to the same stream or context, and `wait` is no earlier than `launch`.
 [[gnu::always_inline]] inline bool covers(unsigned long long wait, unsigned long long launch) noexcept {
   return (wait ^ launch) <= time_mask && wait >= launch;
 }
 
-// Whether a wait for that context covers what it had been given at `time`.
+// Whether a wait for the whole context has covered the work that was queued in it at `time`.
 [[gnu::always_inline]] inline bool context_has_passed(const launch_record& record, unsigned long long context_id,
                                                       unsigned long long time) noexcept {
   const unsigned long long& waited = record.contexts[context_id % context_capacity].waited;
   return context_id != 0 && covers(__atomic_load_n(&waited, __ATOMIC_RELAXED), context_time(context_id, time));
 }
 
-// `time` is what the clock was when the wait began, or `time_mask` for a context that has ended.
+// Records a successful wait for a whole context. `time` is the clock's value when the wait began, or `time_mask` for a
+// context that has ended.
 [[gnu::always_inline]] inline void record_context_wait(launch_record& record, unsigned long long context_id,
                                                        unsigned long long time) noexcept {
   __atomic_store_n(&record.contexts[context_id % context_capacity].waited, context_time(context_id, time),
@@ -167,7 +172,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return __atomic_fetch_add(&record.clock, 1, __ATOMIC_SEQ_CST);
 }
 
-// In rising order of suspicion.
+// What is known of a launch, in rising order of suspicion. Marks show that it is `queued` or `running`. A `candidate`
+// is only not known to have finished, and a `confirmed` launch is proven to be the cause.
 enum class launch_state { finished, queued, candidate, running, confirmed };
 
 inline launch_state state_by_marks(const launch_record& record, const launch_entry& entry) noexcept {
@@ -178,7 +184,7 @@ inline launch_state state_by_marks(const launch_record& record, const launch_ent
                                         : launch_state::queued;
 }
 
-// Of a launch that was not captured.
+// Returns the state of a launch that was not captured, from the waits since `queued_at` and from its marks.
 [[gnu::always_inline]] inline launch_state state_of(const launch_record& record, const launch_entry& entry,
                                                     unsigned long long queued_at) noexcept {
   if (CUGUARD_DETAIL_RARELY(entry.number == 0)) return launch_state::finished;

@@ -15,12 +15,12 @@ CUGUARD_DETAIL_SOURCE_BEGIN
     __atomic_store_n(&context.overwritten_unordered, in_context, __ATOMIC_RELAXED);
   if (entry.kind == launch_kind::copy) return;
 
-  stream_history& its = record.streams[entry.stream_id % stream_capacity];
+  stream_history& history = record.streams[entry.stream_id % stream_capacity];
   const unsigned long long word = stream_time(entry.stream_id, queued_at);
-  const unsigned long long earlier = __atomic_load_n(&its.overwritten, __ATOMIC_RELAXED);
+  const unsigned long long earlier = __atomic_load_n(&history.overwritten, __ATOMIC_RELAXED);
   if (CUGUARD_DETAIL_USUALLY(entry.stream_id && (earlier == 0 || (earlier ^ word) <= time_mask))) {
-    __atomic_store_n(&its.overwritten_context, entry.context.id, __ATOMIC_RELAXED);
-    if (word > earlier) __atomic_store_n(&its.overwritten, word, __ATOMIC_RELAXED);
+    __atomic_store_n(&history.overwritten_context, entry.context.id, __ATOMIC_RELAXED);
+    if (word > earlier) __atomic_store_n(&history.overwritten, word, __ATOMIC_RELAXED);
     return;
   }
   const unsigned long long earlier_in_context = __atomic_load_n(&context.overwritten, __ATOMIC_RELAXED);
@@ -33,8 +33,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   }
 }
 
-// Locks and holds a slot, unless its entry must be kept. An entry is kept if marks show its launch to be running, or
-// show it to be queued and `spares_queued` is set.
+// Tries to lock and hold a slot for a new entry. It fails if the slot is locked or held, or its launch is known to be
+// running or to be the cause of a fault. With `spares_queued`, it also fails if marks show the launch to be queued.
 [[gnu::always_inline]] inline bool claim_slot(launch_record& record, launch_slot& slot, bool is_captured,
                                               bool spares_queued) noexcept {
   if (CUGUARD_DETAIL_RARELY(__atomic_exchange_n(&slot.is_busy, true, __ATOMIC_ACQUIRE))) return false;
@@ -55,7 +55,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return record.slots[is_captured ? launch_capacity + position % captured_capacity : position % launch_capacity];
 }
 
-// Goes twice round the ring from `start`, and spares queued launches the first time. Null if every slot is held.
+// Searches the ring twice from `start`, and spares queued launches on the first pass. Returns null if no slot can be
+// claimed.
 [[gnu::cold]] inline launch_slot* claim_later_slot(launch_record& record, bool is_captured,
                                                    unsigned long long start) noexcept {
   const unsigned capacity = is_captured ? captured_capacity : launch_capacity;
@@ -68,7 +69,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return nullptr;
 }
 
-// Gives a slot that is held and locked, and whose entry has its number. Null if every slot is held. A copy takes
+// Returns a slot that is held and locked, and whose entry has its number, or null if none can be claimed. A copy takes
 // a slot without being counted as a launch.
 [[gnu::always_inline]] inline launch_slot* take_slot(launch_record& record, bool is_captured,
                                                      bool is_copy = false) noexcept {
@@ -79,7 +80,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   if (!claim_slot(record, *slot, is_captured, true)) slot = claim_later_slot(record, is_captured, start);
   if (!slot) return nullptr;
   slot->entry.number = number;
-  // The next launch then finds its slot in the cache.
+  // Prefetch the following slot, so that the next launch finds it in the cache.
   const char* const next = reinterpret_cast<const char*>(slot + 1);
   __builtin_prefetch(next, 1);
   __builtin_prefetch(next + 64, 1);
@@ -88,10 +89,10 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return slot;
 }
 
-// The same, in the ring of launches that went into graphs.
+// Takes a slot in the ring of captured launches.
 [[gnu::cold]] inline launch_slot* take_captured_slot(launch_record& record) noexcept { return take_slot(record, true); }
 
-// Has waiting copies look at a slot of the ring of launches. The caller holds the slot's lock.
+// Flags a slot in the ring of launches for wait_for_other_streams to look at. The caller holds the slot's lock.
 [[gnu::always_inline]] inline void flag_for_waiting_copies(launch_record& record, const launch_slot& slot) noexcept {
   const auto index = static_cast<unsigned>(&slot - record.slots);
   const unsigned long long bit = 1ull << index % 64;

@@ -1,4 +1,5 @@
-// Has a stream write to the host's memory before and after a launch. What it wrote can be read in a lost context.
+// Marks are words of the host's memory that a stream writes before and after a launch. They show how far the stream
+// got, and can still be read once the context is lost.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +11,10 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
+// Where a stream is in its capture.
 struct capture_position {
   unsigned long long id = 0;               // 0 if the stream is not being captured
-  const cudaGraphNode_t* nodes = nullptr;  // those that the next will follow
+  const cudaGraphNode_t* nodes = nullptr;  // the nodes that the next captured node will depend on
   std::size_t count = 0;
 };
 
@@ -28,7 +30,8 @@ inline capture_position position_in_capture(cudaStream_t stream) noexcept {
   return code == cudaSuccess && status == cudaStreamCaptureStatusActive ? at : capture_position{};
 }
 
-// Whether the GPU keeps up with this thread, judged at every eighth launch by whether the last such one has finished.
+// Tracks whether the GPU keeps up with this thread. Every eighth launch is sampled, and the GPU is behind if the
+// previous sample has not finished by then.
 struct pace {
   unsigned launches;
   unsigned mark;
@@ -37,7 +40,7 @@ struct pace {
 };
 inline thread_local pace gpu_pace = {};
 
-inline void follow_pace(const launch_record& record, const launch_entry& entry) noexcept {
+inline void update_gpu_pace(const launch_record& record, const launch_entry& entry) noexcept {
   pace& own = gpu_pace;
   if (own.launches++ % 8 != 0) return;
   own.is_behind = own.mark && __atomic_load_n(&record.marks[own.mark - 1], __ATOMIC_RELAXED) != own.finished_value;
@@ -45,8 +48,9 @@ inline void follow_pace(const launch_record& record, const launch_entry& entry) 
   own.finished_value = entry.mark_value + 1;
 }
 
-// cuStreamWriteValue32 costs the host less than a memset and the GPU more, so the side with time to spare pays. Some
-// kinds of graph can only contain the memset.
+// Queues the mark before a launch, or with `is_last` the one after it. Returns false on failure. cuStreamWriteValue32
+// costs the host less than a memset and the GPU more, so it is used while the GPU keeps up. A capture gets the memset,
+// since some kinds of graph can only contain that.
 inline bool queue_mark(launch_record& record, const launch_entry& entry, bool is_last) noexcept {
   const unsigned value = entry.mark_value + is_last;
   const std::size_t offset = (entry.mark - 1) * sizeof(unsigned);
@@ -61,7 +65,8 @@ inline bool queue_mark(launch_record& record, const launch_entry& entry, bool is
   return marks && module_driver.set_words(marks + offset, value, 1, entry.stream) == 0;
 }
 
-// Programs find a captured kernel's node by asking what the next node would follow. That still gives the kernel first.
+// Queues the mark after a captured launch. Programs find a captured kernel's node by asking for the stream's
+// dependencies, so this puts the kernel back among those, ahead of the mark.
 inline bool capture_last_mark(launch_record& record, const launch_entry& entry) noexcept {
   cudaGraphNode_t nodes[16];
   const capture_position before = position_in_capture(entry.stream);
@@ -81,7 +86,8 @@ inline bool capture_last_mark(launch_record& record, const launch_entry& entry) 
   return true;
 }
 
-// For a mark that could not be queued. In a lost context nothing more runs, so the marks so far still tell the truth.
+// Stops using a launch's marks after one could not be queued. In a lost context they are kept: nothing more runs there,
+// so the marks written so far are still true.
 inline void give_up_marks(launch_slot& slot) noexcept {
   stream_state ignored;
   if (!query_stream(slot.entry.stream, ignored)) return;

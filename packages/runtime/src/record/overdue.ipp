@@ -8,16 +8,16 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// The process has one, made at its first missed deadline.
+// The list of overdue work. The process has one, made at its first missed deadline.
 struct overdue_work {
   struct wait {
-    cudaEvent_t event;  // happens when the work ends; null for a free entry
+    cudaEvent_t event;  // completes when the work ends; null for a free entry
     context_ref context;
     unsigned long long stream_id;  // 0 if the event is the user's own
     unsigned long long launches;   // how many the process had made when the event was recorded
   };
 
-  driver_functions driver;  // for owners in libraries that have not looked the driver up
+  driver_functions driver;  // for owners in modules that have not looked the driver up
   bool is_locked;
   wait waits[64];
 };
@@ -28,7 +28,7 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Holds the lock during its life.
+// Holds the spin lock of an overdue_work during its life.
 class overdue_lock {
  public:
   explicit overdue_lock(overdue_work& work) noexcept : work_(work) {
@@ -55,7 +55,8 @@ class relaxed_capture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-// A context in which overdue work is still running. Its id is 0 if there is none.
+// Returns a context in which overdue work is still running, whose id is 0 if there is none. It also frees the entries
+// of work that has ended.
 inline context_ref overdue_context() noexcept {
   overdue_work* const work = __atomic_load_n(&this_process().overdue, __ATOMIC_ACQUIRE);
   context_ref found{};

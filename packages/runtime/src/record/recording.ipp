@@ -1,4 +1,5 @@
-// Enters a launch in the record. It goes in before it is queued, since another thread may meet its fault at once.
+// Adds a launch to the record, in three steps: locate_launch, start_launch and end_launch. The entry is written before
+// the launch is queued, since another thread may meet its fault at once.
 #pragma once
 
 #include <cstdlib>
@@ -9,8 +10,9 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// The driver's queries fail on a thread that has not used CUDA yet, and after cudaDeviceReset. A launch is about to
-// change that. What is inside a scope may still choose a device, so that is left to it unless marks are wanted.
+// The fallback for locate_launch. The driver's queries fail on a thread that has not used CUDA yet, and after
+// cudaDeviceReset. The launch would create the context anyway, so this makes the runtime do that now, and tries again.
+// The code inside a scope may still choose a device, so a scope creates no context unless it is traced.
 inline bool locate_without_context(launch_in_progress& launch, launch_kind kind, cudaStream_t stream) noexcept {
   launch.is_plain = false;
   launch.stream = {};
@@ -27,6 +29,7 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
+// What a caller knows of a launch, for start_launch to write into its entry.
 struct launch_description {
   // Without this constructor, g++ zeroes the whole object with `rep stos`, which slows every launch.
   [[gnu::always_inline]] launch_description(launch_kind its_kind, cudaStream_t its_stream, source_location place,
@@ -62,8 +65,8 @@ struct launch_description {
     entry.arguments[i] = launch.arguments[i];
 }
 
-// Finds where a launch goes, which its views' tokens depend on. `stream` is null if it is not known. A launch whose
-// stream cannot be asked about is going to fail, and is left out of the record.
+// Finds the stream and the context that a launch goes to, which its views' tokens depend on. `stream` is null if it is
+// not known. A launch whose stream cannot be queried is going to fail, and is left out of the record.
 inline void locate_launch(launch_in_progress& launch, launch_record* record, launch_kind kind,
                           cudaStream_t stream) noexcept {
   launch.record = record;
@@ -72,7 +75,7 @@ inline void locate_launch(launch_in_progress& launch, launch_record* record, lau
     launch.record = nullptr;
 }
 
-// Fills in what an entry says of where its work goes. The caller holds the slot's lock.
+// Writes the stream's id, the context and the device into an entry. The caller holds the slot's lock.
 [[gnu::always_inline]] inline void write_target(launch_entry& entry, const work_target& to) noexcept {
   entry.stream_id = to.stream.id;
   entry.context = to.context;
@@ -80,6 +83,7 @@ inline void locate_launch(launch_in_progress& launch, launch_record* record, lau
   entry.is_blocking = to.is_blocking;
 }
 
+// The slow path of start_launch, taken while tracing is on or a capture is open.
 [[gnu::cold]] inline void start_unusual_launch(launch_in_progress& launch) noexcept {
   launch.is_plain = false;
   const capture_hooks* const captures = __atomic_load_n(&launch.record->head.captures, __ATOMIC_ACQUIRE);
@@ -87,7 +91,8 @@ inline void locate_launch(launch_in_progress& launch, launch_record* record, lau
   if (module_recorder.trace != trace_mode::off) trace_start(launch);
 }
 
-// Enters a launch that has been located. It is inlined so that `described` is written straight into the entry.
+// Takes a slot for a launch that has been located, and writes its entry. It is inlined so that `described` is written
+// straight into the entry.
 [[gnu::always_inline]] inline void start_launch(launch_in_progress& launch, const launch_description& described,
                                                 source_file* file = nullptr) noexcept {
   launch_record* const record = launch.record;
@@ -118,12 +123,13 @@ inline void locate_launch(launch_in_progress& launch, launch_record* record, lau
   }
 }
 
-// The same for chevrons or a scope, whose kernel and arguments are not known.
+// Calls start_launch for a chevron launch or a scope, whose kernel and arguments are not known.
 inline void start_opaque_launch(launch_in_progress& launch, launch_kind kind, cudaStream_t stream,
                                 source_location where, const char* label, source_file* file) noexcept {
   start_launch(launch, {kind, stream, where, label}, file);
 }
 
+// The slow path of end_launch, for a launch that failed, is traced, began with no context, or began during a capture.
 [[gnu::cold]] inline cudaError_t end_unusual_launch(launch_in_progress& launch, cudaError_t code) noexcept {
   launch_slot& slot = *launch.slot;
   // A scope may hold healthy launches beside a refused one, and under CUDA_LAUNCH_BLOCKING a launch returns its own
@@ -146,7 +152,8 @@ inline void start_opaque_launch(launch_in_progress& launch, launch_kind kind, cu
   return fault;
 }
 
-// `code` is the launch's status. Gives that of the wait which CUGUARD_TRACE=sync adds, if the context is lost.
+// Completes the entry of a launch that returned `code`. Returns success, unless the wait that CUGUARD_TRACE=sync adds
+// finds the context lost, in which case it returns that fault.
 [[gnu::always_inline]] inline cudaError_t end_launch(launch_in_progress& launch, cudaError_t code) noexcept {
   if (CUGUARD_DETAIL_RARELY(!launch.slot)) return cudaSuccess;
   if (code != cudaSuccess || !launch.is_plain) return end_unusual_launch(launch, code);
@@ -154,6 +161,7 @@ inline void start_opaque_launch(launch_in_progress& launch, launch_kind kind, cu
   return cudaSuccess;
 }
 
+// What a report calls the wait that end_launch makes.
 constexpr const char* traced_wait = "the wait that CUGUARD_TRACE=sync adds";
 
 CUGUARD_DETAIL_SOURCE_END

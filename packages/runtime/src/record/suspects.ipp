@@ -8,9 +8,9 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Launches from one place, stream and thread, in one state.
+// A group of launches that share a source line, a stream, a thread and a state.
 struct suspect {
-  launch_entry lowest;  // the first of them, but with the least of each argument
+  launch_entry lowest;  // the first launch of the group, but with the lowest value of each argument
   argument highest[argument_capacity];
   unsigned long long first;  // numbers of launches, or positions in a graph
   unsigned long long last;
@@ -19,7 +19,7 @@ struct suspect {
   launch_state state;
   bool is_captured;
   bool shape_varies;
-  bool is_enclosing;  // something inside it is known to be running, and is the suspect in its place
+  bool is_enclosing;  // a launch inside this one is known to be running, and is the suspect instead
 };
 
 inline bool same_site(const launch_entry& left, const launch_entry& right) noexcept {
@@ -34,6 +34,7 @@ inline bool is_less(const argument& left, const argument& right) noexcept {
   return (left.bits ^ sign) < (right.bits ^ sign);
 }
 
+// A snapshot of the launch record, grouped into suspects.
 class suspect_list {
  public:
   // Launches that are less suspect than `least` are left out.
@@ -67,25 +68,26 @@ class suspect_list {
   int size = 0;
   bool has_marks = false;
   bool has_overflowed = false;
-  launch_entry previous{};  // the latest that is known to have finished
-  launch_entry next{};      // the earliest that is known not to have started
+  launch_entry previous{};  // the latest launch that is known to have finished
+  launch_entry next{};      // the earliest launch that is known not to have started
 
  private:
   static unsigned long long used(const ring_cursor& ring) noexcept {
     return __atomic_load_n(&ring.count, __ATOMIC_RELAXED) + __atomic_load_n(&ring.skipped, __ATOMIC_RELAXED);
   }
 
-  // Gives the slot's `queued_at`.
+  // Copies a slot's entry under its lock, and returns the slot's `queued_at`.
   unsigned long long copy(unsigned index, launch_entry& entry) const noexcept {
     const slot_lock lock(record.slots[index]);
     entry = record.slots[index].entry;
     return __atomic_load_n(&record.slots[index].queued_at, __ATOMIC_ACQUIRE);
   }
 
+  // Adds a launch to its group, or starts a new group.
   void add(const launch_entry& entry, launch_state state, bool is_captured, int replay) noexcept {
     const unsigned long long place = is_captured ? entry.position : entry.number;
     suspect* group = nullptr;
-    // Each running launch stands alone.
+    // A running or confirmed launch always gets a group of its own.
     for (int i = state < launch_state::running ? size - 1 : -1; i >= 0 && !group; --i) {
       const launch_entry& other = items[i].lowest;
       const bool same_place = is_captured ? items[i].replay == replay
@@ -119,6 +121,7 @@ class suspect_list {
     }
   }
 
+  // Adds the captured launches that an unfinished or unrecorded replay may be running, or with `all` every one.
   void add_captured(bool all) noexcept {
     const int launches = size;
     launch_entry entry;
@@ -130,7 +133,7 @@ class suspect_list {
         add(entry, launch_state::finished, true, -1);
         continue;
       }
-      // Replays of one graph share its marks. While there are two, the marks say nothing of either.
+      // Replays of one graph share its marks. While several may be running, the marks say nothing about any of them.
       int replays = 0;
       for (int i = 0; i < launches; ++i) replays += is_replay_of(items[i], entry);
       const launch_state state = replays > 1 ? launch_state::candidate : state_by_marks(record, entry);
@@ -146,6 +149,7 @@ class suspect_list {
     return captured.graph != 0 && launch.lowest.graph == captured.graph && launch.state > launch_state::queued;
   }
 
+  // Sets `is_enclosing` on each replay, scope or chevron launch that contains a running launch.
   void mark_enclosing() noexcept {
     for (const suspect* inner = items; inner != items + size; ++inner) {
       if (inner->state < launch_state::running) continue;
@@ -160,6 +164,7 @@ class suspect_list {
     }
   }
 
+  // Sets `has_overflowed` if a launch that may be unfinished is missing from the record.
   void find_overflow() noexcept {
     for (const stream_history& each : record.streams) {
       const unsigned long long overwritten = __atomic_load_n(&each.overwritten, __ATOMIC_RELAXED);

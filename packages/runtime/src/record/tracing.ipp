@@ -20,7 +20,8 @@ inline trace_mode read_trace_mode(bool may_warn) noexcept {
   return trace_mode::off;
 }
 
-inline unsigned char access_to(const volatile void* pointer, int device) noexcept {
+// Returns the pointer_access that says whether a kernel on `device` can reach `pointer`.
+inline unsigned char classify_pointer(const volatile void* pointer, int device) noexcept {
   cudaPointerAttributes found{};
   const char* const address = const_cast<const char*>(static_cast<const volatile char*>(pointer));
   // The second try is for a pointer to the end of an array.
@@ -37,8 +38,9 @@ inline unsigned char access_to(const volatile void* pointer, int device) noexcep
   return reaches_any_memory ? reachable : unknown_memory;
 }
 
-// Driver 580 crashes if the context is lost while cudaGraphLaunch waits for room in a stream's queue, and marks fill
-// that sooner. So a replay first lets a backlog clear, though not for so long that work which depends on it would hang.
+// Counts the work queued on a stream, and keeps a replay from joining a long queue. Driver 580 crashes if the context
+// is lost while cudaGraphLaunch waits for room in a stream's queue, and marks fill that sooner. So a replay first lets
+// a backlog clear, though not for so long that work which depends on it would hang.
 inline void limit_backlog(launch_record& record, const launch_entry& entry) noexcept {
   unsigned& backlog = record.backlogs[entry.stream_id % 256];
   if (entry.kind == launch_kind::replay && __atomic_load_n(&backlog, __ATOMIC_RELAXED) >= 64) {
@@ -52,6 +54,9 @@ inline void limit_backlog(launch_record& record, const launch_entry& entry) noex
 
 inline thread_local bool holds_stream_lock = false;
 
+// Runs before a traced launch is queued. It checks the pointers among the arguments, and queues the first mark. Under
+// CUGUARD_TRACE=sync, a process with one thread first waits for the device, so that a later fault must be this
+// launch's.
 inline void trace_start(launch_in_progress& launch) noexcept {
   launch_record& record = *launch.record;
   launch_entry& entry = launch.slot->entry;
@@ -61,11 +66,11 @@ inline void trace_start(launch_in_progress& launch) noexcept {
 
   unsigned char accesses[argument_capacity] = {};
   for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
-    if (entry.arguments[i].pointee) accesses[i] = access_to(entry.arguments[i].pointee, entry.device);
+    if (entry.arguments[i].pointee) accesses[i] = classify_pointer(entry.arguments[i].pointee, entry.device);
   }
 
-  // Threads that share a stream take turns, so that their marks do not interleave. One that would have to wait long
-  // goes ahead: the other may be waiting for it, and the cost is only a second suspect.
+  // Threads that share a stream take turns, so that their marks do not interleave. A thread goes ahead without the lock
+  // after a second: the holder may be waiting for it, and the cost is only a second suspect.
   os::mutex& turn = record.stream_locks[launch.stream.id % 256];
   if (launch.stream.id && entry.kind != launch_kind::scope && !holds_stream_lock && turn.lock_within_a_second()) {
     launch.stream_lock = &turn;
@@ -73,7 +78,7 @@ inline void trace_start(launch_in_progress& launch) noexcept {
   }
   if (entry.stream_id) {
     limit_backlog(record, entry);
-    follow_pace(record, entry);
+    update_gpu_pace(record, entry);
   }
   if (entry.mark && !queue_mark(record, entry, false)) give_up_marks(*launch.slot);
   if (entry.argument_count == 0) return;
@@ -81,7 +86,8 @@ inline void trace_start(launch_in_progress& launch) noexcept {
   std::memcpy(entry.accesses, accesses, sizeof accesses);
 }
 
-// Gives the status of the wait that CUGUARD_TRACE=sync adds, if that shows a lost context.
+// Runs after a traced launch. It queues the last mark, and under CUGUARD_TRACE=sync waits for the launch. Returns the
+// status of that wait if it shows a lost context, and otherwise success.
 inline cudaError_t trace_end(launch_in_progress& launch, bool was_queued) noexcept {
   launch_entry& entry = launch.slot->entry;
   // A capture may have begun or ended inside a scope.

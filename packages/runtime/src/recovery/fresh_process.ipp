@@ -1,3 +1,4 @@
+// The checks and reports for work that runs in a fresh process.
 #pragma once
 
 #include <cstring>

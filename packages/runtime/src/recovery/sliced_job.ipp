@@ -1,3 +1,4 @@
+// Reports the misuse of a sliced_job.
 #pragma once
 
 #include <cuguard/recovery/sliced_job.hpp>

@@ -1,3 +1,4 @@
+// Formats the arguments of a call or a launch for a report.
 #pragma once
 
 #include <cstring>

@@ -1,5 +1,5 @@
-// Says which architectures a program was built for. The runtime cannot, so this reads the program's own file. That
-// holds one fat binary for each .cu file: a header, and then an image for each architecture.
+// Finds which architectures a module was built for. The runtime cannot say, so this reads the module's file. That holds
+// one fat binary for each .cu file: a header, and then an image for each architecture.
 #pragma once
 
 #include <cstdio>
@@ -11,8 +11,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// `suffix` is "a" for code that runs on its own architecture alone, "f" for code that stays within its family, or
-// empty.
+// Whether an image built for one architecture can run on `architecture`. `suffix` is "a" for code that runs on its own
+// architecture alone, "f" for code that stays within its family, or empty.
 inline bool image_runs(long built_for, const char* suffix, bool is_ptx, int architecture) noexcept {
   if (built_for == architecture) return true;
   if (built_for > architecture || *suffix == 'a') return false;
@@ -21,7 +21,8 @@ inline bool image_runs(long built_for, const char* suffix, bool is_ptx, int arch
   return is_ptx || same_major;
 }
 
-// Lists the images of one fat binary. True if one of them can run on a GPU of that `architecture`, such as 90.
+// Appends the names of one fat binary's images. Returns true if one of them can run on a GPU of that `architecture`,
+// such as 90. PTX counts only if `ptx_runs` is set.
 inline bool list_images(std::FILE* file, long start, long end, int architecture, bool ptx_runs, text& names) noexcept {
   constexpr long one_architecture = 1 << 20, one_family = 1 << 21;  // among an image's flags
   bool runs = false;
@@ -45,7 +46,8 @@ inline bool list_images(std::FILE* file, long start, long end, int architecture,
   return runs;
 }
 
-// Adds each different list of architectures that leaves that GPU out, from the file that `address` is in.
+// Appends the architectures of each fat binary that has no code for this GPU, from the module that contains `address`.
+// Identical lists appear once.
 inline void add_unusable_builds(const void* address, int architecture, bool ptx_runs, text& builds) noexcept {
   text path, seen;
   os::add_file_of(address, path);
@@ -68,7 +70,8 @@ inline void add_unusable_builds(const void* address, int architecture, bool ptx_
   std::fclose(file);
 }
 
-// For a launch that found no code to run. `address` is the kernel's, or any other in its file.
+// If the status means that a kernel has no code for this GPU, says what it was built for, writes `remedy`, and returns
+// true. `address` is the kernel's, or any other in its module.
 inline bool describe_missing_code(report& out, const void* address, text& remedy) noexcept {
   const bool is_too_new = out.entry.code == cudaErrorUnsupportedPtxVersion;
   const bool cannot_compile =

@@ -1,3 +1,4 @@
+// Implements the slow paths of the public checks, and the checks that the rest of src makes.
 #pragma once
 
 #include <cuguard/reporting/checks.hpp>
@@ -42,15 +43,15 @@ inline failure* pending_failure(cudaError_t code, const char* next, source_locat
 
 CUGUARD_DETAIL_COLD_END
 
-// These are the checks that the rest of src makes. Each gives null if all is well.
+// These are the checks that the rest of src makes. Each returns null if all is well.
 CUGUARD_DETAIL_SOURCE_BEGIN
 
 [[nodiscard]] inline failure* check_status(cudaError_t code, const char* call, source_location where) noexcept {
   return CUGUARD_DETAIL_USUALLY(code == cudaSuccess) ? nullptr : failed_runtime_call(code, call, where, nullptr);
 }
 
-// The runtime keeps each thread's last error until someone asks. Asking before `next` makes sure that an error which is
-// found after it can only be its own.
+// Fails if an earlier call left an error pending. The runtime keeps each thread's last error until someone asks, so
+// checking before the operation named `next` ensures that an error found after it is that operation's own.
 [[nodiscard]] inline failure* check_nothing_pending(const char* next, source_location where) noexcept {
   const cudaError_t pending = cudaGetLastError();
   return CUGUARD_DETAIL_USUALLY(pending == cudaSuccess) ? nullptr : pending_failure(pending, next, where);
@@ -61,7 +62,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   return CUGUARD_DETAIL_RARELY(may_have_skips()) ? find_skips_to_raise(call, where, stream_id) : nullptr;
 }
 
-// A wait says that results are ready, which is untrue if a launch before it was refused. CUDA's own waits miss that.
+// Checks a wait's status, then for a pending error, and then for skipped accesses. A wait that passes says that results
+// are ready, which is untrue if an earlier launch was refused. CUDA's own waits miss that.
 [[nodiscard]] inline failure* check_wait(cudaError_t code, const char* call, source_location where,
                                          unsigned long long stream_id = 0) noexcept {
   if (failure* const found = check_status(code, call, where)) return found;

@@ -10,7 +10,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Whether this executable or shared library has already told its user that the context is lost.
+// Whether this module has already written a report of the lost context.
 inline bool loss_was_reported = false;
 
 // The headline of a fault that no guard has explained.
@@ -29,7 +29,8 @@ inline void describe_where_noticed(report& out, const char* call, bool pending) 
   }
 }
 
-// `fault` is the status of the context. A library's own may say less.
+// Writes the report for a lost context: the guard's record or the suspects, where it was noticed, and advice. `fault`
+// is the context's status, which may say more than the status that a library such as cuBLAS returned.
 inline void describe_lost_context(report& out, const char* call, bool pending, const status_entry& fault) noexcept {
   __atomic_store_n(&loss_was_reported, true, __ATOMIC_RELAXED);
   std::fflush(stdout);  // an uncaught exception would discard what the program has printed
@@ -52,7 +53,8 @@ inline void describe_lost_context(report& out, const char* call, bool pending, c
   out.line("The CUDA context is lost. Restart the process to use this GPU again.");
 }
 
-// The runtime gives one status for a missing driver and for an old one. The driver's version tells them apart.
+// Reports a driver that is missing or too old, or returns false if that is not the problem. The runtime gives one
+// status for a missing driver and for an old one. The driver's version tells them apart.
 inline bool describe_driver_problem(report& out, const char* call) noexcept {
   int driver = 0;
   if (out.entry.code != cudaErrorInsufficientDriver && out.entry.code != cudaErrorCallRequiresNewerDriver) return false;
@@ -77,7 +79,8 @@ inline bool describe_driver_problem(report& out, const char* call) noexcept {
   return true;
 }
 
-// Where CUDA cannot start, every call fails, so even a pending error need not come from an earlier one.
+// Reports that CUDA cannot start, after a fork or for lack of a GPU, or returns false if that is not the problem. Every
+// call fails in such a process, so even a pending error is not blamed on an earlier call.
 inline bool describe_failure_to_start(report& out, const char* call, int code) noexcept {
   const bool is_fork = os::loading_process != 0 && os::loading_process != cuguard_detail_process_id();
   if (code == cudaErrorInitializationError && is_fork) {
@@ -98,7 +101,8 @@ inline bool describe_failure_to_start(report& out, const char* call, int code) n
   return true;
 }
 
-// Handles the failures that are not the doing of the call that met them. False, with no text added, for the rest.
+// Reports a failure that the call met but did not cause, or that concerns a capture. It takes a status of any library.
+// Returns false, with no lines added, for any other failure.
 inline bool describe_any_outside_cause(report& out, const char* call, bool pending) noexcept {
   out.fact("call", "%.1000s", call);
   if (out.entry.fatal) {
@@ -113,11 +117,12 @@ inline bool describe_any_outside_cause(report& out, const char* call, bool pendi
          describe_failure_to_start(out, call, code);
 }
 
-// The same for a status of the runtime, which can also be asked about its driver.
+// Like describe_any_outside_cause, for a status of the runtime. It also reports a missing or old driver.
 inline bool describe_outside_cause(report& out, const char* call, bool pending) noexcept {
   return describe_any_outside_cause(out, call, pending) || describe_driver_problem(out, call);
 }
 
+// Reports an error that was already pending before the operation named `next`.
 inline void describe_pending_error(report& out, const char* next) noexcept {
   if (describe_outside_cause(out, next, true)) return;
   out.kind = error_kind::pending_error;
@@ -127,13 +132,13 @@ inline void describe_pending_error(report& out, const char* next) noexcept {
   out.line("%s", out.entry.advice);
 }
 
-// Ends a report of a request that never reached CUDA. Such reports carry cudaErrorInvalidValue.
+// Ends the report of a request that cuguard rejected before it reached CUDA. Such reports carry cudaErrorInvalidValue.
 inline void describe_refusal(report& out) noexcept {
   out.place("at", out.where);
   out.current_line().add(", refused by cuguard as %s (%d)", out.entry.name, out.entry.code);
 }
 
-// The same, and gives the failure.
+// Ends a report with describe_refusal, and returns it as a failure.
 [[nodiscard]] inline failure* refuse(report& out) noexcept {
   describe_refusal(out);
   return out.finish();

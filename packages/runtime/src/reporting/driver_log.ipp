@@ -1,4 +1,4 @@
-// The driver keeps a log of its own, which gives a reason for some refusals.
+// Reads the driver's own log, which gives a reason for some refused launches.
 #pragma once
 
 #include <cstdlib>
@@ -12,9 +12,9 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 constexpr unsigned first_driver_with_log = 12090;
 
-// Adds the reason for this thread's last failure, if that was a launch which returned `code`. Adds nothing if the
-// driver has no log. An entry is "[time][thread][CUDA][E] words", and a reason comes just before the entry for the
-// call's return.
+// Appends the logged reason for this thread's last failure, if that was a launch which returned `code`. Appends nothing
+// if the driver has no log. An entry is "[time][thread][CUDA][E] message", and a reason comes just before the entry for
+// the call's return.
 inline void add_logged_reason(int code, text& reason) noexcept {
   const internal_calls internal;
   int (*dump)(unsigned*, char*, std::size_t*, unsigned);

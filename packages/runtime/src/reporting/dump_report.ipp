@@ -1,14 +1,15 @@
-// What `cuguard run` asks of a process that the driver is about to abort, once it has written a dump.
+// Answers `cuguard run`, which asks for a report when the driver has written a dump and is about to abort the process.
 #pragma once
 
 #include "guard_report.ipp"
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Finished launches are listed too: while dumps are armed, a wait can succeed although its kernel has faulted.
+// The callback record_reader::describe_for_dump. It reports a guard's fault, or else lists the launches. Finished
+// launches are listed too: while dumps are enabled, a wait can succeed although its kernel has faulted.
 inline void describe_for_dump(cuguard_detail_take_report take, void* taker) noexcept {
   report out(error_kind::device_fault, {}, {"", 0});
-  if (!describe_stop(out)) {
+  if (!describe_stopped_kernel(out)) {
     const suspect_list list(*record_of(find_record()), launch_state::finished);
     for (int i = 0; i < list.size; ++i) {
       const suspect& group = list.items[i];

@@ -1,4 +1,4 @@
-// Puts a failed call into words.
+// Writes the report for a failed call of the runtime or of another CUDA library.
 #pragma once
 
 #include <cstring>
@@ -9,7 +9,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Adds the numbers of a failed allocation. `total_bytes` is 0 if the device's are not known.
+// Adds the sizes to the report of a failed allocation. `total_bytes` is 0 if the device's memory is not known.
 inline void describe_memory(report& out, std::size_t free_bytes, std::size_t total_bytes) noexcept {
   out.kind = error_kind::out_of_memory;
   if (out.asked_for_host_memory) total_bytes = 0;
@@ -25,7 +25,7 @@ inline void describe_memory(report& out, std::size_t free_bytes, std::size_t tot
   }
 }
 
-// Starts the report of a failure that is the call's own.
+// Starts the report of a failure that the call itself caused.
 inline void describe_call(report& out, const char* call, const call_details* details) noexcept {
   out.line("%.1000s returned %s (%d)", call, out.entry.name, out.entry.code);
   out.place("at", out.where);
@@ -46,7 +46,8 @@ inline void describe_failed_runtime_call(report& out, const char* call,
   if (out.entry.advice) out.line("%s", out.entry.advice);
 }
 
-// A library that meets a lost context gives a status of its own, such as "execution failed", that hides the fault.
+// Reports a lost context behind a library's status, or returns false if there is none. A library that meets a lost
+// context returns a status of its own, such as "execution failed", that hides the fault.
 inline bool describe_hidden_fault(report& out, const char* call) noexcept {
   const bool has_no_context =
       std::strcmp(out.entry.library, "nvml") == 0 || std::strcmp(out.entry.library, "nvrtc") == 0;

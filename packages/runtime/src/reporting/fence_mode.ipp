@@ -9,7 +9,8 @@ CUGUARD_DETAIL_COLD_BEGIN
 
 using fence_mode = cuguard_detail_fence_mode;
 
-// `cuguard run --fence` fences device memory itself, from behind cudaMalloc, and leaves pinned buffers to us.
+// Returns the fence mode for device buffers, or with `is_for_host` for pinned ones. `cuguard run --fence` fences device
+// memory itself, underneath cudaMalloc, so its variable applies here only to pinned buffers.
 inline fence_mode read_fence_mode(bool is_for_host = false) noexcept {
   const char* value = is_for_host ? std::getenv(CUGUARD_DETAIL_RUN_FENCE_VARIABLE) : nullptr;
   if (!value) value = std::getenv("CUGUARD_FENCE");

@@ -1,4 +1,4 @@
-// Reads what a guard recorded, and puts it into words.
+// Reads the fault that a guard recorded, and writes its report.
 #pragma once
 
 #include "token_check.ipp"
@@ -28,6 +28,8 @@ inline void describe_launch_site(report& out, const launch_site& site, const fau
   out.fact("launch_line", "%d", site.where.line);
 }
 
+// Describes one of `memory`'s fault records: the kernel, the violation, the source line, the thread and, where it is
+// known, the launch. A record that stopped its kernel is marked as reported.
 inline void describe_guard_fault(report& out, guard_memory& memory, const fault_record& fault) noexcept {
   const bool has_stopped = &fault == &memory.faults.stopped;
   if (has_stopped) __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
@@ -70,8 +72,9 @@ inline void describe_guard_fault(report& out, guard_memory& memory, const fault_
   if (has_stopped) describe_launches(out, site_is_known ? &site : nullptr);
 }
 
-// False if no guard in the process has stopped a kernel. Of several, one that has not been reported comes first.
-inline bool describe_stop(report& out) noexcept {
+// Describes the fault of a guard that stopped its kernel, in any module, or returns false if there is none. If there
+// are several, it prefers one that has not been reported.
+inline bool describe_stopped_kernel(report& out) noexcept {
   guard_memory* found = nullptr;
   const auto& record = *record_of(find_record());
   for (guard_memory* memory = __atomic_load_n(&record.guards, __ATOMIC_ACQUIRE); memory; memory = memory->next) {
@@ -84,12 +87,12 @@ inline bool describe_stop(report& out) noexcept {
 // The callback record_reader::describe_fault.
 inline bool describe_fault(failure_head& asked, report_sink sink) noexcept {
   report out(asked);
-  const bool is_from_guard = describe_stop(out);
+  const bool is_from_guard = describe_stopped_kernel(out);
   if (!is_from_guard) {
     out.line("%s", unexplained_fault);
     describe_launches(out, nullptr);
   }
-  send(out, asked, sink);
+  send_report(out, asked, sink);
   return is_from_guard;
 }
 

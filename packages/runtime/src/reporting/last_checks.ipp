@@ -25,15 +25,16 @@ inline void log_unreported_guards(launch_record& record, const char* when) noexc
   record_logged_skip();
 }
 
-// The handler for SIGABRT. The program's own check, or a library such as Thrust, may meet a guard's fault first and
-// abort.
+// The handler for SIGABRT, which logs unreported guard faults. The program's own check, or a library such as Thrust,
+// may meet such a fault first and abort.
 inline void report_before_abort(int) {
   if (!module_record()) return;
   os::finish_abort([]() noexcept { log_unreported_guards(*module_record(), "as the program aborted"); },
                    module_record()->earlier_abort_action);
 }
 
-// Waits for all the work in a context, until the time `end` at most. Gives its status, or cudaErrorNotReady.
+// Waits for all the work in a context, until the time `end` at most. Returns the wait's status, which is
+// cudaErrorNotReady if the time ran out.
 inline int wait_for_context(context_ref context, double end) noexcept {
   const internal_calls internal;
   const context_switch inside(context);
@@ -51,6 +52,7 @@ inline int wait_for_context(context_ref context, double end) noexcept {
   return code;
 }
 
+// Whether a context may have unfinished launches. Any context may, once the record has overflowed.
 inline bool has_suspect_in(const suspect_list& list, context_ref context) noexcept {
   for (int i = 0; i < list.size; ++i) {
     if (list.items[i].lowest.context.id == context.id) return true;
@@ -58,8 +60,9 @@ inline bool has_suspect_in(const suspect_list& list, context_ref context) noexce
   return list.has_overflowed;
 }
 
-// CUDA ends a process's kernels when it exits, and drops their faults. So this first lets the recorded launches finish.
-// It does not wait if the process is failing anyway, or has already given up on some work.
+// Logs the faults that nothing has reported. CUDA ends a process's kernels when it exits, and drops their faults, so
+// this first waits a few seconds at most for the recorded launches. It does not wait if the process is failing anyway,
+// has a capture open, or has already given up on some work.
 inline void check_at_exit(launch_record& record, bool is_failing) noexcept {
   constexpr int patience_seconds = 5;
   process_state& state = this_process();
@@ -92,7 +95,8 @@ inline void check_at_exit(launch_record& record, bool is_failing) noexcept {
   out.log();
 }
 
-// quick_exit runs neither exit handlers nor destructors. Called again from its own handler, it runs the rest of those.
+// Makes the check at exit for quick_exit, which runs neither atexit handlers nor destructors. Calling quick_exit again
+// from its own handler runs the remaining handlers, and changes the exit code.
 inline void check_at_quick_exit(bool is_failing) noexcept {
   launch_record* const record = module_record();
   if (record) check_at_exit(*record, is_failing);

@@ -11,7 +11,8 @@ CUGUARD_DETAIL_COLD_BEGIN
 inline constexpr record_reader module_reader = {describe_for_dump, copy_kernel_name, describe_fault, describe_skips,
                                                 report_before_abort};
 
-// Runs at exit, or when this shared library is unloaded. Another library's functions take over, if there is one.
+// Makes this module's last check, and withdraws its callbacks. It runs at exit, or when the module is unloaded. Another
+// module's callbacks take over, if there is one.
 inline void leave_record(bool is_failing) noexcept {
   launch_record* const record = module_record();
   if (!record) return;
@@ -38,8 +39,8 @@ inline void leave_record(bool is_failing) noexcept {
   decide_exit_code(is_failing);
 }
 
-// Undoes leave_record. The destructor of a global may still launch after that, and then needs a check at exit of its
-// own.
+// Publishes this module's callbacks, and schedules leave_record. It runs on joining, and again if the destructor of a
+// global launches after leave_record, since that launch needs a check at exit of its own.
 inline void enter_record(launch_record& record) noexcept {
   cuguard_detail_lock(stderr);
   const unsigned index = module_recorder.serial % module_capacity;
@@ -64,6 +65,7 @@ inline void detach_in_forked_child() noexcept {
   module_guard_memories = nullptr;
 }
 
+// Finds or creates the launch record, gives this module a serial number, and publishes its callbacks.
 inline void join_record() noexcept {
   if (!find_driver_functions(module_driver)) return;
   cuguard_detail_lock(stderr);
@@ -94,13 +96,15 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// Null where there is no driver, or no memory for the record. Launches then go unrecorded.
+// Returns the launch record, and joins it on the first call. Returns null if there is no driver, or no memory for the
+// record. Launches then go unrecorded.
 [[gnu::always_inline]] inline launch_record* joined_record() noexcept {
   launch_record* const record = module_record();
   return CUGUARD_DETAIL_USUALLY(record) ? record : join_record_once();
 }
 
-// The same, for work that is about to be queued. If this module's exit handler has run, it is set up again.
+// Like joined_record, for work that is about to be queued. If this thread has already run the module's exit handler,
+// the handler is registered again.
 [[gnu::always_inline]] inline launch_record* record_for_new_work() noexcept {
   launch_record* const record = joined_record();
   if (CUGUARD_DETAIL_RARELY(record &&

@@ -1,3 +1,4 @@
+// Delivers a failure as the policy says: by throwing, through a handler, or by aborting.
 #pragma once
 
 #include <cstdio>
@@ -9,10 +10,11 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Set in a fresh process. It is given each failure that may end that process before anything can catch the error.
+// Set only in a fresh process, to pass errors to its parent. It is called early, with each failure that may end the
+// process before anything can catch the error.
 inline void (*notify_parent)(const error&) noexcept = nullptr;
 
-// Makes an error of a failure, and frees the failure.
+// Converts a failure to an error, and frees the failure.
 inline error to_error(failure* found) {
   const struct owned {
     ~owned() { std::free(block); }
@@ -23,6 +25,7 @@ inline error to_error(failure* found) {
                             entry.fatal);
 }
 
+// Writes a failure to the report file. If it is a lost context, also records that the program has been told.
 inline void record_raised(const failure& found) noexcept {
   write_to_file(found, "raised");
   if (found.head.entry.fatal) record_delivered_loss();

@@ -1,3 +1,4 @@
+// Implements `report`, which collects the message and the facts of a failure.
 #pragma once
 
 #include <cuguard/detail/os/run_interface.h>
@@ -38,7 +39,8 @@ inline report::report(const failure_head& asked) noexcept : failure_head(asked) 
 
 inline report::report(error_kind initial_kind, const status_entry& status, source_location noticed) noexcept
     : report(failure_head{initial_kind, status, noticed}) {
-  // These kinds borrow a status that no call gave, so they say nothing of an earlier call that did give it.
+  // These kinds borrow a status that no call returned. They must not mark an earlier call that did return it as
+  // handled.
   const bool is_borrowed =
       kind == error_kind::bad_argument || kind == error_kind::out_of_bounds || kind == error_kind::refused_update;
   if (status.code != 0 && !is_borrowed) cuguard_detail_mark_handled(status.library, status.code);
@@ -95,15 +97,15 @@ inline void report::log() const noexcept {
   std::fprintf(stderr, "%s\n", message());
 }
 
-// For a callback of the launch record: what the callback reports is added to `out`.
+// Returns a sink to pass to one of the launch record's callbacks. What the callback reports is appended to `out`.
 inline report_sink sink_into(report& out) noexcept {
   return {
       [](void* taker, const char* message, const char* facts) { static_cast<report*>(taker)->append(message, facts); },
       &out};
 }
 
-// The callback's side of that.
-inline void send(const report& out, failure_head& asked, report_sink sink) noexcept {
+// Ends such a callback: passes its report to the caller's sink, and the report's kind to `asked`.
+inline void send_report(const report& out, failure_head& asked, report_sink sink) noexcept {
   asked.kind = out.kind;
   sink.take(sink.taker, out.message(), out.facts());
 }

@@ -1,3 +1,4 @@
+// Holds the error inside a `result`, and logs a lost context or a skipped access that the program never read.
 #pragma once
 
 #include <cstdio>
@@ -9,8 +10,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A lost context or a skipped access comes from earlier work, so a program that only tests a result, or discards it,
-// has not learnt of that. Such an error is logged unless it was read.
+// The error that a result holds. A lost context or a skipped access comes from earlier work, so a program that only
+// tests the result, or discards it, has not learnt of that. Such an error is logged unless it was read.
 struct returned_error {
   error value;
   bool is_skip;

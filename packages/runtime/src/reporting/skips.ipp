@@ -5,17 +5,18 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Who is looking for skipped accesses.
+// Describes the check or the wait that is looking for skipped accesses.
 struct skip_reader {
   static skip_reader at_end() noexcept { return {0, true}; }
 
-  unsigned long long stream_id;  // that of a wait for one stream; 0 for a call that may have waited for anything
-  bool is_last;                  // the process or the library is ending
+  unsigned long long stream_id;  // the stream that was waited for; 0 for a call that may have waited for anything
+  bool is_last;                  // the process is exiting, or the module is being unloaded
 };
 
-// A check cannot tell what its call waited for, so it reports any thread's skip. The thread that launched must still
-// get that too, or its own wait would pass. The record is therefore kept for it, under a claim that has only the
-// origin's bits. At most half of the records are kept like that.
+// Whether a skip has been reported to another thread, and is kept for the thread that launched its kernel. A check
+// cannot tell what its call waited for, so it reports any thread's skip. The launching thread must still get the report
+// too, or its own wait would pass. The claim of a kept record has only the origin's bits. At most half of the records
+// are kept like that.
 inline bool is_kept_for_launcher(guard_token claim) noexcept { return (claim & address_bits) == 0; }
 
 inline void free_skip(fault_record& fault, unsigned long long& claim) noexcept {
@@ -23,7 +24,8 @@ inline void free_skip(fault_record& fault, unsigned long long& claim) noexcept {
   __atomic_store_n(&claim, 0, __ATOMIC_RELEASE);
 }
 
-// Reports a record if it is due to `reader`. The first makes the report, and each further one adds a line.
+// Reports the skip record at `index` if `reader` should see it, and then frees it or keeps it for the launching thread.
+// Returns whether it was reported. The first record starts the report, and each further one adds a line.
 inline bool take_skip(report& out, launch_record& record, guard_memory& memory, unsigned index, skip_reader reader,
                       bool is_first) noexcept {
   unsigned long long& claim = memory.faults.claims[index];
@@ -62,8 +64,8 @@ inline bool has_claims(const launch_record& record) noexcept {
   return false;
 }
 
-// A kernel may raise the signal at any moment, so the records are read again after it is cleared. Meanwhile `holders`
-// keeps other threads from seeing it clear.
+// Clears the process's skip signal if no record is claimed. A kernel may raise the signal at any moment, so the claims
+// are read again after it is cleared. Meanwhile `holders` keeps other threads from seeing it clear.
 inline void lower_skip_signal(const launch_record& record) noexcept {
   if (has_claims(record)) return;
   auto& signal = this_process().skips.parts;
@@ -73,7 +75,7 @@ inline void lower_skip_signal(const launch_record& record) noexcept {
   __atomic_sub_fetch(&signal.holders, 1, __ATOMIC_SEQ_CST);
 }
 
-// False if no skip is due to `reader`.
+// Reports all the skips that `reader` should see. Returns false if there are none.
 inline bool take_skips(report& out, launch_record& record, skip_reader reader) noexcept {
   // Threads take turns, so that one does not pass over a record that another is about to keep for it.
   record.skip_lock.lock();
@@ -90,7 +92,7 @@ inline bool take_skips(report& out, launch_record& record, skip_reader reader) n
 inline bool describe_skips(failure_head& asked, unsigned long long stream_id, report_sink sink) noexcept {
   report out(asked);
   if (!take_skips(out, *record_of(find_record()), {stream_id, false})) return false;
-  send(out, asked, sink);
+  send_report(out, asked, sink);
   return true;
 }
 

@@ -1,4 +1,4 @@
-// Puts the launches that may have failed into words, and into facts named "suspect.N.NAME".
+// Describes the launches that may have failed, in a report's message and in facts named "suspect.N.NAME".
 #pragma once
 
 #include <cstring>
@@ -25,7 +25,8 @@ inline void add_shape(report& out, const char* name, uint3 shape) noexcept {
                          name, shape.x, shape.y, shape.z);
 }
 
-// Null once the library that made the launch is unloaded, and its kernel and strings with it.
+// Returns the callbacks of the module that made a launch. Returns null if that module has been unloaded, in which case
+// the entry's kernel and strings must not be used.
 inline const record_reader* reader_of(const launch_record& record, const launch_entry& entry) noexcept {
   const unsigned index = entry.module % module_capacity;
   if (__atomic_load_n(&record.module_serials[index], __ATOMIC_ACQUIRE) != entry.module) return nullptr;
@@ -40,7 +41,7 @@ inline void add_name_of(const launch_record& record, const launch_entry& entry, 
   if (name.empty() && entry.kernel && entry.label) name.add("%s", entry.label);
 }
 
-// Starts the line of a launch with its place and its name.
+// Starts a launch's line in a report, with its source location and its name.
 inline void describe_entry(report& out, const char* label, const launch_record& record,
                            const launch_entry& entry) noexcept {
   if (reader_of(record, entry)) {
@@ -59,6 +60,7 @@ inline void describe_entry(report& out, const char* label, const launch_record& 
   }
 }
 
+// Appends a group's arguments, as a range where they vary. `has_strings` says whether their names can still be read.
 inline void add_arguments(const suspect& group, bool has_strings, text& all) noexcept {
   for (unsigned i = 0; i < group.lowest.argument_count && i < argument_capacity; ++i) {
     const argument& lowest = group.lowest.arguments[i];
@@ -72,7 +74,7 @@ inline void add_arguments(const suspect& group, bool has_strings, text& all) noe
     all.add(", and %u more", group.lowest.argument_count - argument_capacity);
 }
 
-// The lines under a launch's first.
+// Adds the lines below a suspect's first: launch numbers, stream, thread, arguments and unreachable pointers.
 inline void describe_details(report& out, const launch_record& record, const suspect& group) noexcept {
   const launch_entry& entry = group.lowest;
   out.line("          ");
@@ -148,8 +150,8 @@ inline void describe_suspect(report& out, const launch_record& record, const sus
   describe_details(out, record, group);
 }
 
-// Lists the suspects, each replay with its nodes, and gives their number. With a `stream_id`, those that are not
-// running must be able to hold up that stream.
+// Lists the suspects, each replay with its nodes, and returns their number. If `stream_id` is not 0, launches on other
+// streams are left out unless they are known to be running.
 inline int describe_suspects(report& out, const suspect_list& list, unsigned long long stream_id) noexcept {
   constexpr int most_shown = 32;  // the facts have them all
   int listed = 0, left_out = 0, place = 0;
@@ -162,7 +164,7 @@ inline int describe_suspects(report& out, const suspect_list& list, unsigned lon
       if (member != i && group.replay != i) continue;
       if (group.is_enclosing && group.lowest.kind != launch_kind::replay) continue;
       if (!group.is_enclosing) add_suspect_facts(out, list, group, listed++);
-      // The latest are shown, with whatever marks single out.
+      // The message shows the latest suspects, every replay, and every launch that is known to be running.
       const bool is_shown = list.size - ++place < most_shown || group.state >= launch_state::running ||
                             group.lowest.kind == launch_kind::replay;
       if (is_shown) describe_suspect(out, list.record, group);
@@ -179,10 +181,13 @@ inline int describe_suspects(report& out, const suspect_list& list, unsigned lon
   return listed;
 }
 
-inline bool is_from(const launch_entry& entry, const launch_site& site) noexcept {
+inline bool is_from_site(const launch_entry& entry, const launch_site& site) noexcept {
   return entry.kernel == site.kernel && entry.where.line == site.where.line && entry.where.file == site.where.file;
 }
 
+// Describes the launches behind a fault. With the site that a guard `confirmed`, it adds the details of that one
+// launch, if it can be identified. Otherwise it lists the suspects or, failing those, the launches on either side of
+// the fault.
 inline void describe_launches(report& out, const launch_site* confirmed) noexcept {
   suspect_list list(*record_of(find_record()));
   if (confirmed) {
@@ -190,7 +195,7 @@ inline void describe_launches(report& out, const launch_site* confirmed) noexcep
     suspect* only = nullptr;
     int possible = 0;
     for (suspect* group = list.items; group != list.items + list.size; ++group) {
-      if (!is_from(group->lowest, *confirmed)) continue;
+      if (!is_from_site(group->lowest, *confirmed)) continue;
       only = group;
       ++possible;
     }

@@ -1,5 +1,6 @@
-// In a lost context every release fails, and some libraries, Thrust among them, then throw from a destructor. That
-// terminates the program while a fatal_error is on its way up, so that nobody would see its report.
+// Prints the report of a fatal error if the program terminates before catching it. In a lost context every release
+// fails, and some libraries, Thrust among them, then throw from a destructor. That terminates the program while a
+// fatal_error is unwinding the stack, and nobody would see its report.
 #pragma once
 
 #include <cuguard/detail/os/process.h>
@@ -18,7 +19,8 @@ inline const char* first_fatal_report = nullptr;
 inline std::terminate_handler next_terminate_handler = nullptr;
 
 inline void on_terminate() {
-  // Every thread meets a lost context at once. A second one in the C++ runtime's handler would abort before it prints.
+  // Every thread meets a lost context at once. The lock is never released, since a second thread that entered the C++
+  // runtime's handler would abort before the first had printed.
   cuguard_detail_lock(stderr);
   try {
     if (os::is_handling_exception()) throw;
@@ -30,7 +32,7 @@ inline void on_terminate() {
   if (next_terminate_handler) next_terminate_handler();
 }
 
-// Has the first fatal report printed if the program terminates. A healthy program's handler is never touched.
+// Keeps the first fatal report, and installs on_terminate to print it. A healthy program's handler is never touched.
 inline void print_if_terminated(const char* report) noexcept {
   cuguard_detail_lock(stderr);
   if (!__atomic_load_n(&first_fatal_report, __ATOMIC_ACQUIRE)) {

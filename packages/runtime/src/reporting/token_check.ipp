@@ -8,7 +8,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Whether `function`, as the device names it, is the kernel "ns::function<T>".
+// Whether `name`, such as "ns::scale<T>", matches the unqualified `function` that the device recorded, such as "scale".
 inline bool is_named(const text& name, const char* function) noexcept {
   const std::size_t end = std::strcspn(name.c_str(), "<");
   const std::size_t length = std::strcspn(function, "<");
@@ -22,6 +22,7 @@ enum class site_verdict {
   refuted,    // it is not, or the view names no site
 };
 
+// Whether a group's grid and block may be those of the kernel that failed. A shape that is not known may be.
 inline bool has_shape_of(const suspect& group, const fault_record& fault) noexcept {
   const launch_entry& entry = group.lowest;
   const bool may_have_changed = entry.is_handle_exposed || entry.is_updated || (group.is_captured && group.replay < 0);
@@ -37,13 +38,13 @@ inline bool has_competing_launch(const suspect_list& list, const launch_site& si
   for (const suspect* group = list.items; group != list.items + list.size; ++group) {
     const bool came_before = !group->is_captured && site_stream != 0 && group->lowest.stream_id == site_stream &&
                              group->last <= site.launches_before;
-    if (!is_from(group->lowest, site) && has_shape_of(*group, fault) && !came_before) return true;
+    if (!is_from_site(group->lowest, site) && has_shape_of(*group, fault) && !came_before) return true;
   }
   return false;
 }
 
-// Judges the site that a guard's record names. `site` is null if it names none. Unless the verdict is `confirmed`, the
-// failing kernel's name is added to `kernel` where it is known all the same.
+// Decides whether the site that a guard's record names launched the failing kernel. `site` is null if the record names
+// none. Unless the verdict is `confirmed`, the failing kernel's name is appended to `kernel` if the record reveals it.
 inline site_verdict judge_site(const launch_site* site, const text& site_kernel, const fault_record& fault,
                                bool is_unfinished, text& kernel) noexcept {
   if (site && !CUGUARD_DETAIL_HAS_GPU)
@@ -62,7 +63,7 @@ inline site_verdict judge_site(const launch_site* site, const text& site_kernel,
     const bool has_name = is_named(name, fault.function);
     if (has_name && namesake.empty()) namesake.add("%s", name.c_str());
     names_differ |= has_name && std::strcmp(namesake.c_str(), name.c_str()) != 0;
-    if (!site || !is_from(entry, *site)) continue;
+    if (!site || !is_from_site(entry, *site)) continue;
     site_stream = matches++ == 0 || site_stream == entry.stream_id ? entry.stream_id : 0;
   }
   bool may_be_site = matches > 0 && (is_site_kernel || namesake.empty());
@@ -71,8 +72,8 @@ inline site_verdict judge_site(const launch_site* site, const text& site_kernel,
     may_be_site = list.has_overflowed || (!is_unfinished && list.has_wrapped()) || (!site->kernel && is_site_kernel);
   }
 
-  // The GPU does not say which launch is running. Each of these alone also holds for some programs that store a view,
-  // so it takes two to confirm the site.
+  // The GPU does not say which launch is running. Each of these three signs also holds for some programs that store a
+  // view, so it takes two to confirm the site.
   const int signs =
       may_be_site ? is_site_kernel + !site->can_store_views + !has_competing_launch(list, *site, fault, site_stream)
                   : 0;

@@ -1,4 +1,4 @@
-// Puts what a guard found wrong into words and facts.
+// Turns the violation that a guard found into a report's message and facts.
 #pragma once
 
 #include <cstring>
@@ -8,7 +8,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Fills in a message's placeholders, and appends the values that have none. Each also becomes one of `facts`, if given.
+// Appends a guard's message with its placeholders filled in, followed by any values that have no placeholder. If
+// `facts` is not null, each value is also added to it as a fact.
 inline void add_message(text& to, report* facts, const violation& found, const char* message) noexcept {
   to.add("%s", found.type.axis_prefix());
   for (unsigned i = 0; i < found.type.count(); ++i) {
