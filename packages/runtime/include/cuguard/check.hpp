@@ -1,4 +1,7 @@
 // Status checks for host C++: CUGUARD_CHECK and the error types. Needs the CUDA runtime's headers, but not nvcc.
+//
+// Where a comment in cuguard says that a function throws, it describes the default failure policy. A file that is
+// compiled with -DCUGUARD_ON_FAILURE=abort aborts instead, and one with =handler calls cuguard::on_failure.
 #pragma once
 
 #include "detail/base/hide_user_macros.h"

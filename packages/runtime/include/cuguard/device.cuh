@@ -17,5 +17,6 @@
 
 #include "detail/base/restore_user_macros.h"
 
-/// "#pragma unroll" for the loop that follows, in a form that draws no warning from a host compiler.
+/// Unrolls the next loop in GPU code, as "#pragma unroll" does. Elsewhere it is empty, so a host compiler does not
+/// warn.
 #define CUGUARD_UNROLL CUGUARD_DETAIL_UNROLL

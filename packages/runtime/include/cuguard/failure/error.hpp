@@ -17,8 +17,8 @@ struct error_access;
 constexpr char fact_end = '\x1e';
 }  // namespace detail
 
-/// What cuguard throws. what() is the whole report, and the other members give its parts as data. Copying an error
-/// never throws.
+/// The exception that cuguard throws. what() is the whole report, and the other members give its parts as data. Copying
+/// an error never throws.
 ///
 ///   catch (const cuguard::error& failure) {
 ///     if (failure.kind() == cuguard::error_kind::refused_launch) log(failure.fact("kernel"));
@@ -31,13 +31,14 @@ class error : public std::runtime_error {
   /// The kind as text, such as "out_of_bounds".
   const char* kind_name() const noexcept { return detail::kind_names[static_cast<int>(kind_)]; }
 
-  /// The status that CUDA gave. A failure that cuguard found by itself has the nearest status of the runtime.
+  /// The status that CUDA returned. For a failure that cuguard found by itself, it is the closest CUDA runtime status.
   const ::cuguard::status& status() const noexcept { return status_; }
 
   /// Whether the CUDA context is lost. Such a failure is thrown as a fatal_error.
   bool fatal() const noexcept { return fatal_; }
 
-  /// Where the failure was noticed. A kernel's fault comes from elsewhere: see the facts "file" and "line".
+  /// The line at which the failure was noticed. For the line in a kernel at which a guard failed, see the facts "file"
+  /// and "line".
   source_location location() const noexcept { return location_; }
 
   /// One value from the report, such as "kernel" or "limit". Empty if the report has none of that name.
@@ -78,14 +79,14 @@ class error : public std::runtime_error {
   bool fatal_;
 };
 
-/// A failure that took the CUDA context with it. Only a new process can use the GPU again.
+/// Thrown for a failure that has left the CUDA context unusable. Only a new process can use the GPU again.
 class fatal_error : public error {
   friend struct detail::error_access;
 
   [[gnu::always_inline]] explicit fatal_error(const error& cause) noexcept : error(cause) {}
 };
 
-/// An allocation failed. The program can free something, or ask for less, and go on.
+/// Thrown when an allocation fails. The program can free something, or ask for less, and go on.
 class out_of_memory_error : public error {
   friend struct detail::error_access;
 
@@ -94,7 +95,7 @@ class out_of_memory_error : public error {
 
 namespace detail {
 
-// The private parts of errors, for the code that makes them.
+// Gives cuguard's own code access to the private constructors and fields of the error types.
 struct error_access {
   template <class Error = error, class... Arguments>
   [[gnu::always_inline]] static Error make(const Arguments&... arguments) {
@@ -109,7 +110,7 @@ struct error_access {
 CUGUARD_DETAIL_END
 
 namespace cuguard {
-/// The program defines this under the handler policy, and it is called with each failure. It may throw or end the
-/// process. If it returns, the report is printed and the program aborts.
+/// The failure handler, which the program must define if it uses the handler policy. cuguard calls it in place of
+/// throwing. It may throw or end the process. If it returns, the report is printed and the program aborts.
 void on_failure(const error& failure);
 }  // namespace cuguard

@@ -27,6 +27,7 @@ enum class error_kind {
 };
 
 namespace detail {
+// The name of each error_kind, in the enumeration's order.
 constexpr const char* kind_names[] = {
     "failed_call",    "pending_error", "refused_launch", "bad_argument",  "out_of_bounds",      "device_fault",
     "no_driver",      "old_driver",    "no_device",      "out_of_memory", "forked_process",     "invalid_capture",

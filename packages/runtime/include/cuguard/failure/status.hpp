@@ -9,7 +9,7 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 
-// Describes the library that a type of status belongs to. Each header in api/ specialises this for its own.
+// Describes the library that a status type belongs to. Each header in api/ specialises this for its library's type.
 template <class Status>
 struct library {
   static constexpr bool known = false;
@@ -32,9 +32,10 @@ using if_status = std::enable_if_t<library<Status>::known, int>;
 ///   if (failure.status() == cudaErrorMemoryAllocation) use_smaller_batches();
 struct status {
   const char* library;  ///< "runtime", "driver", "cublas" and so on
-  int code;
-  const char* name;  ///< such as "cudaErrorInvalidValue"
+  int code;             ///< the status's numeric value
+  const char* name;     ///< such as "cudaErrorInvalidValue"
 
+  /// A status equals a constant such as cudaErrorInvalidValue if both the library and the code match.
   template <class Status, detail::if_status<Status> = 0>
   friend bool operator==(const status& left, Status right) noexcept {
     return left.code == static_cast<int>(right) && std::strcmp(left.library, detail::library<Status>::name) == 0;

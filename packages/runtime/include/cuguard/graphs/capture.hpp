@@ -9,16 +9,17 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// Turns the work queued on a stream during its life into a graph. The stream must outlive it. Unless end() was called,
-/// the destructor ends the capture and discards it, so the stream stays usable when an exception passes.
+/// Records the work that is queued on a stream into a graph, from construction until end(). The stream must outlive the
+/// capture. If end() is never called, the destructor ends the capture and discards it, so an exception leaves the
+/// stream usable. It logs that, unless an exception is unwinding the stack.
 ///
 ///   cuguard::capture recording(stream);
 ///   cuguard::launch(step, {cuguard::over(count), stream}, values);
 ///   const cuguard::graph_exec steps(recording.end());
 class capture {
  public:
-  /// Starts to capture `stream`, in a `mode` as cudaStreamBeginCapture takes it. Throws if CUDA refuses that, or if an
-  /// error is pending.
+  /// Starts to capture `stream`. `mode` is passed to cudaStreamBeginCapture. Throws if that call fails, or if the error
+  /// of an earlier call is pending.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL explicit capture(detail::stream_ref stream,
                                                          cudaStreamCaptureMode mode = cudaStreamCaptureModeThreadLocal,
                                                          source_location where = source_location::current())
@@ -33,7 +34,8 @@ class capture {
     if (open_.stream) detail::discard_capture(open_, *made_.state_);
   }
 
-  /// The node of the last launch or copy on the captured stream, for a later update. Null if there is none.
+  /// The graph node of the latest launch or copy on the captured stream, to pass to graph_exec::set_kernel or set_copy
+  /// later. Null if there is none, or if the capture has ended.
   CUGUARD_DETAIL_LOCAL cudaGraphNode_t last_node() const noexcept {
     return open_.stream ? detail::last_captured_node(open_.stream) : nullptr;
   }

@@ -6,20 +6,22 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// Owns a graph. Move-only; a default-constructed or moved-from graph holds null.
+/// Owns a cudaGraph_t, usually one from capture::end(). To run it, make a graph_exec from it. Move-only; a
+/// default-constructed or moved-from graph holds null.
 class graph {
  public:
   graph() noexcept = default;
   graph(graph&&) noexcept = default;
   graph& operator=(graph&&) noexcept = default;
 
-  /// Takes over a graph that something else made.
+  /// Takes ownership of a graph that was created elsewhere, as by cudaGraphCreate.
   explicit graph(cudaGraph_t handle, source_location where = source_location::current())
       : state_(std::make_shared<detail::graph_state>()) {
     state_->handle = {handle, where};
   }
 
-  /// cuguard cannot see what is done with the handle, so the graph's launches stay suspects from then on.
+  /// The raw handle, which this object still owns. cuguard cannot see replays that are made through it, so from this
+  /// call on, fault reports list the graph's launches as possible causes.
   cudaGraph_t get() const noexcept {
     if (!state_) return nullptr;
     state_->launches.expose_handle();

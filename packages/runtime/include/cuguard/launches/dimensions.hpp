@@ -1,4 +1,4 @@
-// The typed parts of a launch's configuration. They keep what the caller passed; launch() judges it.
+// The sizes in a launch's configuration. Each stores its numbers as they were passed, and launch() validates them.
 #pragma once
 
 #include <type_traits>
@@ -16,13 +16,14 @@ struct extents {
   integer axis[3];
 };
 
-// Exactly dim3. An integer or a float converts to one silently, and would be narrowed on the way.
+// Accepts only a real dim3. A plain dim3 parameter would also take an integer or a float, and narrow it silently.
 template <class Shape>
 using if_dim3 = std::enable_if_t<std::is_same_v<Shape, dim3>, int>;
 
 }  // namespace detail
 
-/// How many blocks to launch. Reports of the launch name the line on which this was made.
+/// How many blocks to launch along each axis, given as integers of any type or as a dim3. The launch throws if a value
+/// is negative or too large. Reports about the launch give the line on which the grid was constructed.
 class grid {
  public:
   explicit constexpr grid(detail::integer x, detail::integer y = 1, detail::integer z = 1,
@@ -39,7 +40,8 @@ class grid {
   source_location where_;
 };
 
-/// How many threads each block has.
+/// How many threads each block has along each axis, given as integers of any type or as a dim3. The launch throws if a
+/// value is negative or too large.
 class block {
  public:
   explicit constexpr block(detail::integer x, detail::integer y = 1, detail::integer z = 1) noexcept
@@ -53,8 +55,9 @@ class block {
   detail::extents extents_;
 };
 
-/// In place of a grid: enough blocks for `count` threads along x. Blocks have 256 threads unless a block is given.
-/// The block must be one-dimensional. A count of 0 launches nothing.
+/// Takes the place of a grid, and asks for enough blocks to give `count` threads along x. The last block may have spare
+/// threads, so the kernel must still test its index. Blocks have 256 threads unless the configuration has a block,
+/// which must be one-dimensional. A count of 0 launches nothing, and a negative one makes the launch throw.
 class over {
  public:
   explicit constexpr over(detail::integer count, source_location where = source_location::current()) noexcept
@@ -66,7 +69,7 @@ class over {
   source_location where_;
 };
 
-/// Dynamic shared memory for each block.
+/// How many bytes of dynamic shared memory each block gets. For more than 48 KiB, add shared_opt_in.
 class shared_bytes {
  public:
   explicit constexpr shared_bytes(detail::integer bytes) noexcept : bytes_(bytes) {}

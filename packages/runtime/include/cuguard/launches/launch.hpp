@@ -1,3 +1,4 @@
+// The checked, typed way to launch a kernel.
 #pragma once
 
 #include "../detail/launches/launch_arguments.hpp"
@@ -5,7 +6,7 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// Launches `kernel` with the given configuration and arguments. It never synchronises.
+/// Launches `kernel` with a configuration and arguments. It does not synchronise, except under CUGUARD_TRACE=sync.
 ///
 ///   cuguard::launch(scale, {cuguard::over(values.size()), stream}, values, 2.0f);
 ///

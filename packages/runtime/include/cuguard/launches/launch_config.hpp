@@ -20,13 +20,13 @@ struct launch_request {
   extents grid{{1, 1, 1}};
   extents block{{256, 1, 1}};
   integer shared_bytes = 0;
-  integer count = 0;  // of over(), from which `grid` follows
+  integer count = 0;  // the count given to over(), from which `grid` is computed
   bool has_count = false;
   cudaStream_t stream = nullptr;
   source_location where;
   source_file* file = nullptr;
 
-  bool has_options = false;  // any of the rest
+  bool has_options = false;  // whether any of the fields below was set
   bool opts_in = false;
   bool is_cooperative = false;
   bool has_cluster = false;
@@ -37,6 +37,7 @@ struct launch_request {
   };
 };
 
+// How many of `Parts` have the type `Wanted`.
 template <class Wanted, class... Parts>
 constexpr int count_of = (0 + ... + int{std::is_same_v<Wanted, Parts>});
 
@@ -44,10 +45,15 @@ CUGUARD_DETAIL_LOCAL const launch_request& request_of(const launch_config& confi
 
 }  // namespace detail
 
-/// A grid and a block, or over(); then, if wanted, a stream, shared_bytes, shared_opt_in, cooperative, a cluster, and
-/// cudaLaunchAttribute values. Each is known by its type, in any order.
+/// The configuration of a launch, usually written as a braced list. It needs either a grid and a block, or over(). It
+/// may also have a stream, shared_bytes, shared_opt_in, cooperative, a cluster, and up to 8 cudaLaunchAttribute values.
+/// Without a stream, the launch goes to the calling file's default stream.
+///
+///   cuguard::launch(sum, {cuguard::grid(64), cuguard::block(128), cuguard::shared_bytes(512), stream}, values);
 class launch_config {
  public:
+  /// Takes the parts in any order, and tells them apart by type. A bare number or a missing part does not compile. The
+  /// values are checked by the launch, not here.
   template <class... Parts, class Default = detail::default_stream, detail::file_finder File = detail::this_file>
   launch_config(const Parts&... parts) {
     constexpr int grids = detail::count_of<grid, Parts...>;

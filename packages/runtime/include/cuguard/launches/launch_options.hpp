@@ -1,11 +1,12 @@
-// The parts of a launch's configuration that most launches do without.
+// The less common parts of a launch's configuration.
 #pragma once
 
 #include "dimensions.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
-/// Groups the blocks into clusters of this shape, which must divide the grid. over() rounds its grid up to suit.
+/// Groups the blocks into thread block clusters of this shape, given as integers or as a dim3. The launch throws if the
+/// shape does not divide the grid. over() rounds its grid up to a whole number of clusters.
 class cluster {
  public:
   explicit constexpr cluster(detail::integer x, detail::integer y = 1, detail::integer z = 1) noexcept
@@ -19,10 +20,12 @@ class cluster {
   detail::extents extents_;
 };
 
-/// Has all the blocks run at once, so that they can wait for each other.
+/// Makes the launch cooperative: all its blocks run at once, so they can wait for each other. The launch throws if they
+/// do not all fit on the device.
 struct cooperative {};
 
-/// Raises the kernel's limit on shared memory, on the current device, if the launch needs that.
+/// Allows more than 48 KiB of dynamic shared memory. If the launch's shared_bytes exceed the kernel's limit, the launch
+/// first raises that limit on the current device.
 struct shared_opt_in {};
 
 CUGUARD_DETAIL_END

@@ -8,14 +8,15 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// Reports launches that were refused, and calls that failed unchecked, on this thread during its life. It throws from
-/// its destructor, or logs if an exception is already on its way. It does not synchronise.
+/// Checks code that cannot be edited. While the scope is alive, it watches this thread for refused launches and for
+/// calls that fail unchecked. Its destructor throws for such a failure, or logs it if another exception is unwinding
+/// the stack. It does not synchronise, except under CUGUARD_TRACE=sync.
 ///
 ///   cuguard::launch_scope scope(stream);
 ///   run_code_that_we_cannot_edit(stream);
 class launch_scope {
  public:
-  /// Throws if an error is already pending.
+  /// Starts a scope for work on `stream`, which must outlive it. Throws if an error is already pending.
   template <detail::file_finder File = detail::this_file>
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL explicit launch_scope(detail::stream_ref stream,
                                                               source_location where = source_location::current())
@@ -23,7 +24,7 @@ class launch_scope {
     detail::raise_if_failed(detail::begin_scope(state_, File()));
   }
 
-  /// For work on the default stream.
+  /// Starts a scope for work on the calling file's default stream. Throws if an error is already pending.
   template <class Default = detail::default_stream, detail::file_finder = detail::this_file>
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL launch_scope(source_location where = source_location::current())
       : launch_scope(Default::get(), where) {}
@@ -33,13 +34,13 @@ class launch_scope {
 
   CUGUARD_DETAIL_MAY_FAIL ~launch_scope() noexcept(false) { detail::raise_if_failed(detail::end_scope(state_, true)); }
 
-  /// Checks now, and throws on a failure. The destructor then does nothing.
+  /// Ends the scope now, and throws if anything in it failed. The destructor then does nothing.
   CUGUARD_DETAIL_MAY_FAIL void finish() { detail::raise_if_failed(detail::end_scope(state_, false)); }
 
-  /// The stream that the work inside is meant for.
+  /// The stream that was given to the constructor, or else the default stream.
   cudaStream_t stream() const noexcept { return state_.stream; }
 
-  // The pending error belongs to a thread, and the destructor may throw: neither suits the heap.
+  /// A scope cannot be made with `new`: it must end on the thread that started it, and its destructor may throw.
   static void* operator new(std::size_t) = delete;
   static void* operator new[](std::size_t) = delete;
 

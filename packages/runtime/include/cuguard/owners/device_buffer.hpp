@@ -16,11 +16,21 @@ struct device_memory {
 };
 }  // namespace detail
 
-/// Owns an array in the current device's memory. Move-only; a moved-from buffer is empty. Members are in buffer.hpp.
+/// Owns an array of plain data in the current device's memory. Move-only; a moved-from buffer is empty. It converts to
+/// a span, so it can be passed straight to a kernel that takes one. The accessors and the copies are inherited from
+/// detail::buffer.
+///
+///   cuguard::device_buffer<float> values(host_values.size());
+///   values.copy_from(host_values);
+///   cuguard::launch(scale, {cuguard::over(values.size())}, values, 2.0f);
 template <class T>
 class device_buffer : public detail::buffer<T, detail::device_memory> {
  public:
+  /// An empty buffer. Makes no CUDA call.
   device_buffer() noexcept = default;
+
+  /// Allocates `count` uninitialised elements. Throws out_of_memory_error if there is no room, and error if `count` is
+  /// negative or impossibly large, or if CUDA fails for another reason.
   CUGUARD_DETAIL_MAY_FAIL explicit device_buffer(detail::integer count,
                                                  source_location where = source_location::current())
       : detail::buffer<T, detail::device_memory>(count, where) {}

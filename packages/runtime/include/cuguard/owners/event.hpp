@@ -14,13 +14,20 @@ struct event_resource {
 };
 }  // namespace detail
 
-/// Owns an event on the current device. Move-only; a moved-from event holds null.
+/// Owns a CUDA event on the current device. Move-only; a moved-from event holds null. The destructor never throws.
+///
+///   cuguard::event start, end;
+///   start.record(stream);
+///   cuguard::launch(scale, {cuguard::over(values.size()), stream}, values, 2.0f);
+///   end.record(stream);
+///   end.synchronize();
+///   const float milliseconds = end.milliseconds_since(start);
 class event {
  public:
-  /// An event that can be timed.
+  /// Creates an event with the default flags, which allow timing. Throws if CUDA cannot create it.
   CUGUARD_DETAIL_MAY_FAIL event(source_location where = source_location::current()) : event(cudaEventDefault, where) {}
 
-  /// `flags` are those of cudaEventCreateWithFlags.
+  /// Creates an event, passing `flags` to cudaEventCreateWithFlags. Throws if that call fails.
   CUGUARD_DETAIL_MAY_FAIL explicit event(unsigned flags, source_location where = source_location::current()) {
     cudaEvent_t created = nullptr;
     detail::check(cudaEventCreateWithFlags(&created, flags), "cudaEventCreateWithFlags", where);
@@ -28,7 +35,7 @@ class event {
     context_ = detail::current_context_ref();
   }
 
-  /// Makes the event happen when the work queued on `stream` so far has finished.
+  /// Records the event on `stream`: it happens when the work queued there so far has finished. Throws if CUDA refuses.
   CUGUARD_DETAIL_MAY_FAIL void record(detail::stream_ref stream, source_location where = source_location::current()) {
     const detail::checkpoint now = detail::checkpoint_of(stream.handle);
     detail::check(cudaEventRecord(owner_.get(), stream.handle), "cudaEventRecord", where);
@@ -37,12 +44,14 @@ class event {
     __atomic_store_n(&recorded_.time, now.time, __ATOMIC_RELEASE);
   }
 
-  /// Waits until the event has happened, and throws if the work before it failed or an error is pending.
+  /// Waits until the event has happened. Throws if the work before it failed, a guard skipped an access, or an error is
+  /// pending.
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     detail::raise_if_failed(detail::wait_for_event(owner_.get(), recorded(), where));
   }
 
-  /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
+  /// Like synchronize(), but throws an error of kind `timeout` once `deadline` has passed. `deadline` is a std::chrono
+  /// duration or time point. The work goes on, so the program can wait again.
   template <class Deadline, detail::if_deadline<Deadline> = 0>
   CUGUARD_DETAIL_MAY_FAIL void synchronize(const Deadline& deadline,
                                            source_location where = source_location::current()) const {
@@ -50,7 +59,8 @@ class event {
     detail::raise_if_failed(detail::wait_for_event(owner_.get(), recorded(), context_, seconds, where));
   }
 
-  /// Whether the event has happened. Does not wait.
+  /// Whether the event has happened. It does not wait. Throws if the work before the event failed, or if that work has
+  /// finished and a guard skipped an access.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     const detail::checkpoint since = recorded();
     const cudaError_t code = cudaEventQuery(owner_.get());
@@ -58,7 +68,7 @@ class event {
     return code == cudaSuccess;
   }
 
-  /// The GPU's time from `start` to this event. Both must have happened.
+  /// The time on the GPU from `start` to this event. Throws unless both events allow timing and have happened.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL float milliseconds_since(
       cudaEvent_t start, source_location where = source_location::current()) const {
     float milliseconds = 0;
@@ -66,6 +76,8 @@ class event {
     return milliseconds;
   }
 
+  /// The raw handle, which this object still owns. Other code could record it on any stream, so after this call or the
+  /// conversion, a wait for the event no longer rules launches out as causes of a later fault.
   cudaEvent_t get() const noexcept {
     __atomic_store_n(&is_handle_exposed_, true, __ATOMIC_RELAXED);
     return owner_.get();
@@ -74,7 +86,8 @@ class event {
   operator cudaEvent_t() const&& = delete;  // the handle would outlive the event
 
  private:
-  // Whoever has the handle may have recorded it on another stream, so it then proves nothing.
+  // The work that the last record() covered. It is unknown once the handle has been given out, because other code may
+  // have recorded the event on another stream.
   detail::checkpoint recorded() const noexcept {
     const unsigned long long time = __atomic_load_n(&recorded_.time, __ATOMIC_ACQUIRE);
     if (__atomic_load_n(&is_handle_exposed_, __ATOMIC_RELAXED)) return {};

@@ -14,14 +14,20 @@ struct stream_resource {
 };
 }  // namespace detail
 
-/// Owns a stream on the current device. Move-only; a moved-from stream holds null.
+/// Owns a CUDA stream on the current device, and converts to cudaStream_t. Move-only; a moved-from stream holds null.
+/// The destructor never throws.
+///
+///   cuguard::stream stream;
+///   cuguard::launch(scale, {cuguard::over(values.size()), stream}, values, 2.0f);
+///   stream.synchronize();
 class stream {
  public:
-  /// A stream that is ordered with the legacy default stream, as one from cudaStreamCreate is.
+  /// Creates a stream that is ordered with the legacy default stream, as cudaStreamCreate does. Throws if CUDA cannot
+  /// create it.
   CUGUARD_DETAIL_MAY_FAIL stream(source_location where = source_location::current())
       : stream(cudaStreamDefault, 0, where) {}
 
-  /// `flags` and `priority` are those of cudaStreamCreateWithPriority.
+  /// Creates a stream, passing `flags` and `priority` to cudaStreamCreateWithPriority. Throws if that call fails.
   CUGUARD_DETAIL_MAY_FAIL explicit stream(unsigned flags, int priority = 0,
                                           source_location where = source_location::current()) {
     cudaStream_t created = nullptr;
@@ -29,19 +35,21 @@ class stream {
     owner_ = {created, where};
   }
 
-  /// Waits for the work queued so far, and throws if any of it failed or an error is pending.
+  /// Waits for the work queued so far. Throws if any of it failed, a guard skipped an access, or an error is pending.
   CUGUARD_DETAIL_MAY_FAIL void synchronize(source_location where = source_location::current()) const {
     detail::raise_if_failed(detail::wait_for_stream(get(), where));
   }
 
-  /// The same, but throws once `deadline` has passed. That is a std::chrono duration or time point.
+  /// Like synchronize(), but throws an error of kind `timeout` once `deadline` has passed. `deadline` is a std::chrono
+  /// duration or time point. The work goes on, so the program can wait again.
   template <class Deadline, detail::if_deadline<Deadline> = 0>
   CUGUARD_DETAIL_MAY_FAIL void synchronize(const Deadline& deadline,
                                            source_location where = source_location::current()) const {
     detail::raise_if_failed(detail::wait_for_stream(get(), detail::seconds_until(deadline), where));
   }
 
-  /// Whether the work queued so far has finished. Does not wait.
+  /// Whether the work queued so far has finished. It does not wait. Throws if that work failed, or if it has finished
+  /// and a guard skipped an access.
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL bool ready(source_location where = source_location::current()) const {
     const detail::checkpoint since = detail::checkpoint_of(get());
     const cudaError_t code = cudaStreamQuery(get());
@@ -49,11 +57,12 @@ class stream {
     return code == cudaSuccess;
   }
 
-  /// Holds back work queued from now on until `event` has happened. The host does not wait.
+  /// Makes the work queued from now on wait until `event` has happened. The host does not wait. Throws if CUDA refuses.
   CUGUARD_DETAIL_MAY_FAIL void wait(cudaEvent_t event, source_location where = source_location::current()) const {
     detail::check(cudaStreamWaitEvent(get(), event, 0), "cudaStreamWaitEvent", where);
   }
 
+  /// The raw handle, which this object still owns.
   cudaStream_t get() const noexcept { return owner_.get(); }
   operator cudaStream_t() const& noexcept { return get(); }
   operator cudaStream_t() const&& = delete;  // the handle would outlive the stream

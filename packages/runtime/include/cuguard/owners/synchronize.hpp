@@ -1,3 +1,4 @@
+// Checked waits for any stream, including one that no cuguard::stream owns.
 #pragma once
 
 #include "../detail/owners/waits.hpp"
@@ -12,8 +13,8 @@ CUGUARD_DETAIL_MAY_FAIL void synchronize(detail::stream_ref stream,
   detail::raise_if_failed(detail::wait_for_stream(stream.handle, where));
 }
 
-/// The same, but throws an error of kind `timeout` once `deadline` has passed. That is a std::chrono duration or time
-/// point. The work goes on, so the program can wait again.
+/// Like synchronize(stream), but throws an error of kind `timeout` once `deadline` has passed. `deadline` is a
+/// std::chrono duration or time point. The work goes on, so the program can wait again.
 template <class Deadline, detail::if_deadline<Deadline> = 0>
 CUGUARD_DETAIL_MAY_FAIL void synchronize(detail::stream_ref stream, const Deadline& deadline,
                                          source_location where = source_location::current()) {

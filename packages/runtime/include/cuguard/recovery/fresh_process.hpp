@@ -1,3 +1,4 @@
+// Runs a function in a new process, which can use the GPU even after this process has lost its context.
 #pragma once
 
 #include <cerrno>
@@ -15,18 +16,20 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 
-// Gives the failure unless a fresh process can run `work`. `origin` is an address in the module that would start it.
+// Returns a failure unless a fresh process can run `work`: the calling module must contain `work`, and must have called
+// serve_fresh_process (`is_served`). `origin` is any address in the calling module.
 CUGUARD_DETAIL_API failure* check_reachable(const void* work, const void* origin, bool is_served,
                                             source_location where) noexcept;
 
-// The error for a child that sent neither a result nor a report. `exception` is the text of one that ended it, or null.
+// Builds the error for a child process that sent neither a result nor a report. `exception` is the message of the
+// exception that ended the child, or null. `seconds` is the time limit that it had.
 CUGUARD_DETAIL_API error error_for_ending(const os::child_ending& ending, const char* exception, double seconds,
                                           source_location where);
 
 }  // namespace detail
 
-/// Call this first in main, in a program that uses fresh_process. It returns at once, except in a fresh process, where
-/// it runs the work and exits.
+/// A program that uses fresh_process must call this first in main. In a normal run it returns at once. In a fresh
+/// process it runs the requested function, sends the outcome to the parent, and exits without returning.
 CUGUARD_DETAIL_MAY_FAIL void serve_fresh_process() {
   detail::serves_fresh_processes = true;
   std::FILE* const shared = detail::os::join_parent();
@@ -47,19 +50,29 @@ CUGUARD_DETAIL_MAY_FAIL void serve_fresh_process() {
   std::exit(0);
 }
 
-/// Runs a function in a new run of this program, which has a CUDA context of its own. That is the only way to go on
-/// after a fatal fault. main must call serve_fresh_process().
+/// Starts this program again and calls one function in the new process, which has a CUDA context of its own. That is
+/// the only way to use the GPU after a fatal fault.
+///
+///   cuguard::serve_fresh_process();  // first in main
+///   const auto outcome = cuguard::fresh_process(std::chrono::minutes(5)).run(solve, mesh);
+///   if (!outcome) std::puts(outcome.error().what());
 class fresh_process {
  public:
+  /// Sets no time limit. No process starts until run() is called.
   fresh_process(source_location where = source_location::current()) noexcept : where_(where) {}
 
-  /// Each run is killed once it has taken `limit`, a std::chrono duration.
+  /// Sets a time limit for each run, as a std::chrono duration. A process that exceeds it is killed, and its outcome is
+  /// an error of kind `timeout`.
   template <class Duration, class = typename Duration::period, detail::if_deadline<Duration> = 0>
   explicit fresh_process(const Duration& limit, source_location where = source_location::current()) noexcept
       : seconds_(detail::seconds_until(limit)), where_(where) {}
 
-  /// Calls `work(arguments...)` there, and waits. Each argument and the result must be plain data with no pointer in
-  /// it, a std::string, or a std::vector of those. `work` must be in the same executable or library as this call.
+  /// Calls `work(arguments...)` in a new process, and waits for it and for the GPU work that it leaves queued. The
+  /// arguments and the result are copied, so each must be default-constructible plain data with no pointer in it, a
+  /// std::string, or a std::vector of those.
+  ///
+  /// A failure in the new process is returned in the outcome. This function throws only if `work`, or the call of
+  /// serve_fresh_process(), is not in the same module (executable or shared library) as this call.
   template <class Value, class... Parameters>
   [[nodiscard]] CUGUARD_DETAIL_MAY_FAIL outcome<Value> run(Value (*work)(Parameters...),
                                                            const std::decay_t<Parameters>&... arguments) const {
@@ -98,7 +111,7 @@ class fresh_process {
       ending.start_error = errno;
     }
 
-    // The first fatal error outranks whatever followed from it.
+    // The child may have sent several errors. Keep the first fatal one, since later ones only follow from it.
     detail::parcel replies(file.read_from(request.size()));
     std::optional<error> failure;
     std::optional<std::string> exception;

@@ -10,10 +10,11 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// What a function in a fresh process returned, or the error that ended it.
+/// The result of fresh_process::run: the value that the function returned, or the error that ended it.
 template <class Value>
 class outcome {
  public:
+  /// Whether the function succeeded, so that there is a value() and no error().
   bool ok() const noexcept { return !error_; }
   explicit operator bool() const noexcept { return ok(); }
 
@@ -24,7 +25,8 @@ class outcome {
     std::abort();
   }
 
-  /// The function's result. Prints the report and aborts if there is none.
+  /// The function's result. If the function failed, this prints the report and aborts, whatever the policy. An
+  /// outcome<void> has no value().
   template <class Result = Value>
   const Result& value() const& noexcept {
     if (!error_) return value_;
@@ -32,6 +34,7 @@ class outcome {
     std::abort();
   }
 
+  /// Moves the result out of a temporary outcome. It aborts as the other overload does.
   template <class Result = Value>
   Result value() && {
     value<Result>();

@@ -13,11 +13,19 @@ namespace detail {
 CUGUARD_DETAIL_API failure* bad_job(const char* problem, source_location where) noexcept;
 }  // namespace detail
 
-/// Runs the units 0 to `count` of a long job as consecutive slices, each sized from the time that those before it took.
-/// No kernel then meets a watchdog, and the job can stop and resume between any two.
+/// Splits a long job into consecutive slices, so that each stays within a time budget. That keeps kernels under a
+/// display's watchdog limit, and lets the job stop and resume between slices. The first slice is one unit of work, and
+/// each later one is sized from the time that the previous one took.
+///
+///   cuguard::sliced_job job(cells.size(), std::chrono::milliseconds(200));
+///   job.run(stream, [&](std::size_t begin, std::size_t end) {
+///     cuguard::launch(refine, {cuguard::over(end - begin), stream}, cells, begin, end);
+///   });
 class sliced_job {
  public:
-  /// `budget` is a std::chrono duration that a slice should stay within. `start` is the position() to resume from.
+  /// Describes a job of the units from `start` up to, but not including, `count`. `budget` is the std::chrono duration
+  /// that a slice should stay within. To resume a job, pass its position() as `start`. Throws unless `start` is from 0
+  /// to `count` and `budget` is positive.
   template <class Duration, class = typename Duration::period, detail::if_deadline<Duration> = 0>
   CUGUARD_DETAIL_MAY_FAIL sliced_job(detail::integer count, const Duration& budget, detail::integer start = 0,
                                      source_location where = source_location::current())
@@ -27,8 +35,9 @@ class sliced_job {
     if (!(budget_ > 0)) detail::raise_failure(detail::bad_job("needs a budget above 0", where));
   }
 
-  /// Calls `queue(begin, end)` to queue the next slice on `stream`, and waits for it. False once the job is done.
-  /// If either throws, position() stays at `begin`.
+  /// Runs the next slice, if any, and returns whether more remain. It waits for earlier work on `stream`, calls
+  /// `queue(begin, end)`, which must queue those units on `stream`, and waits again. If `queue` or a wait throws,
+  /// position() stays at `begin`.
   template <class Queue>
   CUGUARD_DETAIL_MAY_FAIL bool step(detail::stream_ref stream, Queue&& queue,
                                     source_location where = source_location::current()) {
@@ -49,7 +58,7 @@ class sliced_job {
     return !done();
   }
 
-  /// Runs every slice that is left.
+  /// Calls step() until the job is done. After an exception, calling it again starts with the slice that failed.
   template <class Queue>
   CUGUARD_DETAIL_MAY_FAIL void run(detail::stream_ref stream, Queue&& queue,
                                    source_location where = source_location::current()) {
@@ -57,7 +66,7 @@ class sliced_job {
     }
   }
 
-  /// Every unit before this one has finished.
+  /// The first unit that has not finished. The job is done when this reaches its count.
   std::size_t position() const noexcept { return position_; }
   bool done() const noexcept { return position_ == count_; }
 

@@ -1,4 +1,4 @@
-// The checks of a call's status.
+// The macros that check the status of a CUDA call.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,7 @@
 #define CUGUARD_CHECK_ALLOW(allowed, ...) \
   ::cuguard::detail::check_allowing((allowed), (__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
-/// Evaluates a CUDA call once, and gives a cuguard::result, whatever the policy.
+/// Like CUGUARD_CHECK, but returns a cuguard::result in place of failing, whatever the policy.
 #define CUGUARD_TRY(...) ::cuguard::detail::attempt((__VA_ARGS__), #__VA_ARGS__, CUGUARD_DETAIL_HERE)
 
 CUGUARD_DETAIL_BEGIN
@@ -35,7 +35,7 @@ struct status_set {
 };
 }  // namespace detail
 
-/// Several statuses of one library, for CUGUARD_CHECK_ALLOW.
+/// Lists several statuses of one library, for CUGUARD_CHECK_ALLOW to let pass.
 template <class Status, class... More>
 constexpr detail::status_set<Status, 1 + sizeof...(More)> any_of(Status first, More... more) noexcept {
   return {{first, more...}};
@@ -43,16 +43,16 @@ constexpr detail::status_set<Status, 1 + sizeof...(More)> any_of(Status first, M
 
 namespace detail {
 
-// The failure for the accesses that guards have skipped, or null if none is due to this check after all. `stream_id`
-// is that of a wait for one stream, or else 0.
+// Returns a failure for the accesses that guards have skipped, or null if this check has none to report. `stream_id`
+// names the stream that the caller waited for, or is 0 to take the skips of every stream.
 CUGUARD_DETAIL_API failure* find_skips(const char* call, source_location where, unsigned long long stream_id) noexcept;
 
-// The same, but null while the stack unwinds. A check in a destructor must not throw then for something that its own
-// call did not do, so the skip waits for a later check.
+// Like find_skips, but returns null while an exception unwinds the stack. A check in a destructor must not throw then
+// for something that its own call did not do, so the skip is left for a later check.
 CUGUARD_DETAIL_API failure* find_skips_to_raise(const char* call, source_location where,
                                                 unsigned long long stream_id) noexcept;
 
-// Marks an allowed status as dealt with. False if it means that the context is lost.
+// These mark an allowed status as handled. They return false if it means that the context is lost.
 CUGUARD_DETAIL_API bool allow_runtime_status(cudaError_t code) noexcept;
 CUGUARD_DETAIL_API bool allow_status(const status_entry& status) noexcept;
 
@@ -74,12 +74,12 @@ template <class Status>
   raise_if_failed(find_skips_to_raise(call, where, 0));
 }
 
-// For after a call that has succeeded, and that may have waited for a kernel.
+// Raises any skipped access. Call it after a successful call that may have waited for a kernel.
 CUGUARD_DETAIL_MAY_FAIL void require_nothing_skipped(const char* call, source_location where) {
   if (may_have_skips()) raise_any_skips(call, where);
 }
 
-// Tests a status, and nothing else. Every library's status for success is 0.
+// Raises a failure for a bad status, without looking for skipped accesses. Success is 0 in every library.
 template <class Status>
 CUGUARD_DETAIL_MAY_FAIL void check([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                    [[maybe_unused]] source_location where) {
@@ -88,7 +88,8 @@ CUGUARD_DETAIL_MAY_FAIL void check([[maybe_unused]] Status code, [[maybe_unused]
   }
 }
 
-// The rest are for the user's own calls. A status does not tell which call gave it, so each may be that of a wait.
+// The functions from here on implement the macros. The user's call may have been a wait, which its status does not
+// reveal, so they also look for skipped accesses after a success.
 template <class Status>
 CUGUARD_DETAIL_MAY_FAIL void check_users_call(Status code, const char* call, source_location where) {
   check(code, call, where);

@@ -12,15 +12,16 @@ namespace detail {
 // The error that a result holds.
 struct returned_error;
 
-// Takes a failure over, and adds it to the report file.
+// Takes ownership of a failure, adds it to the report file, and converts it to the error that a result holds.
 CUGUARD_DETAIL_API returned_error* keep_error(failure* found);
 
 // Gives the error, and notes that the program has seen it. Aborts if `held` is null.
 CUGUARD_DETAIL_API const error& read_error(returned_error* held) noexcept;
 
+// Frees the error. First it logs a lost context or a skipped access that the program has not been told about.
 CUGUARD_DETAIL_API void drop_error(returned_error* held) noexcept;
 
-// A success if `found` is null.
+// Wraps a failure in a result, which takes ownership of it. Null gives a success.
 CUGUARD_DETAIL_LOCAL result result_of(failure* found);
 
 }  // namespace detail
@@ -47,7 +48,7 @@ class result {
     return *this;
   }
 
-  /// Whether it is a success.
+  /// Whether the operation succeeded, so that there is no error().
   bool ok() const noexcept { return error_ == nullptr; }
   explicit operator bool() const noexcept { return ok(); }
 

@@ -5,6 +5,7 @@
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
+// Indexes one axis of a C array, with a guard.
 template <guard_mode Mode, class Item, std::size_t Size>
 CUGUARD_DETAIL_GUARDED Item& item_of(Item (&items)[Size], axis along, const located_index& index) {
   return element_if<Mode>(guard_index<Mode>(0, along, index, Size), items, index.value.bits);
@@ -13,17 +14,22 @@ CUGUARD_DETAIL_GUARDED Item& item_of(Item (&items)[Size], axis along, const loca
 
 inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
 
-/// A guarded T[Size], T[Rows][Columns] or T[Planes][Rows][Columns], for shared, constant or local memory. Like those,
-/// it starts uninitialised unless it is given braces. It has the mode of the build.
+/// A fixed-size array of one, two or three axes that checks each index, for shared, constant or local memory. Like a C
+/// array, it starts uninitialised unless it is given braces. It uses the file's guard mode.
+///
+///   __shared__ cuguard::array<float, 32, 33> tile;
+///   tile(threadIdx.y, threadIdx.x) = 0;
 template <class T, std::size_t... Extents>
 struct array {
   static_assert(sizeof...(Extents) >= 1 && sizeof...(Extents) <= 3, "an array has one, two or three extents");
 };
 
+/// A guarded T[Size].
 template <class T, std::size_t Size>
 struct array<T, Size> {
   static constexpr guard_mode mode = CUGUARD_DETAIL_DEFAULT_MODE;
 
+  /// The element at `index`. An index out of range fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator[](detail::located_index index) {
     return detail::item_of<mode>(detail_elements, detail::axis::none, index);
   }
@@ -31,6 +37,7 @@ struct array<T, Size> {
     return detail::item_of<mode>(detail_elements, detail::axis::none, index);
   }
 
+  /// The number of elements, and plain pointers to them. Access through the pointers is not checked.
   CUGUARD_DETAIL_INLINE static constexpr std::size_t size() noexcept { return Size; }
   CUGUARD_DETAIL_INLINE T* data() noexcept { return detail_elements; }
   CUGUARD_DETAIL_INLINE T* begin() noexcept { return detail_elements; }
@@ -39,16 +46,20 @@ struct array<T, Size> {
   CUGUARD_DETAIL_INLINE const T* begin() const noexcept { return detail_elements; }
   CUGUARD_DETAIL_INLINE const T* end() const noexcept { return detail_elements + Size; }
 
+  /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
   CUGUARD_DETAIL_INLINE span<T> view() noexcept { return span<T>(detail_elements); }
   CUGUARD_DETAIL_INLINE span<const T> view() const noexcept { return span<const T>(detail_elements); }
 
+  /// Not for direct use. It is public only so that the array can be initialised with braces.
   T detail_elements[Size];
 };
 
+/// A guarded T[Rows][Columns].
 template <class T, std::size_t Rows, std::size_t Columns>
 struct array<T, Rows, Columns> {
   static constexpr guard_mode mode = CUGUARD_DETAIL_DEFAULT_MODE;
 
+  /// The element at `row` and `column`. An index outside its own axis fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index row, detail::located_index column) {
     return detail::item_of<mode>(detail::item_of<mode>(detail_elements, detail::axis::row, row), detail::axis::column,
                                  column);
@@ -58,16 +69,19 @@ struct array<T, Rows, Columns> {
                                  column);
   }
 
+  /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
   CUGUARD_DETAIL_INLINE span2d<T> view() noexcept { return span2d<T>(detail_elements); }
   CUGUARD_DETAIL_INLINE span2d<const T> view() const noexcept { return span2d<const T>(detail_elements); }
 
   T detail_elements[Rows][Columns];
 };
 
+/// A guarded T[Planes][Rows][Columns].
 template <class T, std::size_t Planes, std::size_t Rows, std::size_t Columns>
 struct array<T, Planes, Rows, Columns> {
   static constexpr guard_mode mode = CUGUARD_DETAIL_DEFAULT_MODE;
 
+  /// The element at `plane`, `row` and `column`. An index outside its own axis fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index plane, detail::located_index row,
                                        detail::located_index column) {
     return view()(plane, row, column);
@@ -77,6 +91,7 @@ struct array<T, Planes, Rows, Columns> {
     return view()(plane, row, column);
   }
 
+  /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
   CUGUARD_DETAIL_INLINE span3d<T> view() noexcept { return span3d<T>(detail_elements); }
   CUGUARD_DETAIL_INLINE span3d<const T> view() const noexcept { return span3d<const T>(detail_elements); }
 

@@ -1,6 +1,8 @@
-// Atomic updates of an element, such as atomic_add(counts[i], 1). Each gives the value from before. They take any
-// number of 4 or 8 bytes, where CUDA's own lack std::size_t, long, and the least or greatest of two floats. Like
-// CUDA's, they are atomic within one device or within the host, and order nothing else.
+// Atomic updates of one element, for kernels and for the host.
+//
+// They take any arithmetic type of 4 or 8 bytes, which covers cases that CUDA's own functions lack: std::size_t, long,
+// and the minimum or maximum of floats. They are atomic within one device or within the host, and use relaxed memory
+// order.
 #pragma once
 
 #include "../detail/base/standard_library.hpp"
@@ -9,7 +11,7 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 
-// Also keeps a parameter out of deduction, so that a literal converts.
+// Checks that T can be updated atomically, and names the integer types of the same size.
 template <class T>
 struct atomic_number {
   static_assert(std::is_arithmetic_v<T> && std::is_same_v<T, std::remove_cv_t<T>> && (sizeof(T) == 4 || sizeof(T) == 8),
@@ -19,6 +21,7 @@ struct atomic_number {
   using native = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<word>, word>;
 };
 
+// T, in a form that is not deduced, so that a literal argument converts to the target's type.
 template <class T>
 using operand = typename atomic_number<T>::type;
 
@@ -31,7 +34,9 @@ CUGUARD_DETAIL_INLINE To same_bits(From from) noexcept {
 
 }  // namespace detail
 
-/// Stores `value` if `target` has the same bits as `expected`.
+/// Atomically stores `value` if `target` has the same bits as `expected`. Returns the old value in either case.
+///
+///   const bool is_first = cuguard::atomic_compare_exchange(owners[i], -1, id) == -1;
 template <class T>
 CUGUARD_DETAIL_INLINE T atomic_compare_exchange(T& target, detail::operand<T> expected,
                                                 detail::operand<T> value) noexcept {
@@ -65,6 +70,7 @@ CUGUARD_DETAIL_INLINE T updated(T old, T value) noexcept {
     return old + value;
 }
 
+// Applies an update with a compare-and-exchange loop. It stops early if the update would change nothing.
 template <update Update, class T>
 CUGUARD_DETAIL_INLINE T update_by_retrying(T& target, T value) noexcept {
   using word = typename atomic_number<T>::word;
@@ -101,22 +107,29 @@ CUGUARD_DETAIL_INLINE T apply(T& target, T value) noexcept {
 }
 }  // namespace detail
 
+/// Atomically adds `value` to `target`, and returns the old value. An integer wraps around on overflow.
+///
+///   cuguard::atomic_add(counts[bin], 1);
 template <class T>
 CUGUARD_DETAIL_INLINE T atomic_add(T& target, detail::operand<T> value) noexcept {
   return detail::apply<detail::update::add>(target, value);
 }
 
-/// A NaN on either side leaves `target` as it is.
+/// Atomically stores `value` if it is less than `target`, and returns the old value. If either is a NaN, `target` does
+/// not change.
 template <class T>
 CUGUARD_DETAIL_INLINE T atomic_min(T& target, detail::operand<T> value) noexcept {
   return detail::apply<detail::update::min>(target, value);
 }
 
+/// Atomically stores `value` if it is greater than `target`, and returns the old value. If either is a NaN, `target`
+/// does not change.
 template <class T>
 CUGUARD_DETAIL_INLINE T atomic_max(T& target, detail::operand<T> value) noexcept {
   return detail::apply<detail::update::max>(target, value);
 }
 
+/// Atomically stores `value` in `target`, and returns the old value.
 template <class T>
 CUGUARD_DETAIL_INLINE T atomic_exchange(T& target, detail::operand<T> value) noexcept {
   return detail::apply<detail::update::exchange>(target, value);

@@ -1,3 +1,4 @@
+// Guarded views of a block's dynamic shared memory.
 #pragma once
 
 #include "packet.hpp"
@@ -13,7 +14,11 @@ __device__ __forceinline__ span<unsigned char, Mode> dynamic_shared_bytes() noex
 }
 }  // namespace detail
 
-/// The block's dynamic shared memory, as many whole T as the launch's shared_bytes hold.
+/// A guarded view of the block's dynamic shared memory, in place of `extern __shared__`. It has as many whole elements
+/// as fit in the launch's shared_bytes.
+///
+///   const auto partial = cuguard::dynamic_shared<float>();
+///   partial[threadIdx.x] = 0;
 template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
 __device__ __forceinline__ span<T, Mode> dynamic_shared() noexcept {
   static_assert(alignof(T) <= 16, "dynamic shared memory is aligned to 16 bytes");
@@ -22,7 +27,8 @@ __device__ __forceinline__ span<T, Mode> dynamic_shared() noexcept {
                                                   detail::guard_token{0});
 }
 
-/// `count` elements of it, from `offset_bytes` on, for a kernel that keeps several arrays there.
+/// A view of `count` elements that start `offset_bytes` into the dynamic shared memory, for a kernel that keeps several
+/// arrays there. It fails the guard if they do not fit, or if the offset is not aligned for T.
 template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
 __device__ __forceinline__ span<T, Mode> dynamic_shared(detail::located_index offset_bytes, detail::integer count) {
   static_assert(alignof(T) <= 16, "dynamic shared memory is aligned to 16 bytes");

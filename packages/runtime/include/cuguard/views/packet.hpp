@@ -1,11 +1,11 @@
-// Several elements in one load or store.
+// Vectorised access: several elements in one load or store.
 #pragma once
 
 #include "array.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
-/// How many T fill the widest access that every GPU has. It is 1 for a type that does not divide those 16 bytes.
+/// How many T fill 16 bytes, the widest access that every GPU has. It is 1 if the size of T does not divide 16.
 template <class T>
 constexpr std::size_t packet_size = 16 % sizeof(T) == 0 ? 16 / sizeof(T) : 1;
 
@@ -14,12 +14,18 @@ template <class T, std::size_t Size>
 constexpr std::size_t packet_alignment = Size > 1 && (sizeof(T) * Size & (sizeof(T) * Size - 1)) == 0 ? sizeof(T) * Size
                                                                                                       : alignof(T);
 
+// `Wide`, made const if T is const.
 template <class Wide, class T>
 using as_const_as = std::conditional_t<std::is_const_v<T>, const Wide, Wide>;
 }  // namespace detail
 
 inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
-/// An array that is aligned to its size, so that a copy of it is one access: float4 for any element type.
+/// A guarded array that is aligned to its own size, if that is a power of two, so that the GPU can copy up to 16 bytes
+/// in one access. It does for any element type what float4 does for float.
+///
+///   const auto packets = cuguard::view_as<cuguard::packet<float>>(values);
+///   const auto four = packets[i];  // one load
+///   for (int k = 0; k < 4; ++k) sum += four[k];
 template <class T, std::size_t Size = packet_size<T>>
 struct alignas(detail::packet_alignment<T, Size>) packet : array<T, Size> {};
 }  // namespace CUGUARD_DETAIL_MODE_NAMESPACE
@@ -30,13 +36,14 @@ CUGUARD_DETAIL_INLINE bool is_aligned_for(span<T, Mode> view) noexcept {
   return reinterpret_cast<std::uintptr_t>(view.data()) % alignof(Wide) == 0;
 }
 
+/// Whether both the start and the pitch of a span2d have the alignment that view_as<Wide> needs.
 template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_INLINE bool is_aligned_for(span2d<T, Mode> view) noexcept {
   return (reinterpret_cast<std::uintptr_t>(view.data()) | view.pitch_bytes()) % alignof(Wide) == 0;
 }
 
-/// The start of a view as whole `Wide` values, such as packets or float4, for code that handles the remaining elements
-/// itself. The alignment is checked, once.
+/// Like view_as, but leaves out the elements at the end that do not fill a `Wide`, for code that handles those itself.
+/// It fails the guard if the view is not aligned for `Wide`.
 template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_GUARDED auto view_as_truncated(span<T, Mode> view,
                                               detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
@@ -52,7 +59,7 @@ CUGUARD_DETAIL_GUARDED auto view_as_truncated(span<T, Mode> view,
       reinterpret_cast<element*>(view.data()), is_aligned ? view.size() / (sizeof(Wide) / sizeof(T)) : 0, token);
 }
 
-/// The same for each row.
+/// Applies view_as_truncated to each row of a span2d. The pitch must be aligned for `Wide` too.
 template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_GUARDED auto view_as_truncated(span2d<T, Mode> view,
                                               detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
@@ -67,7 +74,10 @@ CUGUARD_DETAIL_GUARDED auto view_as_truncated(span2d<T, Mode> view,
       view.pitch_bytes());
 }
 
-/// A whole view as `Wide` values. A size that would leave elements over is reported, as a wrong alignment is.
+/// Reinterprets a span as a span of `Wide` values, such as packets or float4, with the same constness and mode. It
+/// fails the guard if the view is not aligned for `Wide`, or if its size is not a whole number of them.
+///
+///   const auto quads = cuguard::view_as<float4>(values);
 template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_GUARDED auto view_as(span<T, Mode> view,
                                     detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {
@@ -80,7 +90,7 @@ CUGUARD_DETAIL_GUARDED auto view_as(span<T, Mode> view,
   return is_whole ? wide : detail::view_access::emptied(wide);
 }
 
-/// The same for each row.
+/// Applies view_as to each row of a span2d. The pitch must be aligned for `Wide` too.
 template <class Wide, class T, guard_mode Mode>
 CUGUARD_DETAIL_GUARDED auto view_as(span2d<T, Mode> view,
                                     detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) {

@@ -1,4 +1,4 @@
-// The distance between rows or planes. It says its unit, since CUDA gives bytes and cuBLAS takes elements.
+// The pitch of a view: the distance between its rows or planes. It has a unit, as CUDA uses bytes and cuBLAS elements.
 #pragma once
 
 #include "../detail/views/guard.hpp"
@@ -9,7 +9,7 @@ namespace detail {
 
 constexpr unsigned long long too_large = ~0ull;
 
-// Saturates, so that no overflow can make a shape seem to fit.
+// Returns a * b + c, or too_large if that is 2^63 or more, so that an overflow cannot make a shape seem to fit.
 CUGUARD_DETAIL_INLINE unsigned long long multiply_add(unsigned long long a, unsigned long long b,
                                                       unsigned long long c) noexcept {
 #ifdef __CUDACC_RTC__  // NVRTC has __int128 only with a flag
@@ -33,13 +33,14 @@ CUGUARD_DETAIL_INLINE unsigned long long row_bytes(integer columns) noexcept {
   return multiply_add(columns.bits, sizeof(T), 0);
 }
 
-// How the rows of a plane, or the planes of a box, lie. All are in bytes.
+// The layout of the rows in a plane, or of the planes in a span3d, in bytes. `each` is the size of one row or plane.
 struct spacing {
   unsigned long long each;
   unsigned long long pitch;
-  unsigned long long spanned;  // from the start of the first to the end of the last; too_large if a number is absurd
+  unsigned long long spanned;  // from the start of the first to the end of the last; too_large on overflow
 };
 
+// Lays out `count` rows or planes of `each` bytes. `if_dense` is the pitch to use if none was given.
 template <class T>
 CUGUARD_DETAIL_INLINE spacing space(integer count, unsigned long long each, pitch given,
                                     unsigned long long if_dense) noexcept {
@@ -66,12 +67,12 @@ CUGUARD_DETAIL_INLINE T* add_bytes(T* pointer, std::size_t bytes) noexcept {
 
 }  // namespace detail
 
-/// A pitch as cudaMallocPitch gives it.
+/// A pitch in bytes, as cudaMallocPitch returns it, for the constructor of a span2d or span3d.
 CUGUARD_DETAIL_INLINE detail::pitch pitch_bytes(detail::integer bytes) noexcept {
   return {detail::pitch::unit::bytes, bytes.bits};
 }
 
-/// A pitch as a leading dimension.
+/// A pitch in elements, like a leading dimension in cuBLAS, for the constructor of a span2d or span3d.
 CUGUARD_DETAIL_INLINE detail::pitch pitch_elements(detail::integer elements) noexcept {
   return {detail::pitch::unit::elements, elements.bits};
 }

@@ -9,8 +9,13 @@ namespace detail {
 struct view_access;
 }  // namespace detail
 
-/// A view of contiguous elements that checks each index, in release builds too. Pass it by value. On the device, `Mode`
-/// says what a bad index does. On the host it throws at once.
+/// A view of contiguous elements that checks each index, in release builds too. It owns nothing, so pass it by value.
+/// An index may have any integer type. A check is called a guard, and `Mode` says what happens when one fails: by
+/// default it stops a kernel, and throws on the host.
+///
+///   __global__ void scale(cuguard::span<float> values, float by) {
+///     for (auto i : cuguard::grid_stride(values.size())) values[i] *= by;
+///   }
 template <class T, guard_mode Mode>
 class span {
  public:
@@ -18,9 +23,11 @@ class span {
   using value_type = std::remove_cv_t<T>;
   static constexpr guard_mode mode = Mode;
 
+  /// An empty view.
   span() = default;
 
-  /// Views memory that something else owns, behind a plain pointer or Thrust's. An impossible size is reported.
+  /// Views `size` elements at `data`, which is a plain pointer, a Thrust pointer or a C array. It fails the guard if
+  /// `size` is negative, impossibly large, or more than the C array holds.
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span(Pointer&& data, detail::located_index size)
       : span(detail::raw_pointer(data), 0, detail::new_view_token()) {
@@ -31,16 +38,18 @@ class span {
     }
   }
 
+  /// Views a whole C array.
   template <std::size_t Size>
   CUGUARD_DETAIL_INLINE explicit span(T (&elements)[Size]) noexcept : span(elements, Size, detail::new_view_token()) {}
 
-  /// From a Thrust device vector, a cuda::std::span or a std::span.
+  /// Converts from a Thrust device vector, a cuda::std::span or a std::span.
   CUGUARD_DETAIL_ANY_SPACE
   template <class Range, typename detail::if_range_of<Range, T, std::true_type>::type = 0>
   CUGUARD_DETAIL_INLINE span(Range&& range) noexcept
       : span(detail::raw_pointer(range.data()), static_cast<std::size_t>(range.size()), detail::new_view_token()) {}
 
-  /// From another container, such as a std::vector.
+  /// Views any other contiguous container, such as a std::vector. This is explicit because a kernel may not be able to
+  /// access the container's memory.
   CUGUARD_DETAIL_ANY_SPACE
   template <class Range, typename detail::if_range_of<Range, T, std::false_type>::type = 0>
   CUGUARD_DETAIL_INLINE explicit span(Range&& range) noexcept
@@ -51,33 +60,40 @@ class span {
   CUGUARD_DETAIL_INLINE span(const span<Other, OtherMode>& other) noexcept
       : span(other.data_, other.size_, other.token_) {}
 
+  /// The element at `index`. An index out of range fails the guard. If the access is skipped, a write changes nothing
+  /// in the view, and a read gives zero for const elements and an unspecified value otherwise.
   CUGUARD_DETAIL_GUARDED T& operator[](detail::located_index index) const {
     const bool is_there = detail::guard_index<Mode>(token_, detail::axis::none, index, size_);
     return detail::element_if<Mode>(is_there, data_, index.value.bits);
   }
 
-  /// The `count` elements from `first` on, all of which must be there.
+  /// A view of the `count` elements from `first` on. It fails the guard unless all of them are in range. Under
+  /// guard_mode::skip, the result is then empty.
   CUGUARD_DETAIL_GUARDED span subspan(detail::located_index first, detail::integer count) const {
     return part(detail::axis::none, detail::fit::whole, first, count);
   }
 
-  /// All the elements from `first` on.
+  /// A view of all the elements from `first` on. It fails the guard unless `first` is from 0 to size().
   CUGUARD_DETAIL_GUARDED span subspan(detail::located_index first) const {
     return subspan(first, first.value.bits <= size_ ? size_ - first.value.bits : 0);
   }
 
-  /// Like subspan, but the last tile may be short. It must not start beyond the end.
+  /// Like subspan, but the result is cut short at the end of this view. It fails the guard only if `first` is not from
+  /// 0 to size(), or if `count` is negative.
   CUGUARD_DETAIL_GUARDED span tile(detail::located_index first, detail::integer count) const {
     return part(detail::axis::none, detail::fit::clipped, first, count);
   }
 
-  /// The tail guard. The compiler drops the check of an index that has passed this.
+  /// Whether `index` is in range. Use it to find the threads that have nothing to do. The compiler drops the guard on
+  /// an index that has passed this test.
   CUGUARD_DETAIL_INLINE bool contains(detail::integer index) const noexcept { return index.bits < size_; }
 
+  /// The view's length in elements and in bytes, and whether that is 0.
   CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
   CUGUARD_DETAIL_INLINE std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
   CUGUARD_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
+  /// A view of the same elements that checks nothing.
   CUGUARD_DETAIL_INLINE span<T, guard_mode::off> unguarded() const noexcept { return *this; }
 
   /// Plain pointers: access through them is not checked.
@@ -112,6 +128,7 @@ class span {
   detail::guard_token token_ = 0;  // kept in every mode, so that files of different modes agree on the layout
 };
 
+/// The element type is deduced from the pointer or the container, as in cuguard::span(pointer, size).
 template <class Pointer>
 span(Pointer&&, detail::located_index) -> span<detail::pointee_of<Pointer>>;
 template <class Range>
@@ -121,13 +138,14 @@ span(span<T, Mode>) -> span<T, Mode>;
 
 namespace detail {
 
+// Gives cuguard's own code access to the private members of the views.
 struct view_access {
   template <class View>
   CUGUARD_DETAIL_INLINE static guard_token token(const View& view) noexcept {
     return view.token();
   }
 
-  // A launch stores its token here, which tells the view where to report.
+  // A launch stores its token at this address. The token tells the view where to report a failed guard.
   template <class View>
   CUGUARD_DETAIL_INLINE static guard_token* token_address(View& view) noexcept {
     return view.token_address();

@@ -6,12 +6,15 @@
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
-// Picks the constructors that take a view's fields as they are.
+// A tag for the private constructors that store a view's fields without checking them.
 struct unchecked {};
 }  // namespace detail
 
-/// A view of rows, each of which is contiguous. Each index is checked against its own axis, so a wrong column is caught
-/// even where it would land in the next row.
+/// A guarded view of a row-major matrix, whose rows may have gaps between them. Each index is checked against its own
+/// axis, so a wrong column is caught even where it would land in the next row. `Mode` is as for span.
+///
+///   cuguard::span2d<float> matrix(buffer, rows, columns);  // on the host
+///   if (matrix.contains(y, x)) matrix(y, x) = 0;           // in a kernel
 template <class T, guard_mode Mode>
 class span2d {
  public:
@@ -19,9 +22,12 @@ class span2d {
   using value_type = std::remove_cv_t<T>;
   static constexpr guard_mode mode = Mode;
 
+  /// An empty view.
   span2d() = default;
 
-  /// Gives a shape to a buffer, or to anything else that converts to a span. The shape must fit.
+  /// Views a buffer, or anything else that converts to a span, as `rows` rows of `columns` elements. `pitch` is
+  /// pitch_bytes(n) or pitch_elements(n); by default the rows have no gaps. It fails the guard if the shape does not
+  /// fit in `elements`, or if the pitch is less than a row or is not aligned for T.
   CUGUARD_DETAIL_GUARDED span2d(span<T, Mode> elements, detail::located_index rows, detail::integer columns,
                                 detail::pitch pitch = {})
       : first_(elements.data_, 0, elements.token_) {
@@ -38,55 +44,66 @@ class span2d {
     }
   }
 
+  /// Views the memory at a plain pointer, a Thrust pointer or a C array. The checks are the same, except that the size
+  /// of the memory is known only for a C array.
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span2d(Pointer&& data, detail::located_index rows, detail::integer columns,
                                detail::pitch pitch = {})
       : span2d(span<T, Mode>(detail::raw_pointer(data), detail::max_elements<T, Pointer>, detail::new_view_token()),
                rows, columns, pitch) {}
 
+  /// Views a whole two-dimensional C array.
   template <std::size_t Rows, std::size_t Columns>
   CUGUARD_DETAIL_INLINE explicit span2d(T (&elements)[Rows][Columns]) noexcept
       : first_(elements[0]), rows_(Rows), pitch_(sizeof elements[0]) {}
 
+  /// A view converts to one of const elements, and to any other mode.
   template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span2d(const span2d<Other, OtherMode>& other) noexcept
       : first_(other.first_), rows_(other.rows_), pitch_(other.pitch_) {}
 
+  /// The element at `row` and `column`. An index outside its own axis fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index row, detail::located_index column) const {
     const bool is_there = detail::guard_index<Mode>(token(), detail::axis::row, row, rows_) &&
                           detail::guard_index<Mode>(token(), detail::axis::column, column, columns());
     return detail::element_if<Mode>(is_there, start_of(row.value.bits), column.value.bits);
   }
 
+  /// A view of one row. An index out of range fails the guard.
   CUGUARD_DETAIL_GUARDED span<T, Mode> row(detail::located_index index) const {
     if (!detail::guard_index<Mode>(token(), detail::axis::row, index, rows_)) return {data(), 0, token()};
     return {start_of(index.value.bits), columns(), token()};
   }
 
-  /// A rectangle, all of which must be there.
+  /// A view of a rectangle within this view. It fails the guard unless the whole rectangle is in range.
   CUGUARD_DETAIL_GUARDED span2d subspan(detail::located_index first_row, detail::located_index first_column,
                                         detail::integer row_count, detail::integer column_count) const {
     return part(detail::fit::whole, first_row, first_column, row_count, column_count);
   }
 
-  /// Like subspan, but the last tile on each axis may be short. It must not start beyond the end.
+  /// Like subspan, but the result is cut short at this view's edges. It fails the guard only if a start is negative or
+  /// beyond the end of its axis, or if a count is negative.
   CUGUARD_DETAIL_GUARDED span2d tile(detail::located_index first_row, detail::located_index first_column,
                                      detail::integer row_count, detail::integer column_count) const {
     return part(detail::fit::clipped, first_row, first_column, row_count, column_count);
   }
 
-  /// The tail guard. The compiler drops the checks of indices that have passed this.
+  /// Whether both indices are in range. The compiler drops the guards on indices that have passed this test.
   CUGUARD_DETAIL_INLINE bool contains(detail::integer row, detail::integer column) const noexcept {
     return row.bits < rows_ && column.bits < columns();
   }
 
+  /// The shape. pitch_bytes() is the distance between the starts of two rows. size() counts elements, without the gaps.
   CUGUARD_DETAIL_INLINE std::size_t rows() const noexcept { return rows_; }
   CUGUARD_DETAIL_INLINE std::size_t columns() const noexcept { return first_.size_; }
   CUGUARD_DETAIL_INLINE std::size_t pitch_bytes() const noexcept { return pitch_; }
   CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return rows_ * columns(); }
   CUGUARD_DETAIL_INLINE bool empty() const noexcept { return rows_ == 0 || columns() == 0; }
 
+  /// A view of the same elements that checks nothing.
   CUGUARD_DETAIL_INLINE span2d<T, guard_mode::off> unguarded() const noexcept { return *this; }
+
+  /// A plain pointer to the first element. Access through it is not checked.
   CUGUARD_DETAIL_INLINE T* data() const noexcept { return first_.data_; }
 
  private:
@@ -118,6 +135,7 @@ class span2d {
   std::size_t pitch_ = 0;
 };
 
+/// The element type is deduced from the pointer or the container, as in cuguard::span2d(buffer, rows, columns).
 template <class Pointer>
 span2d(Pointer&&, detail::located_index, detail::integer, detail::pitch = {}) -> span2d<detail::pointee_of<Pointer>>;
 template <class Range>

@@ -4,7 +4,11 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// A view of planes of rows. Each index is checked against its own axis.
+/// A guarded view of a three-dimensional array: planes, each made of contiguous rows. Each index is checked against its
+/// own axis. `Mode` is as for span.
+///
+///   cuguard::span3d<float> volume(buffer, planes, rows, columns);  // on the host
+///   if (volume.contains(z, y, x)) volume(z, y, x) = 0;             // in a kernel
 template <class T, guard_mode Mode>
 class span3d {
  public:
@@ -12,9 +16,12 @@ class span3d {
   using value_type = std::remove_cv_t<T>;
   static constexpr guard_mode mode = Mode;
 
+  /// An empty view.
   span3d() = default;
 
-  /// Gives a shape to a buffer, or to anything else that converts to a span. The shape must fit.
+  /// Views a buffer, or anything else that converts to a span, with the given shape. Each pitch is pitch_bytes(n) or
+  /// pitch_elements(n); by default there are no gaps. It fails the guard if the shape does not fit in `elements`, or if
+  /// a pitch makes rows or planes overlap or is not aligned for T.
   CUGUARD_DETAIL_GUARDED span3d(span<T, Mode> elements, detail::located_index planes, detail::integer rows,
                                 detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
       : first_(detail::unchecked(), {elements.data_, 0, elements.token_}, 0, 0) {
@@ -34,50 +41,59 @@ class span3d {
     }
   }
 
+  /// Views the memory at a plain pointer, a Thrust pointer or a C array. The checks are the same, except that the size
+  /// of the memory is known only for a C array.
   template <class Pointer, typename detail::if_pointer_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE span3d(Pointer&& data, detail::located_index planes, detail::integer rows,
                                detail::integer columns, detail::pitch row_pitch = {}, detail::pitch plane_pitch = {})
       : span3d(span<T, Mode>(detail::raw_pointer(data), detail::max_elements<T, Pointer>, detail::new_view_token()),
                planes, rows, columns, row_pitch, plane_pitch) {}
 
+  /// Views a whole three-dimensional C array.
   template <std::size_t Planes, std::size_t Rows, std::size_t Columns>
   CUGUARD_DETAIL_INLINE explicit span3d(T (&elements)[Planes][Rows][Columns]) noexcept
       : first_(elements[0]), planes_(Planes), pitch_(sizeof elements[0]) {}
 
+  /// A view converts to one of const elements, and to any other mode.
   template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span3d(const span3d<Other, OtherMode>& other) noexcept
       : first_(other.first_), planes_(other.planes_), pitch_(other.pitch_) {}
 
+  /// The element at `plane_index`, `row` and `column`. An index outside its own axis fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index plane_index, detail::located_index row,
                                        detail::located_index column) const {
     return plane(plane_index)(row, column);
   }
 
+  /// A view of one plane. An index out of range fails the guard.
   CUGUARD_DETAIL_GUARDED span2d<T, Mode> plane(detail::located_index index) const {
     if (!detail::guard_index<Mode>(token(), detail::axis::plane, index, planes_)) return first_.emptied();
     return plane_at(index.value.bits);
   }
 
-  /// A box, all of which must be there.
+  /// A view of a box within this view. It fails the guard unless the whole box is in range.
   CUGUARD_DETAIL_GUARDED span3d subspan(detail::located_index first_plane, detail::located_index first_row,
                                         detail::located_index first_column, detail::integer plane_count,
                                         detail::integer row_count, detail::integer column_count) const {
     return part(detail::fit::whole, first_plane, first_row, first_column, plane_count, row_count, column_count);
   }
 
-  /// Like subspan, but the last tile on each axis may be short. It must not start beyond the end.
+  /// Like subspan, but the result is cut short at this view's edges. It fails the guard only if a start is negative or
+  /// beyond the end of its axis, or if a count is negative.
   CUGUARD_DETAIL_GUARDED span3d tile(detail::located_index first_plane, detail::located_index first_row,
                                      detail::located_index first_column, detail::integer plane_count,
                                      detail::integer row_count, detail::integer column_count) const {
     return part(detail::fit::clipped, first_plane, first_row, first_column, plane_count, row_count, column_count);
   }
 
-  /// The tail guard. The compiler drops the checks of indices that have passed this.
+  /// Whether all three indices are in range. The compiler drops the guards on indices that have passed this test.
   CUGUARD_DETAIL_INLINE bool contains(detail::integer plane_index, detail::integer row,
                                       detail::integer column) const noexcept {
     return plane_index.bits < planes_ && first_.contains(row, column);
   }
 
+  /// The shape. pitch_bytes() is the distance between the starts of two rows, and plane_pitch_bytes() between those of
+  /// two planes. size() counts elements, without the gaps.
   CUGUARD_DETAIL_INLINE std::size_t planes() const noexcept { return planes_; }
   CUGUARD_DETAIL_INLINE std::size_t rows() const noexcept { return first_.rows(); }
   CUGUARD_DETAIL_INLINE std::size_t columns() const noexcept { return first_.columns(); }
@@ -86,7 +102,10 @@ class span3d {
   CUGUARD_DETAIL_INLINE std::size_t size() const noexcept { return planes_ * first_.size(); }
   CUGUARD_DETAIL_INLINE bool empty() const noexcept { return planes_ == 0 || first_.empty(); }
 
+  /// A view of the same elements that checks nothing.
   CUGUARD_DETAIL_INLINE span3d<T, guard_mode::off> unguarded() const noexcept { return *this; }
+
+  /// A plain pointer to the first element. Access through it is not checked.
   CUGUARD_DETAIL_INLINE T* data() const noexcept { return first_.data(); }
 
  private:
@@ -120,6 +139,7 @@ class span3d {
   std::size_t pitch_ = 0;
 };
 
+/// The element type is deduced from the pointer or the container, as it is for span2d.
 template <class Pointer>
 span3d(Pointer&&, detail::located_index, detail::integer, detail::integer, detail::pitch = {}, detail::pitch = {})
     -> span3d<detail::pointee_of<Pointer>>;

@@ -15,8 +15,9 @@
 #define CUGUARD_DETAIL_NVCC_PRAGMA(text)
 #endif
 
-// These open and close cuguard's namespace. Code from two versions of cuguard can share a program, because
-// their symbols differ. The pragma stops a warning about hidden templates that are given a type with internal linkage.
+// These open and close cuguard's namespace. The inline namespace has the version in its name, so two versions of
+// cuguard can share a program. The pragma stops a warning about hidden templates that are given a type with internal
+// linkage.
 #define CUGUARD_DETAIL_BEGIN                                              \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic push")                        \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diag_suppress 1407") namespace cuguard { \
@@ -26,9 +27,9 @@
   }                        \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic pop")
 
-// A module is an executable or a shared library. By default each has a private copy of cudart, with its own kernels and
-// its own pending error. Whatever depends on those is hidden, or the dynamic linker would swap in another module's
-// copy.
+// A module is an executable or a shared library. By default each module has a private copy of cudart, with its own
+// kernels and its own pending error. This macro hides a definition that depends on those, so that the dynamic linker
+// cannot swap in another module's copy.
 #define CUGUARD_DETAIL_LOCAL __attribute__((visibility("hidden"))) inline
 
 // CUGUARD_DETAIL_API marks the declaration of a function that is defined in src. There are three ways to compile one:
@@ -47,7 +48,7 @@
 #define CUGUARD_DETAIL_HAS_SOURCES
 #endif
 
-// These enclose a file in src. All that it defines is in the namespace `detail`, and is hidden.
+// These enclose the code in a file in src. They put it in the namespace `detail`, with hidden visibility.
 #define CUGUARD_DETAIL_SOURCE_BEGIN \
   CUGUARD_DETAIL_BEGIN              \
   namespace detail {                \
@@ -57,8 +58,8 @@
   }                               \
   CUGUARD_DETAIL_END
 
-// The same, for a file that no passing check or ordinary launch runs. Without cuguard.cpp, each of the user's files
-// compiles that code again, so g++ is told not to spend time on optimising it.
+// CUGUARD_DETAIL_COLD_BEGIN and _END are like the SOURCE pair, for code that no passing check or ordinary launch runs.
+// Without cuguard.cpp, each of the user's files compiles that code again, so g++ is told not to optimise it.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) && !defined(CUGUARD_DETAIL_IS_LIBRARY)
 #define CUGUARD_DETAIL_GCC_OPTIONS(text)           \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic push") \
@@ -71,9 +72,10 @@
   CUGUARD_DETAIL_GCC_OPTIONS("GCC push_options") CUGUARD_DETAIL_GCC_OPTIONS("GCC optimize(\"O0\")")
 #define CUGUARD_DETAIL_COLD_END CUGUARD_DETAIL_GCC_OPTIONS("GCC pop_options") CUGUARD_DETAIL_SOURCE_END
 
-// Marks a function that can raise a failure, as this file's policy says. Its symbol carries the policy, so that files
-// with different policies can be linked together. A namespace could do that too, but would give each policy its own
-// types. No function in src raises: each returns its failure instead.
+// CUGUARD_DETAIL_MAY_FAIL marks a function that can raise a failure: throw, abort or call the handler, as this file's
+// policy says. An ABI tag puts the policy in its symbol, so that files with different policies can be linked together.
+// A namespace could do that too, but would give each policy its own types. No function in src raises: each returns its
+// failure instead.
 #define CUGUARD_DETAIL_POLICY_ABI __attribute__((abi_tag(CUGUARD_DETAIL_POLICY_TAG)))
 #define CUGUARD_DETAIL_MAY_FAIL CUGUARD_DETAIL_POLICY_ABI CUGUARD_DETAIL_LOCAL
 
@@ -85,8 +87,8 @@
 #define CUGUARD_DETAIL_NO_INLINE
 #endif
 
-// For the members of views, whose checks can only be dropped once they are part of the caller. The second is for those
-// that have a guard, and so can raise a failure on the host.
+// CUGUARD_DETAIL_INLINE forces inlining of the views' members, since the compiler can drop a redundant check only once
+// it is part of the caller. CUGUARD_DETAIL_GUARDED is for members that have a guard, and so can raise on the host.
 #ifdef __CUDACC_RTC__
 #define CUGUARD_DETAIL_INLINE __device__ __forceinline__
 #else
@@ -94,10 +96,10 @@
 #endif
 #define CUGUARD_DETAIL_GUARDED CUGUARD_DETAIL_POLICY_ABI CUGUARD_DETAIL_INLINE
 
-// For a template that runs on the host or the device, as its argument allows.
+// Turns off nvcc's check of execution spaces for the next template, whose argument may have host-only members.
 #define CUGUARD_DETAIL_ANY_SPACE CUGUARD_DETAIL_NVCC_PRAGMA("nv_exec_check_disable")
 
-// These say what an ordinary launch does, so that the compiler lays that launch out as straight code.
+// Branch hints, so that the compiler lays out an ordinary launch as straight-line code.
 #define CUGUARD_DETAIL_USUALLY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #define CUGUARD_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 

@@ -13,8 +13,8 @@
 #define CUGUARD_DETAIL_CHEVRONS(...) \
   [] { static_assert(false, "chevrons are GPU-only: with -DCUGUARD_CPU, use cuguard::launch"); }
 
-// A program that calls one of these functions does not compile on the CPU. Inside cuguard, the names mean these
-// versions.
+// On the CPU backend, a user's call of one of these functions does not compile. cuguard's own code needs them, so
+// inside `detail` their names refer to internal versions.
 namespace cuguard {
 inline namespace CUGUARD_DETAIL_BACKEND_NAMESPACE {
 namespace detail {
@@ -24,7 +24,7 @@ using cuda_on_cpu::internal::cudaLaunchKernel;
 using cuda_on_cpu::internal::cudaLaunchKernelExC;
 using cuda_on_cpu::internal::cudaThreadExchangeStreamCaptureMode;
 
-// Calls of these are compiled, but never needed.
+// Stubs for functions that cuguard's code mentions, but never needs on the CPU.
 inline constexpr auto unsupported = [](const auto&...) { return cudaErrorNotSupported; };
 inline constexpr auto cudaDeviceCanAccessPeer = unsupported, cudaGetFuncBySymbol = unsupported,
                       cudaMemcpyToSymbolAsync = unsupported,

@@ -1,6 +1,6 @@
-// Programs often define macros with these names, which our headers or the standard ones behind them also use. Each
-// public header includes this file first and restore_user_macros.h last, so the program's macros do not apply between.
-// Neither file has an include guard, because the pairs nest.
+// Hides the program's macros that have common names, which our headers or the standard headers also use. Each public
+// header includes this file first and restore_user_macros.h last. Neither file has an include guard, because the pairs
+// nest.
 #ifndef __CUDACC_RTC__  // NVRTC cannot save a macro
 #pragma push_macro("abs")
 #undef abs

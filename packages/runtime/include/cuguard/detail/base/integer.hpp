@@ -6,13 +6,14 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// The type that arithmetic would give a value: this lets small integers and plain enumerations in, and keeps floats
-// out.
+// A value's type after integer promotion. Testing that type accepts small integers and unscoped enumerations, and
+// rejects floats.
 template <class Value>
 using promoted = decltype(+std::declval<const Value&>());
 
-// Conditions on what a view's members take are classes, like this one. Were one an alias, nvcc would evaluate it during
-// the call, and up to 13.0 at least would then give its line, in device code, for that of the caller.
+// Constraints on the parameters of a view's members are class templates, like this one, and not aliases. nvcc evaluates
+// an alias during the call, and up to 13.0 at least then reports the alias's line in place of the caller's in device
+// code.
 template <class Value, class = void>
 struct integer_test {};
 template <class Value>
@@ -22,7 +23,8 @@ struct integer_test<Value, std::void_t<promoted<Value>>>
 template <class Value>
 using if_integer = typename integer_test<Value>::type;
 
-// Any integer as the caller passed it, neither wrapped nor narrowed. A negative one has `bits` above every real size.
+// An integer of any type, stored without wrapping or narrowing. A negative value has `bits` greater than any real size,
+// so one unsigned comparison checks both ends of a range.
 struct integer {
   template <class Value, if_integer<Value> = 0>
   CUGUARD_DETAIL_HOST_DEVICE constexpr integer(Value value) noexcept
@@ -44,8 +46,9 @@ struct call_site {
   const char* function;
 };
 
-// The parameter of operator[], which can have no default arguments of its own. Converting to it captures the caller.
-// The constructors must not be a template: up to 13.0 at least, nvcc then gives a line of this header in device code.
+// An index together with the caller's source location. operator[] cannot have default arguments, so the implicit
+// conversion to this type captures the location. The constructors must not be a template: up to 13.0 at least, nvcc
+// would then report a line of this header in device code.
 struct located_index {
 #define CUGUARD_DETAIL_CONVERT_FROM(Integer)                                                          \
   CUGUARD_DETAIL_HOST_DEVICE located_index(Integer index, const char* caller_file = __builtin_FILE(), \
@@ -64,7 +67,8 @@ struct located_index {
   call_site at;
 };
 
-// The same for a function that ends with a pack.
+// A condition together with the caller's source location, for require(), whose parameter pack leaves no room for a
+// default argument.
 struct located_condition {
   CUGUARD_DETAIL_HOST_DEVICE located_condition(bool condition, const char* caller_file = __builtin_FILE(),
                                                int caller_line = __builtin_LINE(),

@@ -1,4 +1,4 @@
-// The parts of the standard library that device code uses. NVRTC has no standard library, so libcu++ stands in there.
+// The parts of the standard library that device code uses. NVRTC has no standard library, so it gets libcu++ instead.
 #pragma once
 
 #include "config.hpp"

@@ -8,7 +8,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Formatted text that needs no heap, so that a destructor can report when memory has run out. Excess is cut off.
+// A string builder that needs no heap, so that a destructor can report when memory has run out. Text that does not fit
+// is cut off.
 class text {
  public:
   [[gnu::always_inline]] text() noexcept { own_[0] = '\0'; }

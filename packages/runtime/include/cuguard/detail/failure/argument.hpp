@@ -9,7 +9,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// These say how a value is meant, where its type does not.
+// Wrappers that say how to show a value when its type does not: as an address, as a name, or as a view's element count.
 struct as_address {
   unsigned long long value;
 };

@@ -7,7 +7,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// All that is known of one status.
+// Everything that cuguard knows about one status code.
 struct status_entry {
   int code;
   bool fatal;          // the context is lost
@@ -16,7 +16,7 @@ struct status_entry {
   const char* library;
 };
 
-// What is known of a failure before it has been put into words.
+// The parts of a failure that are known before its report is written.
 struct failure_head {
   error_kind kind;
   status_entry entry;

@@ -1,5 +1,4 @@
-// The records in which a failing kernel tells the host what happened. They are in the host's memory, so they outlive
-// the context.
+// The records in which a failing kernel tells the host what happened. They are in host memory, and outlive the context.
 #pragma once
 
 #include "../base/standard_library.hpp"
@@ -8,17 +7,23 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// What a view carries: the device's address of the fault records, plus in its low bits the number of a launch site.
-// Site 0 is an unknown launch. A token of 0 stands for that of the kernel's file. For a view that skips, the top two
-// bytes index the launch record's `origins`, or are 0 if the launch's stream and thread are not known.
+// Every view carries a token, which tells a failed guard where to report. Its bits are:
+//
+//   0 to 11    the number of the launch site, or 0 if the launch is not known
+//   12 to 47   the device address of the fault_records, which are page-aligned
+//   48 to 63   for a view that skips, an index into the launch record's `origins`, or 0 if the launch's stream and
+//              thread are not known
+//
+// A view whose token is 0 uses the token of the kernel's source file: see file_token.hpp.
 using guard_token = std::uintptr_t;
-constexpr unsigned launch_site_count = 4096;  // no more than the smallest page, whose alignment frees those bits
+constexpr unsigned launch_site_count = 4096;  // at most the smallest page size, so it fits in the low bits
 constexpr guard_token address_bits = (guard_token{1} << 48) - launch_site_count;
 constexpr unsigned skip_capacity = 16;
 
+// The state of a record that several threads may try to write.
 enum progress : unsigned { vacant, being_written, written };
 
-// Written by one device thread.
+// The description of one failed guard. One device thread writes it.
 struct fault_record {
   unsigned state;  // a `progress`
   unsigned site;
@@ -33,6 +38,7 @@ struct fault_record {
   char file[1024];
 };
 
+// One module's records in one context: one for the guard that stopped a kernel, and several for skipped accesses.
 struct fault_records {
   fault_record stopped;
   unsigned* skip_signal;                     // the device's address of the process's `skips.parts.is_raised`

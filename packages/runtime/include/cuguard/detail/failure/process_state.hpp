@@ -1,4 +1,4 @@
-// The little state that every check in a process shares, whichever module or copy of cuguard it is in.
+// The state that all checks in a process share, across modules and copies of cuguard.
 #pragma once
 
 #include "../base/config.hpp"
@@ -6,7 +6,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Libraries find the state by this name. Change its number with the layout below.
+// Modules find the shared state by this name. Raise its number whenever the layout below changes.
 constexpr const char* process_state_name = "cuguard-process-1" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 // Not zero while a skipped access may be waiting to be reported. A passing check reads `whole`, and nothing else.
@@ -29,7 +29,7 @@ struct overdue_work;
 struct process_state {
   skip_signal skips;
   int process;
-  unsigned active_modules;  // executables and libraries that have yet to make their check at exit
+  unsigned active_modules;  // modules that have yet to make their check at exit
   bool skip_was_logged;
   bool loss_was_logged;     // a lost context was printed where nothing could be thrown
   bool loss_was_delivered;  // the program's own code was given a fatal error
@@ -38,11 +38,13 @@ struct process_state {
 };
 CUGUARD_DETAIL_SHARED_LAYOUT(process_state, 32);
 
-// Until this executable or library has found the state, its checks read a signal that is always set.
+// Until this module has found the shared state, `known_state` points to a placeholder whose skip signal is always set.
+// That sends its first check down the slow path, which looks the state up.
 CUGUARD_DETAIL_LOCAL process_state state_not_found = {{1}, 0, 0, false, false, false, false, nullptr};
 CUGUARD_DETAIL_LOCAL process_state* known_state = &state_not_found;
 
-// All that a passing check costs beyond its test of the status.
+// Whether a skipped access may be waiting to be reported. This is all that a passing check costs beyond its status
+// test.
 [[gnu::always_inline]] CUGUARD_DETAIL_LOCAL bool may_have_skips() noexcept {
   const process_state* const state = __atomic_load_n(&known_state, __ATOMIC_ACQUIRE);
   const unsigned long long signal = __atomic_load_n(&state->skips.whole, __ATOMIC_ACQUIRE);

@@ -7,7 +7,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// What the table `rows` says of a status. The entry has no name if the table lacks the code.
+// Looks `code` up in a library's table, `rows`. The entry's name is null if the table lacks the code.
 CUGUARD_DETAIL_API status_entry find_status(const char* library, const cuguard_detail_status_row* rows,
                                             int code) noexcept;
 

@@ -13,7 +13,8 @@ enum class value_form : unsigned char { unsigned_number, signed_number, real, ad
 
 constexpr unsigned value_capacity = 4;
 
-// All that is known when the guard is compiled, in one register.
+// The parts of a violation that are known at compile time, packed into one register: its kind, its axis, the number of
+// values, and the form of each value.
 struct violation_type {
   // `forms` has two bits for each value.
   CUGUARD_DETAIL_INLINE static violation_type of(violation_kind kind, axis along, unsigned count,
@@ -40,7 +41,7 @@ struct violation_type {
     return along() == axis::column ? "column " : along() == axis::row ? "row " : along() == axis::plane ? "plane " : "";
   }
 
-  // For printf. The first two characters are for a value that has no placeholder.
+  // The printf format for a value, preceded by ", ". Skip those two characters if the value replaces a placeholder.
   CUGUARD_DETAIL_INLINE const char* conversion(unsigned value) const noexcept {
     const value_form form = form_of(value);
     return form == value_form::real            ? ", %.9g"
@@ -52,7 +53,7 @@ struct violation_type {
   unsigned bits;
 };
 
-// It comes with a message, in which each {} or {name} stands for the next value.
+// A failed guard and the values that it reports. A separate message has a {} or {name} placeholder for each value.
 struct violation {
   violation_type type;
   unsigned long long values[value_capacity];
@@ -62,7 +63,8 @@ CUGUARD_DETAIL_INLINE bool is_in_name(char each) noexcept {
   return each == '_' || ((each | 32) >= 'a' && (each | 32) <= 'z') || (each >= '0' && each <= '9');
 }
 
-// That of the placeholder at the start of a text, or 0. Any other brace is text.
+// The length of the {} or {name} placeholder at the start of `text`, or 0 if there is none. Other braces are plain
+// text.
 CUGUARD_DETAIL_HOST_DEVICE inline unsigned placeholder_length(const char* text) noexcept {
   if (*text != '{') return 0;
   const char* end = text + 1;

@@ -1,4 +1,4 @@
-// Launches and changes an executable graph. Each function gives null if all went well.
+// Launches and updates an executable graph. The functions that return a failure return null on success.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// `launches` are the graph's, and are null for an empty graph_exec.
+// Launches `graph` on `stream`, and records the replay. `launches` are those in the graph; null for an empty
+// graph_exec.
 CUGUARD_DETAIL_API failure* replay_graph(cudaGraphExec_t graph, const graph_launches* launches, cudaStream_t stream,
                                          source_location where) noexcept;
 
@@ -19,7 +20,7 @@ CUGUARD_DETAIL_API failure* replay_graph(cudaGraphExec_t graph, const graph_laun
 CUGUARD_DETAIL_API failure* update_graph(cudaGraphExec_t graph, const graph_state* newer,
                                          source_location where) noexcept;
 
-// Gives a kernel's node a new launch.
+// Replaces a kernel node's kernel, configuration and arguments with those of `call`.
 CUGUARD_DETAIL_API failure* set_kernel_node(cudaGraphExec_t graph, cudaGraphNode_t node,
                                             const launch_call& call) noexcept;
 
@@ -33,8 +34,8 @@ CUGUARD_DETAIL_API void record_node_update(graph_launches& edited, const graph_l
 // The failure for a node that belongs to another graph.
 CUGUARD_DETAIL_API failure* foreign_node(source_location where) noexcept;
 
-// Lists up to `capacity` of a graph's nodes, and gives their number. With null for `nodes`, it only counts. 0 on
-// failure.
+// Stores up to `capacity` of a graph's nodes in `nodes`, and returns their number, or 0 on failure. If `nodes` is null,
+// it only counts them.
 CUGUARD_DETAIL_API std::size_t list_nodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t capacity) noexcept;
 
 // A graph's nodes, read when they are first needed.
@@ -46,7 +47,7 @@ class node_set {
       if (!sorted_.empty()) sorted_.resize(list_nodes(graph, sorted_.data(), sorted_.size()));
       std::sort(sorted_.begin(), sorted_.end(), std::less<>());
     }
-    // If CUDA would not list them, it will refuse the update too, with the reason.
+    // If CUDA could not list the nodes, accept any: CUDA will refuse the update too, and give the reason.
     return node && graph &&
            (sorted_.empty() || std::binary_search(sorted_.begin(), sorted_.end(), node, std::less<>()));
   }

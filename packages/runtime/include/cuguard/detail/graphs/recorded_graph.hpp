@@ -25,13 +25,13 @@ struct graph_launches {
 CUGUARD_DETAIL_SHARED_LAYOUT(recorded_node, 16);
 CUGUARD_DETAIL_SHARED_LAYOUT(graph_launches, 32);
 
-// Owns such launches, and their slots in the record.
+// Owns a graph_launches, and releases its slots in the launch record when it is destroyed.
 struct recorded_graph : graph_launches {
   CUGUARD_DETAIL_API recorded_graph() noexcept;
   recorded_graph(const recorded_graph&) = delete;
   CUGUARD_DETAIL_API ~recorded_graph();
 
-  // The program has been given the graph's handle, so from now on the graph may run without cuguard's knowledge.
+  // Notes that the program has been given the graph's handle, and so may now run the graph without cuguard's knowledge.
   CUGUARD_DETAIL_API void expose_handle() noexcept;
 };
 
@@ -41,7 +41,7 @@ struct graph_resource {
   CUGUARD_DETAIL_LOCAL static cudaError_t release(handle graph) noexcept { return cudaGraphDestroy(graph); }
 };
 
-// Shared with each graph_exec, whose updates name this graph's nodes.
+// The contents of a cuguard::graph. Each graph_exec made from the graph shares them, since its updates name the nodes.
 struct graph_state {
   owner<graph_resource> handle;
   recorded_graph launches;

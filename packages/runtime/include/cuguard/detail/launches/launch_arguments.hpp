@@ -1,4 +1,4 @@
-// Turns a kernel's typed arguments into what the runtime, the record and a report take.
+// Converts a kernel's typed arguments to the untyped forms that CUDA, the launch record and the reports need.
 #pragma once
 
 #include <type_traits>
@@ -28,7 +28,8 @@ constexpr bool is_integer_parameter = false;
 template <class Type>
 constexpr bool is_integer_parameter<Type, true> = sizeof(Type) <= 8 && !std::is_same_v<std::remove_cv_t<Type>, bool>;
 
-// This also keeps a parameter out of deduction, so that its argument is converted at the call, as under chevrons.
+// The type in which launch() takes an argument: checked_integer for an integer parameter, and otherwise the parameter's
+// own type. It is never deduced, so the argument is converted at the call, as under chevrons.
 template <class Type>
 using checked_if_integer = typename std::conditional<is_integer_parameter<Type>, checked_integer<Type>, Type>::type;
 
@@ -37,13 +38,13 @@ constexpr bool is_checked_integer = false;
 template <class Integer>
 constexpr bool is_checked_integer<checked_integer<Integer>> = true;
 
-// One argument, under its parameter's name if that is known.
+// One argument, with the name of its parameter, or null if the name is not known.
 template <class Argument>
 struct named {
   const char* name;
   Argument& given;
 
-  // Makes it the next argument of `call`.
+  // Appends this argument to `call`. `all` is the array behind call.arguments.
   CUGUARD_DETAIL_LOCAL void add_to(launch_call& call, argument* all) const noexcept {
     argument& shown = all[call.argument_count];
     void*& address = call.addresses[call.argument_count++];
@@ -71,7 +72,7 @@ struct named {
 template <class Argument>
 named(const char*, Argument&) -> named<Argument>;
 
-// A launch_call with the storage for its arguments, which must outlive it.
+// A launch_call together with the arrays that it points to. The arguments themselves must outlive it.
 template <unsigned Count>
 struct prepared_call : launch_call {
   template <class... Arguments>
@@ -94,14 +95,15 @@ struct prepared_call : launch_call {
   view_argument own_views[Count + 1];
 };
 
-// What the generated launchers call. `name` and `file` are the kernel's, or null.
+// Launches a kernel for launch() and for the generated launchers. `name` and `file` are the kernel's, or null.
 template <class... Arguments>
 CUGUARD_DETAIL_MAY_FAIL void launch_named(const void* kernel, const char* name, source_file* file,
                                           const launch_config& config, named<Arguments>... arguments) {
   raise_if_failed(run_launch(prepared_call<sizeof...(Arguments)>(kernel, name, config, arguments...), file));
 }
 
-// A generated launcher writes type<T> for an alias of T, which keeps a type such as a pointer in one piece.
+// Where a kernel's parameter uses an alias of T, a generated launcher writes type<T>. A qualifier or a declarator next
+// to it then applies to the whole type, even if T is a pointer.
 template <class Type>
 using type = Type;
 

@@ -18,7 +18,7 @@ struct view_argument {
 // A kernel with everything that it is to be launched with.
 struct launch_call {
   const void* kernel;
-  const char* name;  // a generated launcher's, for when the runtime has none
+  const char* name;  // from a generated launcher; used if CUDA cannot name the kernel
   const launch_request& request;
   void** addresses;  // of the arguments, as cudaLaunchKernel takes them
   const argument* arguments;
@@ -33,13 +33,16 @@ struct launch_call {
   bool too_large_is_signed = false;
 };
 
-// Launches the kernel, and gives null if CUDA took it. `file` is the kernel's, if a generated launcher knows that.
+// Launches the kernel, and returns null if CUDA accepted it. `file` is the kernel's source file if a generated launcher
+// knows it, and otherwise null.
 CUGUARD_DETAIL_API failure* run_launch(const launch_call& call, source_file* file) noexcept;
 
-// The CUDA file of this module that has the stem of `path`, or null. Any others with that stem are its namesakes.
+// Finds this module's CUDA file whose name, without folder or extension, matches that of `path`. Null if there is none.
+// Further matches are linked to it through `namesake`.
 CUGUARD_DETAIL_API source_file* find_file(const char* path) noexcept;
 
-// A kernel's address, by which the runtime knows it. Naming the type picks one overload.
+// The address by which the CUDA runtime identifies a kernel. An explicit `Kernel` type selects one of several
+// overloads.
 template <class Kernel>
 [[gnu::always_inline]] inline const void* address_of(Kernel* kernel) noexcept {
 #if CUGUARD_DETAIL_HAS_GPU

@@ -17,7 +17,8 @@ struct target_of<View, true> {
   using type = typename View::element_type;
 };
 
-// Whether a T has the room and the alignment for `Bytes` that start with an address. A class that is only declared may.
+// Whether a T is large and aligned enough to contain an object of `Bytes` bytes that starts with a pointer. An
+// incomplete class is assumed to be.
 template <class T, std::size_t Bytes, class = void>
 constexpr bool can_hold = std::is_class_v<T>;
 template <class T, std::size_t Bytes>

@@ -8,13 +8,14 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// The first launch that was refused inside a launch_scope, in another library.
+// The first launch that another module made inside a launch_scope and that CUDA refused. That module's cudart keeps the
+// error to itself, so this is filled in from the driver's log.
 struct foreign_refusal {
   foreign_refusal() noexcept {}  // leaves the texts unwritten
 
   int code = 0;                            // 0 if there was none
-  unsigned long long launches_before = 0;  // in the record, when the scope had begun
-  foreign_refusal* outer = nullptr;        // that of the enclosing scope
+  unsigned long long launches_before = 0;  // the launch record's count when the scope began
+  foreign_refusal* outer = nullptr;        // the enclosing scope's foreign_refusal
   char reason[256];
   char library[256];
 };
@@ -29,7 +30,7 @@ struct scope_state {
   bool has_ended = false;
 };
 
-// Gives the failure if an error is already pending. `file` is the one that the scope is in.
+// Starts a scope, or returns a failure if an error is already pending. `file` is the source file that has the scope.
 CUGUARD_DETAIL_API failure* begin_scope(scope_state& scope, source_file* file) noexcept;
 
 // Gives what failed inside the scope, or null. In a destructor that runs while an exception unwinds the stack, it logs

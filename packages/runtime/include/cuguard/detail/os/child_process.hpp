@@ -11,14 +11,14 @@ namespace detail {
 
 namespace os {
 
-// Opens a new file in memory, which only a child that is given it inherits. Null, with errno set, on failure.
+// Creates an in-memory file that no child inherits unless it is passed to run_child. Null, with errno set, on failure.
 CUGUARD_DETAIL_API std::FILE* open_shared_file() noexcept;
 
-// In a child, opens the file that the parent shares, and sees that the child does not outlive its parent. In any other
-// process it gives null.
+// In a process that run_child started, opens the file that the parent shares, and arranges for this process to be
+// killed if the parent dies. In any other process it returns null.
 CUGUARD_DETAIL_API std::FILE* join_parent() noexcept;
 
-// Owns such a file. Nothing can be added to a null one.
+// Owns a file from open_shared_file or join_parent. If the file is null, append fails and read_from returns nothing.
 class shared_file {
  public:
   explicit shared_file(std::FILE* file) noexcept : file_(file) {}
@@ -46,6 +46,7 @@ class shared_file {
   std::FILE* file_;
 };
 
+// How a child process ended. `was_late` means that it was killed for exceeding its time limit.
 struct child_ending {
   int process = 0;
   int start_error = 0;  // an errno

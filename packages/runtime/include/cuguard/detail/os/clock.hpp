@@ -1,3 +1,4 @@
+// A clock and a sleep, without the cost of including <chrono> or <thread>.
 #pragma once
 
 #include "../base/config.hpp"
@@ -7,10 +8,10 @@ namespace detail {
 
 namespace os {
 
-// The time by a clock that never goes back.
+// The time in seconds on a monotonic clock.
 CUGUARD_DETAIL_API double seconds_now() noexcept;
 
-// `seconds` must be less than 1.
+// Sleeps for `seconds`, which must be less than 1.
 CUGUARD_DETAIL_API void sleep_for(double seconds) noexcept;
 
 }  // namespace os

@@ -1,3 +1,4 @@
+// Asks the C++ runtime about the current exception.
 #pragma once
 
 #include "../base/config.hpp"
@@ -7,7 +8,7 @@ namespace detail {
 
 namespace os {
 
-// Whether an exception has been caught, or has led to std::terminate.
+// Whether this thread is handling an exception, either in a catch block or in the std::terminate that it led to.
 CUGUARD_DETAIL_API bool is_handling_exception() noexcept;
 
 }  // namespace os

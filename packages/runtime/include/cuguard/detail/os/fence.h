@@ -1,5 +1,6 @@
-// The fence's rules: its modes, where a buffer lies in its pages, and how device pages are mapped. cuguard's buffers
-// and the library that `cuguard run` preloads both follow them.
+// The fence places a buffer next to an unmapped page, so that an overrun faults. This file has its modes, the position
+// of a buffer in its pages, and the mapping of device pages. cuguard's buffers and the library that `cuguard run`
+// preloads both use it.
 #pragma once
 
 #include <stddef.h>
@@ -20,7 +21,7 @@ typedef enum cuguard_detail_fence_mode {
   cuguard_detail_fence_unknown,
 } cuguard_detail_fence_mode;
 
-// `name` is the value of an environment variable, and may be null.
+// Parses a fence mode. `name` is the value of an environment variable, and may be null.
 CUGUARD_DETAIL_C_FUNCTION cuguard_detail_fence_mode cuguard_detail_fence_named(const char* name) {
   if (!name || !*name || strcmp(name, "0") == 0 || strcmp(name, "off") == 0) return cuguard_detail_fence_off;
   if (strcmp(name, "1") == 0) return cuguard_detail_fence_aligned;
@@ -32,22 +33,22 @@ CUGUARD_DETAIL_C_FUNCTION size_t cuguard_detail_round_up(size_t bytes, size_t un
   return (bytes + unit - 1) / unit * unit;
 }
 
-// Where a buffer starts in its `mapped` bytes. An array that ends at a page is aligned for its elements, because its
-// size is a multiple of their alignment.
+// The offset of a buffer of `bytes` within its `mapped` bytes. An array that ends exactly at a page boundary is still
+// aligned for its elements, because its size is a multiple of their alignment.
 CUGUARD_DETAIL_C_FUNCTION size_t cuguard_detail_fenced_offset(cuguard_detail_fence_mode mode, size_t bytes,
                                                               size_t mapped) {
   if (mode == cuguard_detail_fence_start) return 0;
   return mapped - cuguard_detail_round_up(bytes, mode == cuguard_detail_fence_aligned ? 16 : 1);
 }
 
-// The next three stand for the driver's CUmemLocation, CUmemAllocationProp and CUmemAccessDesc.
+// The next three structures have the layouts of the driver's CUmemLocation, CUmemAllocationProp and CUmemAccessDesc.
 typedef struct cuguard_detail_location {
   int type;  // 1 for a device
   int number;
 } cuguard_detail_location;
 
 typedef struct cuguard_detail_page_kind {
-  int type;  // 1 for memory that stays where it is
+  int type;  // 1 for pinned memory, which does not migrate
   int handle_types;
   cuguard_detail_location where;
   void* unused;
@@ -59,7 +60,7 @@ typedef struct cuguard_detail_access {
   int rights;  // 3 to read and write
 } cuguard_detail_access;
 
-// The driver's functions for virtual memory: for each, our name, its own, and its parameters.
+// The driver's virtual memory functions. Each row has our name for one, the driver's name, and the parameter types.
 #define CUGUARD_DETAIL_PAGE_FUNCTIONS(X)                                                                   \
   X(page_size, cuMemGetAllocationGranularity, size_t*, const cuguard_detail_page_kind*, int)               \
   X(reserve, cuMemAddressReserve, char**, size_t, size_t, char*, unsigned long long)                       \
@@ -88,7 +89,7 @@ CUGUARD_DETAIL_C_FUNCTION int cuguard_detail_map_handle(const cuguard_detail_pag
   if (status == 0 && (status = driver->allow(start, bytes, &access, 1)) != 0) (void)driver->unmap(start, bytes);
   if (status != 0) return status;
 
-  // cudaDeviceEnablePeerAccess does nothing for such memory, so every device that could be given it has it.
+  // cudaDeviceEnablePeerAccess does not apply to this kind of memory, so grant access to every possible peer now.
   (void)driver->count_devices(&devices);
   for (int other = 0; other < devices; ++other) {
     access.from.number = other;
@@ -98,7 +99,7 @@ CUGUARD_DETAIL_C_FUNCTION int cuguard_detail_map_handle(const cuguard_detail_pag
   return 0;
 }
 
-// The same, for new memory.
+// Allocates physical memory of the given `kind`, and maps it as cuguard_detail_map_handle does.
 CUGUARD_DETAIL_C_FUNCTION int cuguard_detail_map_pages(const cuguard_detail_paging* driver, char* start, size_t bytes,
                                                        const cuguard_detail_page_kind* kind, int device) {
   unsigned long long handle = 0;

@@ -1,4 +1,4 @@
-// The process's id and the time, for C and C++. The C library's functions are declared under names of our
+// Process ids, file operations and the time, for C and C++. The C library's functions are declared under names of our
 // own: strict C99 hides some, and <unistd.h> has short global names (read, link, pause) that would collide with users'
 // kernels.
 #pragma once
@@ -23,7 +23,7 @@ int cuguard_detail_resize(int descriptor, long bytes) __asm__("ftruncate");
 long cuguard_detail_system_call(long number, ...) __asm__("syscall");
 unsigned long cuguard_detail_start_value(unsigned long which) __asm__("getauxval");
 
-// The lock of stderr is one that every library in a process shares, with no symbol of ours.
+// cuguard uses the lock of stderr as a process-wide mutex, since every module shares it without any symbol of ours.
 void cuguard_detail_lock(FILE* stream) __asm__("flockfile");
 void cuguard_detail_unlock(FILE* stream) __asm__("funlockfile");
 
@@ -34,7 +34,7 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_C_BEGIN
 
-// The number that top and gdb show.
+// The operating system's id for this thread, as top and gdb show it.
 #define CUGUARD_DETAIL_THREAD_ID() cuguard_detail_system_call(__NR_gettid)
 
 CUGUARD_DETAIL_C_FUNCTION long long cuguard_detail_microseconds(void) {
@@ -43,7 +43,8 @@ CUGUARD_DETAIL_C_FUNCTION long long cuguard_detail_microseconds(void) {
   return now.tv_sec * 1000000LL + now.tv_usec;
 }
 
-// 24 bits that are the same throughout one run of a program. Containers reuse process ids and host names.
+// A random 24-bit number that stays the same throughout one run of a program. It keeps the names of report files apart
+// in containers, which reuse process ids and host names.
 CUGUARD_DETAIL_C_FUNCTION unsigned cuguard_detail_run_id(void) {
   const unsigned long address = cuguard_detail_start_value(25);  // AT_RANDOM
   const unsigned char* random_bytes;

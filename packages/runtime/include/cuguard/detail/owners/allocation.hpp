@@ -1,4 +1,4 @@
-// The memory of a buffer.
+// Allocates and frees the memory of a buffer.
 #pragma once
 
 #include <cstddef>
@@ -14,9 +14,9 @@ namespace detail {
 struct allocation {
   void* data;
   context_ref context;
-  guard_token token;  // for its views, until a launch gives them its own
+  guard_token token;  // for views of the buffer, until a launch replaces it
   std::size_t bytes;
-  // The rest is needed only under the fence.
+  // The remaining fields are used only for a fenced allocation: see os/fence.h.
   char* first_page;
   std::size_t mapped;  // 0 if there is no fence
   std::size_t page;

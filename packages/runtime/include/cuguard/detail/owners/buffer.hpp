@@ -16,11 +16,13 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// Whether `Range` is a view with a pitch, such as a span2d.
 template <class Range, class = void>
 constexpr bool has_rows = false;
 template <class Range>
 constexpr bool has_rows<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
 
+// Checks that two ranges have the same element type and size, and returns their addresses and that size in bytes.
 template <class To, class From>
 CUGUARD_DETAIL_MAY_FAIL copy_sides sides_of_copy(To& to, const From& from, source_location where) {
   using destination = decltype(detail::raw_pointer(std::data(to)));
@@ -36,7 +38,7 @@ CUGUARD_DETAIL_MAY_FAIL copy_sides sides_of_copy(To& to, const From& from, sourc
   return {detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)), count * sizeof(element)};
 }
 
-// `Memory` is an owner's Resource that can also allocate.
+// The base of device_buffer and pinned_buffer. `Memory` is a Resource, as `owner` takes it, with an added `allocate`.
 template <class T, class Memory>
 class buffer : any_buffer {
   static_assert(std::is_trivially_destructible_v<T> && !std::is_const_v<T>,
@@ -48,7 +50,8 @@ class buffer : any_buffer {
   /// An empty buffer. Makes no CUDA call.
   buffer() noexcept = default;
 
-  /// Allocates `count` elements, and leaves them uninitialised.
+  /// Allocates `count` uninitialised elements. A count of 0 makes no CUDA call. Throws if `count` is negative or
+  /// impossibly large, or if the allocation fails.
   CUGUARD_DETAIL_MAY_FAIL explicit buffer(integer count, source_location where = source_location::current()) {
     allocation memory{};
     raise_if_failed(Memory::allocate(memory, count, sizeof(T), where));
@@ -56,6 +59,8 @@ class buffer : any_buffer {
     if (size_ != 0) owner_ = {memory, where};
   }
 
+  /// Moving leaves `other` empty, and assignment frees the memory that this buffer had. Views of the moved elements
+  /// stay valid.
   buffer(buffer&& other) noexcept : owner_(std::move(other.owner_)), size_(std::exchange(other.size_, 0)) {}
 
   buffer& operator=(buffer&& other) noexcept {
@@ -64,13 +69,16 @@ class buffer : any_buffer {
     return *this;
   }
 
+  /// A plain pointer to the elements, or null if the buffer is empty. Access through it is not checked.
   T* data() noexcept { return static_cast<T*>(owner_.get().data); }
   const T* data() const noexcept { return static_cast<const T*>(owner_.get().data); }
+
+  /// The buffer's length in elements and in bytes, and whether that is 0.
   std::size_t size() const noexcept { return size_; }
   std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
   bool empty() const noexcept { return size_ == 0; }
 
-  /// A guarded view of every element. A buffer also converts to one by itself, unless it is a temporary.
+  /// A guarded view of every element. It cannot be taken from a temporary buffer, which it would outlive.
   template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   span<T, Mode> view() & noexcept {
     return view_access::make<span<T, Mode>>(data(), size_, view_token(owner_.get().token));
@@ -82,6 +90,8 @@ class buffer : any_buffer {
   template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   void view() const&& = delete;
 
+  /// A buffer that is not a temporary converts to a span of any mode. Template deduction ignores conversions, so pass
+  /// view() where the element type must be deduced.
   template <guard_mode Mode>
   operator span<T, Mode>() & noexcept {
     return view<Mode>();
@@ -93,25 +103,29 @@ class buffer : any_buffer {
   template <guard_mode Mode>
   operator span<const T, Mode>() const&& = delete;
 
-  /// Copies after the launches and queued copies that may use either side, on any stream, and waits. The other side is
-  /// any contiguous range of as many T, on host or device.
+  /// Copies `source` into this buffer on the default stream, and waits. `source` is an array or any contiguous range of
+  /// T, on the host or the device. The copy first waits for cuguard's launches and queued copies that may use either
+  /// side, on any stream. Throws if the sizes differ, if the copy fails, or for any reason that synchronize does.
   template <class Range, class Default = default_stream, class = policy>
   void copy_from(const Range& source, source_location where = source_location::current()) {
     raise_if_failed(copy_and_wait(sides_of_copy(*this, source, where), owner_.get().context, Default::get(), where));
   }
 
+  /// Copies this buffer into `destination`. It waits and throws as copy_from does.
   template <class Range, class Default = default_stream, class = policy>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
     raise_if_failed(
         copy_and_wait(sides_of_copy(destination, *this, where), owner_.get().context, Default::get(), where));
   }
 
-  /// Queues the copy on `stream`. Both sides must live until it has run.
+  /// Queues a copy of `source` into this buffer on `stream`. Both must stay alive until the copy has run. Throws if the
+  /// sizes differ, or if CUDA refuses the copy.
   template <class Range, class = policy>
   void copy_from_async(const Range& source, stream_ref stream, source_location where = source_location::current()) {
     raise_if_failed(copy_without_waiting(sides_of_copy(*this, source, where), stream.handle, where));
   }
 
+  /// Queues a copy of this buffer into `destination` on `stream`. The rules are those of copy_from_async.
   template <class Range, class = policy>
   void copy_to_async(Range&& destination, stream_ref stream, source_location where = source_location::current()) const {
     raise_if_failed(copy_without_waiting(sides_of_copy(destination, *this, where), stream.handle, where));

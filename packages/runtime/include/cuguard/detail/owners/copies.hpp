@@ -1,4 +1,4 @@
-// A buffer's copies. Each function gives null if all went well.
+// The copies to and from a buffer. Each returns null on success.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,7 @@ CUGUARD_DETAIL_API failure* size_mismatch(std::size_t to, std::size_t from, sour
 CUGUARD_DETAIL_API failure* copy_and_wait(copy_sides sides, context_ref own, cudaStream_t stream,
                                           source_location where) noexcept;
 
+// Queues a copy on `stream`, and records it so that a later copy_and_wait can wait for it.
 CUGUARD_DETAIL_API failure* copy_without_waiting(copy_sides sides, cudaStream_t stream, source_location where) noexcept;
 
 }  // namespace detail

@@ -17,8 +17,9 @@ struct ncclComm_t_resource {
   static constexpr const char* release_call = "the release of a communicator";
   static constexpr bool ends_overdue_work = true;
 
-  // Up to 2.17, NCCL reads and writes a new handle through its address long after the call has returned, when the
-  // communicator does not block or the call is in a group. So the handle is not made in a local variable.
+  // Returns heap storage for a new communicator's handle. A local variable would not do: up to 2.17, NCCL reads and
+  // writes the handle through its address long after the call has returned, if the communicator is non-blocking or the
+  // call is in a group.
   CUGUARD_DETAIL_LOCAL static handle& new_storage() { return add_communicator(nullptr)->storage; }
 
   // NCCL requires a communicator that has failed to be aborted. Destroying it fails halfway and leaves a group open, in
@@ -33,7 +34,7 @@ struct ncclComm_t_resource {
       os::sleep_for(1e-4);
     ncclResult_t code = gives_up || state != ncclSuccess ? ncclCommAbort(held) : ncclCommDestroy(held);
     if (code == ncclInProgress) code = ncclSuccess;
-    if (code == ncclSuccess && state != ncclInProgress && !was_reported) code = state;  // or nobody would hear of it
+    if (code == ncclSuccess && state != ncclInProgress && !was_reported) code = state;  // report a missed failure
     delete note;
     return code;
   }

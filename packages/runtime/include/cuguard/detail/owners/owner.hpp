@@ -1,3 +1,4 @@
+// Ownership of a CUDA handle, and the release that a destructor makes without throwing.
 #pragma once
 
 #include <cstddef>
@@ -21,11 +22,12 @@ CUGUARD_DETAIL_API bool has_overdue_work() noexcept;
 
 using release_function = void (*)(const void* handle, source_location created) noexcept;
 
-// Calls `release` with the handle. While work is overdue, it keeps a copy of the handle's `bytes` and does that later.
+// Calls `release` with the handle. A release may wait for the device, so while work that missed a deadline is still
+// running, this saves a copy of the handle, which is `bytes` long, and releases it later.
 CUGUARD_DETAIL_API void release_when_idle(release_function release, const void* handle, std::size_t bytes,
                                           source_location created) noexcept;
 
-// A Resource sets `ends_overdue_work` if releasing it is the way to stop such work, and so must not be put off.
+// A Resource sets `ends_overdue_work` if releasing it is the way to stop overdue work, and so must not be deferred.
 template <class Resource, class = void>
 constexpr bool ends_overdue_work = false;
 template <class Resource>
@@ -60,7 +62,7 @@ class owner {
 
   handle get() const noexcept { return handle_; }
 
-  // A handle that is a number may be valid at 0, so an empty owner is known by having no origin.
+  // A numeric handle may be valid when it is 0, so for those an empty owner is marked by a null file in `created_`.
   bool owns() const noexcept {
     if constexpr (std::is_pointer_v<handle>) {
       return handle_ != nullptr;

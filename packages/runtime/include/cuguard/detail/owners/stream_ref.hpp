@@ -1,3 +1,4 @@
+// The parameter type for streams, and the meaning of the default stream in each file.
 #pragma once
 
 #include <type_traits>
@@ -7,9 +8,10 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// What a null stream means depends on how each file is compiled. Only this type varies with that switch. Functions
-// that depend on it take it as a template argument, so their symbols differ too, and they give CUDA an explicit
-// handle. Streams, buffers and errors thus keep one type throughout a program that mixes both kinds of file.
+// A null stream means the legacy or the per-thread default stream, depending on how each file is compiled. Only
+// default_stream varies with that setting. Functions that depend on it take it as a template argument, so their symbols
+// differ too, and they give CUDA an explicit handle. Streams, buffers and errors thus keep one type throughout a
+// program that mixes both kinds of file.
 inline namespace CUGUARD_DETAIL_STREAM_MODE {
 struct default_stream {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
@@ -31,7 +33,7 @@ struct stream_ref {
   }
 
   template <class Default = default_stream>
-  stream_ref(decltype(nullptr)) : handle(Default::get()) {}  // or 0
+  stream_ref(decltype(nullptr)) : handle(Default::get()) {}  // also takes a literal 0
 
   cudaStream_t handle;
 };

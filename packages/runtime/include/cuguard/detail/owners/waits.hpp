@@ -11,10 +11,10 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// This must be called before the wait, or the event, that the checkpoint is for.
+// Takes a checkpoint of the work queued on `stream` so far. Call it before the wait, or before recording the event.
 CUGUARD_DETAIL_API checkpoint checkpoint_of(cudaStream_t stream) noexcept;
 
-// Its id is 0 if this thread has no context.
+// This thread's current context. The id is 0 if there is none.
 CUGUARD_DETAIL_API context_ref current_context_ref() noexcept;
 
 // These give null if the work has succeeded, no error is pending, and no access was skipped. `seconds` is a time limit.
@@ -24,11 +24,12 @@ CUGUARD_DETAIL_API failure* wait_for_event(cudaEvent_t event, checkpoint since, 
 CUGUARD_DETAIL_API failure* wait_for_event(cudaEvent_t event, checkpoint since, context_ref context, double seconds,
                                            source_location where) noexcept;
 
-// The same for the status of a query, which may also be cudaErrorNotReady. A query does not look for a pending error.
+// Checks the status of a stream or event query, for which cudaErrorNotReady is not a failure. Unlike the waits, it does
+// not look for a pending error.
 CUGUARD_DETAIL_API failure* check_query(checkpoint since, cudaError_t code, const char* call,
                                         source_location where) noexcept;
 
-// Tells the record of a wait that began after `since` was taken, if it succeeded. Gives `code` back.
+// If `code` is success, tells the launch record that the work covered by `since` has finished. Returns `code`.
 CUGUARD_DETAIL_API cudaError_t record_wait_result(checkpoint since, cudaError_t code) noexcept;
 
 // A checked function makes one of these before it waits for a stream, and passes the status to ended().
@@ -39,7 +40,7 @@ struct stream_wait {
   checkpoint since;
 };
 
-// The same for cudaDeviceSynchronize, which waits for the current context.
+// Like stream_wait, for cudaDeviceSynchronize, which waits for the whole current context.
 class context_wait {
  public:
   CUGUARD_DETAIL_API context_wait() noexcept;
@@ -49,7 +50,7 @@ class context_wait {
   unsigned long long started_;  // by the record's clock; 0 if there is no record
 };
 
-// These take the types of <chrono> without the cost of including it.
+// These convert a std::chrono duration or time point to seconds from now, without the cost of including <chrono>.
 template <class Duration, class Period = typename Duration::period>
 auto seconds_until(const Duration& limit) noexcept -> decltype(limit.count(), 0.0) {
   return static_cast<double>(limit.count()) * static_cast<double>(Period::num) / static_cast<double>(Period::den);

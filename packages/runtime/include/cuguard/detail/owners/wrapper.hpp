@@ -7,7 +7,8 @@
 #include "../reporting/arguments.hpp"
 #include "unique_handle.hpp"
 
-// A deprecated function's wrapper is deprecated in turn, so that the warning is given where it is called.
+// These enclose the generated wrappers, and silence deprecation warnings inside them. The wrapper of a deprecated
+// function is itself deprecated, so the warning appears at the user's call.
 #define CUGUARD_DETAIL_WRAPPERS_BEGIN                                                            \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"") \
       CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic push")                                           \
@@ -19,7 +20,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// No parameter can follow a pack, so a variadic wrapper learns of its caller by converting its first argument to this.
+// An argument together with the caller's source location. A variadic wrapper cannot end with a defaulted location, so
+// it takes its first argument as this type.
 template <class Parameter>
 struct located {
   located(Parameter given, source_location caller = source_location::current()) noexcept
@@ -29,6 +31,7 @@ struct located {
   source_location where;
 };
 
+// Raises the failure of a checked function, with its arguments in the report. For `subject`, see call_details.
 template <class Status>
 [[noreturn, gnu::cold]] CUGUARD_DETAIL_MAY_FAIL void raise_failed_wrapper(Status code, const char* function,
                                                                           source_location where,

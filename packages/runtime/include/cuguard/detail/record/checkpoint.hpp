@@ -5,8 +5,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Stands for the work that a stream had been given at some moment. A wait takes one before it starts. If the wait
-// succeeds, the launch record learns that all that work has finished.
+// Identifies the work that had been queued on a stream at some moment. A wait takes a checkpoint before it starts. If
+// the wait succeeds, the launch record learns that all that work has finished.
 struct checkpoint {
   unsigned long long stream_id = 0;  // 0 if it is not known
   unsigned long long time = 0;       // by the record's clock

@@ -16,7 +16,7 @@ struct mutex;
 
 constexpr int unknown_device = -1;
 
-// What one executable or shared library knows of a context.
+// What one module knows about a CUDA context.
 struct context_info : context_ref {
   int device;
   guard_token token;     // for an unknown launch; 0 if the guard memory could not be mapped or pinned
@@ -30,7 +30,7 @@ struct stream_state {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
 };
 
-// Where a piece of work goes.
+// The stream and the context on which a launch or a copy runs.
 struct work_target {
   // Without this constructor, g++ zeroes the whole object with `rep stos`, which slows every launch.
   [[gnu::always_inline]] constexpr work_target() noexcept {}
@@ -40,13 +40,14 @@ struct work_target {
   bool is_blocking = false;  // its stream is known to be ordered with the legacy default stream
 };
 
-// Only the launching thread changes the launch's entry in the record, and it holds the slot's lock to do so.
+// A launch that is being queued. Only the launching thread changes its entry in the launch record, and it holds the
+// slot's lock to do so.
 struct launch_in_progress : work_target {
   [[gnu::always_inline]] launch_in_progress() noexcept {}  // keeps g++ from zeroing it, as in work_target
 
   launch_record* record = nullptr;        // null if the launch cannot be recorded
   launch_slot* slot = nullptr;            // null if it is not being recorded
-  bool is_plain = true;                   // neither traced nor near a capture
+  bool is_plain = true;                   // false if tracing, a capture or a new context needs the slow path
   bool is_alone = false;                  // under CUGUARD_TRACE=sync: nothing else was running when it started
   os::mutex* stream_lock = nullptr;       // when tracing: the lock that it holds, if any
   cudaGraphNode_t node_before = nullptr;  // the last node of this thread's capture, before the launch

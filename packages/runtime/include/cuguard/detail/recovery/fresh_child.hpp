@@ -15,13 +15,14 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Has `listener` called with each failure that may end this process before anything can catch the error.
+// Registers `listener` to be called with each failure that may end this process before anything can catch the error.
 CUGUARD_DETAIL_API void set_failure_listener(void (*listener)(const error&) noexcept) noexcept;
 
-// Waits for the GPU work that the function has left behind, since its result counts only if that succeeds too.
+// Waits for the GPU work that the function left queued. The function's result counts only if that work succeeds too.
 CUGUARD_DETAIL_API failure* wait_for_remaining_work(source_location where) noexcept;
 
-// A child may send several replies: `last_error` is a failure that may or may not turn out to end it.
+// The kinds of message that a child sends to its parent. It may send several: `last_error` is sent as soon as a failure
+// is raised, in case that failure ends the child.
 enum class reply_kind : char { none, value, error, last_error, exception };
 
 CUGUARD_DETAIL_LOCAL bool serves_fresh_processes = false;
@@ -36,7 +37,7 @@ CUGUARD_DETAIL_LOCAL void reply_with_last_error(const error& failure) noexcept {
 }
 
 #ifdef __cpp_exceptions
-// For the exception that is being handled.
+// Sends the exception that is being handled to the parent.
 CUGUARD_DETAIL_LOCAL void reply_with_exception() {
   try {
     throw;
@@ -51,14 +52,14 @@ CUGUARD_DETAIL_LOCAL void reply_with_exception() {
 
 CUGUARD_DETAIL_LOCAL std::terminate_handler earlier_terminate_handler = nullptr;
 
-// For one that leaves another thread, or a noexcept function.
+// The child's terminate handler. It reports an exception that escapes from another thread or a noexcept function.
 CUGUARD_DETAIL_LOCAL void reply_and_terminate() {
   if (os::is_handling_exception()) reply_with_exception();
   if (earlier_terminate_handler) earlier_terminate_handler();
 }
 #endif
 
-// Code is at another address in each run, but always as far from this function.
+// A fixed point in this module's code. Addresses change from run to run, so functions are sent as offsets from it.
 CUGUARD_DETAIL_LOCAL std::uintptr_t code_origin() noexcept { return reinterpret_cast<std::uintptr_t>(&reply); }
 
 // Unpacks the arguments of a function of one type, calls it, and packs its result.
@@ -76,6 +77,7 @@ CUGUARD_DETAIL_LOCAL void run_work(std::uintptr_t function, [[maybe_unused]] par
   }
 }
 
+// Runs the function that the parent's request names, and replies with its result.
 CUGUARD_DETAIL_MAY_FAIL void run_request(parcel& request) {
   const auto runner = reinterpret_cast<work_runner>(code_origin() + request.take<std::uintptr_t>());
   const std::uintptr_t function = code_origin() + request.take<std::uintptr_t>();

@@ -1,4 +1,4 @@
-// Carries values between two runs of one executable.
+// Serialises the values that pass between a fresh process and its parent, which run the same executable.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A span or a string_view, which points to its elements. A std::array holds its own.
+// Whether a type points to its elements, as span and string_view do, and does not contain them, as std::array does.
 template <class Value, class = void>
 constexpr bool only_points = false;
 template <class Value>
@@ -29,10 +29,12 @@ inline constexpr bool is_serializable<std::string> = true;
 template <class Element>
 constexpr bool is_serializable<std::vector<Element>> = is_serializable<Element> && !std::is_same_v<Element, bool>;
 
-// An error holds some strings by pointer. Each that arrives is kept once, for good.
+// Returns a copy of `text` that is never freed, for the strings that an error holds by pointer. Equal strings share
+// one.
 CUGUARD_DETAIL_API const char* keep_string(const char* text);
 
-// Values come out in the order in which they went in. Past the end they are zero, and the parcel is no longer whole.
+// A byte buffer from which values are taken in the order in which they were put. Reading past the end gives zeroed
+// values, and clears `is_whole`.
 class parcel {
  public:
   parcel() = default;

@@ -1,3 +1,4 @@
+// Shows a call's arguments in a report.
 #pragma once
 
 #include "../failure/argument.hpp"

@@ -1,4 +1,4 @@
-// The checks for C. They are always header-only, and share only the report file with those for C++.
+// Implements the checks for C. They are always header-only, and write to the same report file as the C++ checks.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -11,19 +11,21 @@
 #include "../os/run_interface.h"
 #include "report_file.h"
 
-/// The outcome of a call. Unless `code` is 0, which is success, the strings are set; only `advice` may be null.
+/// The outcome of a checked call. After a success, `name`, `advice` and `library` are null. After a failure, only
+/// `advice` may be. The strings are static, so there is nothing to free.
 typedef struct cuguard_result {
-  int code;
-  bool fatal;  ///< the context is lost, and only a new process can use the GPU again
-  const char* name;
-  const char* advice;
-  const char* library;
-  const char* call;
-  const char* file;
+  int code;             ///< the call's status; 0 is success
+  bool fatal;           ///< the context is lost, and only a new process can use the GPU again
+  const char* name;     ///< the status's name, such as "cudaErrorInvalidValue"
+  const char* advice;   ///< what the status means, or what to do about it
+  const char* library;  ///< "runtime", "driver", "cublas" and so on
+  const char* call;     ///< the source text of the call
+  const char* file;     ///< with `line`, where the check is
   int line;
 } cuguard_result;
 
-/// The program defines this under the handler policy. If it returns, the report is printed and the program aborts.
+/// The failure handler, which the program must define if it uses the handler policy. A failed check calls it. If it
+/// returns, the report is printed and the program aborts.
 void cuguard_on_failure(const cuguard_result* failure);
 
 static inline const char* cuguard_detail_describe(const cuguard_result* failure, char* text, size_t capacity) {
@@ -41,7 +43,7 @@ static inline const char* cuguard_detail_describe(const cuguard_result* failure,
   return text;
 }
 
-/// Prints the report of a failure, and nothing for a success.
+/// Prints the report of a failed call to `stream`. It prints nothing if `result` is a success.
 static inline void cuguard_print(const cuguard_result* result, FILE* stream) {
   char text[4096];
   if (result->code != 0) fprintf(stream, "%s\n", cuguard_detail_describe(result, text, sizeof text));
@@ -64,7 +66,7 @@ __attribute__((cold)) static inline void cuguard_detail_write_result(const cugua
   cuguard_detail_write_report(&entry);
 }
 
-// Each library has one of these, which fills in what is known of `failure->code`.
+// Each library has a function of this type. It fills in the library, name, advice and `fatal` for `failure->code`.
 typedef void cuguard_detail_look_up(cuguard_result* failure);
 
 static inline void cuguard_detail_find(cuguard_result* failure, const char* library,

@@ -1,3 +1,4 @@
+// The explain_function for cuDNN: see failed_call.hpp.
 #pragma once
 
 #include <cudnn.h>

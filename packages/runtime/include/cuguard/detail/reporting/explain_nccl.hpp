@@ -1,3 +1,4 @@
+// The explain_function for NCCL: see failed_call.hpp.
 #pragma once
 
 #include <nccl.h>
@@ -25,7 +26,7 @@ CUGUARD_DETAIL_LOCAL bool explain_nccl(report& out, void* communicator) noexcept
     out.line("the communicator's asynchronous status is %s (%d)", name, static_cast<int>(state));
     out.fact("asynchronous_status", "%s", name);
   }
-  // A bad argument alone leaves a communicator as it was.
+  // Mark the communicator as failed, unless the only problem was a bad argument, which leaves it usable.
   if (communicator && (out.entry.code != ncclInvalidArgument || (state != ncclSuccess && state != ncclInProgress)))
     note_failed_communicator(static_cast<ncclComm_t>(communicator));
   return false;

@@ -1,3 +1,4 @@
+// The explain_function for NVRTC: see failed_call.hpp.
 #pragma once
 
 #include <nvrtc.h>

@@ -14,13 +14,13 @@ struct argument;
 
 // What a generated function knows of a failed call, beyond its name.
 struct call_details {
-  void (*describe)(report&, const call_details&) noexcept;  // a pointer, so that plain checks do not compile it
+  void (*describe)(report&, const call_details&) noexcept;  // a pointer, so plain checks need not compile it
   const argument* begin;
   const argument* end;
   void* subject;  // a handle that the library can be asked about, or null
 };
 
-// Adds a library's own words to a report. True if they are a better ending than our advice.
+// Adds a library's own error message to a report. Returns true if that makes cuguard's general advice unnecessary.
 using explain_function = bool (*)(report&, void* subject);
 
 // The base of `library<Status>` for every library but the runtime. Each adds its `name`, and a function `look_up` that
@@ -30,11 +30,12 @@ struct other_library {
   static constexpr explain_function explain = nullptr;
 };
 
-// `call` is the text of the call, and `details` may be null. The status is not left pending.
+// Builds the failure for a CUDA runtime call, and clears the pending error. `call` is the text of the call, and
+// `details` may be null.
 CUGUARD_DETAIL_API failure* failed_runtime_call(cudaError_t code, const char* call, source_location where,
                                                 const call_details* details) noexcept;
 
-// The same for another library. It makes no call of the runtime, which the program may not link.
+// Builds the failure for a call to any other library. It never calls the CUDA runtime, which the program may not link.
 CUGUARD_DETAIL_API failure* failed_library_call(const status_entry& status, explain_function explain, const char* call,
                                                 source_location where, const call_details* details) noexcept;
 
@@ -48,7 +49,8 @@ template <class Status>
   }
 }
 
-// A library may know the name of a status that is newer than our table. `ask` is null unless the library is linked.
+// Asks a library for the name of a status, which may be newer than our table. `ask` is null unless the library is
+// linked.
 template <class Status>
 CUGUARD_DETAIL_LOCAL const char* ask_name(const char* (*ask)(Status), Status code) noexcept {
   return ask ? ask(code) : nullptr;

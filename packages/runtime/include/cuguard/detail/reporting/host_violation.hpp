@@ -1,4 +1,4 @@
-// Makes a bad index on the host fail as the policy says. Without this header, it fails an assertion.
+// Makes a guard that fails on the host follow the failure policy. Without this header, it fails an assertion.
 #pragma once
 
 #include "../views/host_guard.hpp"

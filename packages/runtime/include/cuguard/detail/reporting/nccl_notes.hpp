@@ -1,4 +1,4 @@
-// Remembers which of NCCL's communicators have failed. One that blocks does not remember that itself.
+// Remembers which NCCL communicators have failed. NCCL itself does not remember that for a blocking communicator.
 #pragma once
 
 #include <nccl.h>
@@ -8,7 +8,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// What is known of a communicator that an owner made, or that has failed. The lock of stderr guards the list.
+// A list entry for a communicator that an owner created, or that has failed. The lock of stderr protects the list.
 struct communicator_note {
   ncclComm_t storage;
   bool has_failed;

@@ -8,7 +8,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Each of these takes the failure over, and adds it to the report file.
+// Each of these takes ownership of the failure, and adds it to the report file.
 #ifdef __cpp_exceptions
 [[noreturn]] CUGUARD_DETAIL_API void throw_failure(failure* found);
 #endif
@@ -18,6 +18,7 @@ CUGUARD_DETAIL_API error error_for_handler(failure* found);
 // Prints a report, and aborts.
 [[noreturn]] CUGUARD_DETAIL_API void abort_with_message(const char* message) noexcept;
 
+// Throws, aborts or calls the handler, as this file's policy says.
 [[noreturn, gnu::cold]] CUGUARD_DETAIL_MAY_FAIL void raise_failure(failure* found) {
 #if defined(CUGUARD_DETAIL_THROWS)
   throw_failure(found);
@@ -30,7 +31,7 @@ CUGUARD_DETAIL_API error error_for_handler(failure* found);
 #endif
 }
 
-// For the result of a function in src, which is null if all went well.
+// Raises the failure that a function in src returned. Those functions return null on success.
 CUGUARD_DETAIL_MAY_FAIL void raise_if_failed(failure* found) {
   if (found) raise_failure(found);
 }

@@ -6,10 +6,10 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Puts one failure into words and facts. It needs no heap until it is finished.
+// Builds the message and the facts of one failure. It can do without the heap until finish() is called.
 class report : public failure_head {
  public:
-  // Starts the report of a status that cuguard now deals with, so `cuguard run` does not report it again.
+  // Starts a report, and marks its status as handled so that `cuguard run` does not report it again.
   CUGUARD_DETAIL_API report(error_kind initial_kind, const status_entry& status, source_location noticed) noexcept;
 
   // Starts a report that another copy of cuguard has asked for.
@@ -41,7 +41,7 @@ class report : public failure_head {
   // Prints the report and adds it to the report file. This is for places where nothing may be raised.
   CUGUARD_DETAIL_API void log() const noexcept;
 
-  unsigned long long bytes_asked = 0;  // by a failed allocation, if that is known
+  unsigned long long bytes_asked = 0;  // the size of a failed allocation, or 0 if it is not known
   bool asked_for_host_memory = false;
 
  private:

@@ -1,4 +1,4 @@
-// Writes failures to the folder that CUGUARD_REPORT names, for C and C++. The file is whole JSON after each one.
+// Writes failures to a file in the folder that CUGUARD_REPORT names, for C and C++. It is valid JSON after each one.
 #pragma once
 
 #include <errno.h>
@@ -23,8 +23,8 @@ typedef struct cuguard_detail_failure {
   const char* facts;  // each is "name=value", followed by \x1e
 } cuguard_detail_failure;
 
-// Writes `before`, then `text` up to `stop` as a JSON string, and returns what follows. A byte that is not UTF-8, as in
-// the name of an old file, is taken for Latin-1.
+// Writes `before`, then `text` up to `stop` as a JSON string, and returns the text after `stop`. A byte that is not
+// valid UTF-8, as in an old file name, is treated as Latin-1.
 CUGUARD_DETAIL_C_FUNCTION const char* cuguard_detail_put_string(FILE* file, const char* before, const char* text,
                                                                 char stop) {
   fprintf(file, "%s\"", before);
@@ -53,6 +53,7 @@ CUGUARD_DETAIL_C_FUNCTION const char* cuguard_detail_put_string(FILE* file, cons
   return *text ? text + 1 : text;
 }
 
+// Writes the start of a new report file: the format, the host, the process id, and the rank in a distributed job.
 CUGUARD_DETAIL_C_FUNCTION void cuguard_detail_put_process(FILE* file, const char* host) {
   // The innermost launcher comes first: torchrun may run under mpirun, and either under Slurm.
   const char* const names[] = {
@@ -71,7 +72,7 @@ CUGUARD_DETAIL_C_FUNCTION void cuguard_detail_put_process(FILE* file, const char
   fputs(",\"failures\":[", file);
 }
 
-// Each failure has a line of its own. `dropped` counts the failures whose place it takes.
+// Writes a failure on a line of its own, and closes the JSON. `dropped` counts the earlier failures that it replaces.
 CUGUARD_DETAIL_C_FUNCTION void cuguard_detail_put_failure(FILE* file, const cuguard_detail_failure* failure,
                                                           long dropped) {
   fprintf(file, "\n{\"time_us\":%lld,\"kind\":\"%s\",\"fatal\":%s,\"delivery\":\"%s\",", cuguard_detail_microseconds(),
@@ -90,7 +91,7 @@ CUGUARD_DETAIL_C_FUNCTION void cuguard_detail_put_failure(FILE* file, const cugu
   fputs("}}\n]}\n", file);
 }
 
-// Null, with errno set, on failure. The folders on the way are made if need be.
+// Opens this process's report file, and creates it and its folders if need be. Null, with errno set, on failure.
 CUGUARD_DETAIL_C_FUNCTION FILE* cuguard_detail_open_report(const char* folder, const char* host) {
   char path[4096];
   const int length = snprintf(path, sizeof path, "%s/%s-%.*s-%d-%06x.json", folder, "cuguard", 64, host,
@@ -106,12 +107,12 @@ CUGUARD_DETAIL_C_FUNCTION FILE* cuguard_detail_open_report(const char* folder, c
   return file ? file : fopen(path, "wxe");
 }
 
-// The size at which a file is full for failures of this sort. The graver ones have more room.
+// The size at which the file counts as full for a failure of this severity. More severe failures get more room.
 CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_room_for(bool fatal, const char* delivery) {
   return fatal ? 4 << 20 : strcmp(delivery, "returned") != 0 ? 2 << 20 : 1 << 20;
 }
 
-// Where the newline before the line that ends at `end` is. 0 if that is the first line.
+// The offset of the last newline before the offset `end`, or 0 if none is found.
 CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_find_line(FILE* file, long end) {
   long found = 0;
   for (long start = end - 1024; start >= 0 && !found && fseek(file, start, SEEK_SET) == 0; start -= 1024) {
@@ -123,8 +124,8 @@ CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_find_line(FILE* file, long end) {
 }
 
 // A program that fails in a loop must neither fill the disk nor crowd out the failure that ends it. So a failure that
-// was written to a full file stays only until one that is at least as grave follows it. This moves `end`, the end of
-// the list, back over such failures, and returns how many they stood for.
+// was written to a full file is replaced by the next one that is at least as severe. This moves `end`, the end of the
+// list, back over such failures. It returns their number, including the failures that they had replaced.
 CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_make_room(FILE* file, long* end, long room) {
   long dropped = 0;
   while (*end > 1 << 20) {

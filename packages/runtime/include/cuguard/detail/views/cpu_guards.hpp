@@ -11,6 +11,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// Records a failure that stops a kernel, and prints the assertion message that a GPU would.
 [[gnu::cold]] CUGUARD_DETAIL_LOCAL void record_stop(guard_token token, const violation& found, const char* message,
                                                     const call_site& at) noexcept {
   fault_record unseen;
@@ -25,7 +26,8 @@ namespace detail {
                at.function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, words);
 }
 
-// Returns only from a skip. It takes scalars, since the compiler would fill in a structure even where the guard passes.
+// Handles a failed guard in a kernel. It returns only if the access is skipped. The parameters are scalars because the
+// compiler would fill in a structure even where the guard passes.
 [[gnu::cold]] CUGUARD_DETAIL_LOCAL void fail_guard_in_kernel(bool skips, guard_token token, unsigned type,
                                                              cuda_on_cpu::word a, cuda_on_cpu::word b,
                                                              cuda_on_cpu::word c, cuda_on_cpu::word d,

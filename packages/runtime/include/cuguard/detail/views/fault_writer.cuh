@@ -10,8 +10,8 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Keeps the end of a text that is too long, which is the part of a path that matters. It finds that by starting again a
-// little further on, since measuring the text would take a second loop.
+// Copies a string. If it is too long, this keeps its end, which is the part of a path that matters. On overflow the
+// copy restarts a little further into the string, since measuring the string would take a second loop.
 [[maybe_unused]] static __device__ __noinline__ void copy_tail(char* to, unsigned capacity, const char* from) {
   CUGUARD_DETAIL_NO_UNROLL
   for (unsigned at = 0; (to[at] = from[at]) != '\0';) {
@@ -19,7 +19,8 @@ namespace detail {
   }
 }
 
-// Sets a word of the host's that holds 0, and gives what it held. This excludes the threads of one GPU only.
+// Atomically sets a word in host memory to `value` if it is 0, and returns its old value. This is atomic only among the
+// threads of one GPU.
 template <class Word>
 __device__ Word claim(Word& word, Word value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
@@ -47,12 +48,12 @@ static __device__ inline void write_fault(fault_record& record, guard_token toke
   __threadfence_system();
 }
 
-// Null if the token already has a record that the host has not seen.
+// Claims a record for a skipped access. Null if the token already has one that the host has not read, or none is free.
 __device__ inline fault_record* claim_skip(guard_token token) {
   fault_records& records = *reinterpret_cast<fault_records*>(token & address_bits);
   CUGUARD_DETAIL_NO_UNROLL
   for (unsigned i = 0; i < skip_capacity; ++i) {
-    // The last record is for any wait to report, because it also stands for the failures that found no room.
+    // The last record also covers the skips that found no room, so drop its origin: any wait may then report it.
     if (i == skip_capacity - 1) token &= address_bits | (launch_site_count - 1);
     unsigned long long holder = *static_cast<volatile unsigned long long*>(&records.claims[i]);
     if (holder == 0) holder = claim<unsigned long long>(records.claims[i], token);
@@ -62,13 +63,13 @@ __device__ inline fault_record* claim_skip(guard_token token) {
   return nullptr;
 }
 
-// Has the host's next check look for skipped accesses. The record must be written first.
+// Tells the host's next check to look for skipped accesses. The record must be written first.
 __device__ inline void raise_skip_signal(guard_token token) {
   *static_cast<volatile unsigned*>(reinterpret_cast<fault_records*>(token & address_bits)->skip_signal) = 1;
   __threadfence_system();
 }
 
-// What a skipped access gets in place of its element. Nothing writes the one for a const type, so that reads as zero.
+// The object that a skipped access uses in place of its element. A const T has its own, which stays zero.
 template <class T>
 __device__ T& dummy_element() {
   alignas(T) static unsigned char bytes[sizeof(T)];

@@ -1,5 +1,5 @@
-// A view that a kernel makes for itself, as of shared memory, gets no token from the host. It uses a variable of its
-// source file, which the first launch from that file sets in each context.
+// Each source file's guard token. A view that a kernel creates, as of shared memory, gets no token from the host. It
+// uses the device variable `file_token` instead, which the first launch from that file sets in each context.
 #pragma once
 
 #include "../failure/fault_record.hpp"
@@ -13,12 +13,13 @@ static __device__ guard_token file_token = 0;
 
 #ifndef __CUDACC_RTC__
 
+// The host's record of one CUDA source file.
 struct source_file {
-  const void* token;  // the variable's symbol
+  const void* token;  // the symbol of the file's `file_token`
   const char* path;
-  source_file* earlier;              // in `source_files`
+  source_file* earlier;              // the next entry in `source_files`
   source_file* namesake;             // the next file with the same stem, once find_file has looked for it
-  unsigned long long connected[64];  // the ids of contexts in which it is set, each at its remainder
+  unsigned long long connected[64];  // the ids of contexts in which the token is set, indexed by id % 64
 };
 
 // The list of this module's CUDA files, which each joins as it loads. A generated launcher can be called from any file,
@@ -36,8 +37,9 @@ static source_file own_file{&file_token, __BASE_FILE__, nullptr, nullptr, {}};
 [[maybe_unused]] static const bool own_file_is_listed = list_file(own_file);
 #endif
 
-// Functions that take this as a template argument have a copy in each file. A type in an unnamed namespace would not
-// do: nvcc gives that a name, and exports them.
+// Returns the including file's source_file, or null outside CUDA files. This function is static, so a template that
+// takes it as an argument is instantiated separately in each file. A type in an unnamed namespace would not do: nvcc
+// gives that namespace a name, and exports the instantiations.
 [[maybe_unused]] static source_file* this_file() noexcept {
 #ifdef __CUDACC__
   return &own_file;

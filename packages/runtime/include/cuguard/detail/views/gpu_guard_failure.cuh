@@ -9,7 +9,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Not clock64(), which restarts in the middle of a kernel where other processes fault on the same GPU.
+// Reads the GPU's global timer. clock64() would not do: it restarts mid-kernel when other processes fault on the GPU.
 __device__ __forceinline__ long long device_time_ns() {
   long long now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
@@ -26,7 +26,8 @@ __device__ inline void wait_until_written(const volatile unsigned& state) {
   }
 }
 
-// This is kept in memory, since whatever stayed in a register would count towards those of every guarded kernel.
+// The details of a failed guard. They are kept in memory, since holding them in registers would raise the register
+// count of every guarded kernel.
 struct failed_guard {
   violation found;
   const char *message, *file, *function;
@@ -45,12 +46,14 @@ static __device__ inline void fail_assertion(const failed_guard& failed) {
 #endif
 }
 
-// A view that knows no launch may have been made for another context. The file's token is always this context's.
+// Picks the token to report with. A view with no launch site may have been made for another context, so the file's
+// token, which always belongs to this context, is preferred then.
 static __device__ __forceinline__ guard_token token_to_use(guard_token of_view) {
   return of_view % launch_site_count == 0 && file_token != 0 ? file_token | of_view >> 48 << 48 : of_view;
 }
 
-// False for all but one thread. If another stopped the kernel, it could cut that thread's report short, so they wait.
+// Elects one failing thread to write the report, and returns true to it. The others wait before they get false, because
+// stopping the kernel could cut the report short.
 __device__ inline bool is_elected() {
   static unsigned election = vacant;
   if (atomicCAS(&election, vacant, being_written) == vacant) return true;
@@ -63,14 +66,15 @@ __device__ inline failed_guard& elected_fault() {
   return fault;
 }
 
-// Before Volta, the elected thread cannot run while one of its own warp waits. Leaving lets it go on.
+// Exits this thread. Before Volta, the elected thread cannot run while another thread of its warp waits, so that thread
+// has to exit.
 [[noreturn]] __device__ __forceinline__ void end_thread() {
   asm volatile("exit;");
   __builtin_unreachable();
 }
 
-// A kernel has the registers of the hungriest function that it can call. So to stop or to skip takes two calls with few
-// arguments, all of them scalars. These functions are static because each file has its own token.
+// A kernel needs as many registers as the most demanding function that it can call. So stopping and skipping are each
+// split into two calls with a few scalar arguments. These functions are static because each file has its own token.
 [[maybe_unused]] static __device__ __noinline__ bool start_stop(unsigned type, unsigned long long a,
                                                                 unsigned long long b, unsigned long long c,
                                                                 unsigned long long d) {
@@ -99,11 +103,11 @@ __device__ inline failed_guard& elected_fault() {
                                                          const call_site& at) {
   const auto& [a, b, c, d] = found.values;
   if (start_stop(found.type.bits, a, b, c, d)) finish_stop(token, message, at.file, at.line, at.function);
-  end_thread();  // ptxas takes every call to return, and would otherwise keep the kernel's registers alive through both
+  end_thread();  // ptxas assumes that both calls return, and would otherwise keep the kernel's registers alive
 }
 
-// Gives the place for a token's first failure since the host last looked, and otherwise null. With no token the host
-// would never know, so the kernel has to stop after all.
+// Returns where to store the violation, or null if the token already has a skip that the host has not read. Without a
+// token the host could never learn of the skip, so finish_skip then stops the kernel instead.
 [[maybe_unused]] static __device__ __noinline__ violation* start_skip(guard_token token) {
   token = token_to_use(token);
   if (token != 0) {

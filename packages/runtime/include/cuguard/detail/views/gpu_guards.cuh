@@ -8,6 +8,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
+// Handles a failed guard: a kernel skips or stops as `Mode` says, and the host raises a failure.
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED void on_violation([[maybe_unused]] guard_token token, const violation& found,
                                          const char* message, const call_site& at) {
@@ -31,6 +32,7 @@ CUGUARD_DETAIL_INLINE T& skipped_element([[maybe_unused]] T* elements) noexcept 
 #endif
 }
 
+// The token for a view that is made from a pointer or a container. In a kernel it is 0, which selects the file's token.
 CUGUARD_DETAIL_INLINE guard_token new_view_token() noexcept {
 #ifdef __CUDA_ARCH__
   return 0;

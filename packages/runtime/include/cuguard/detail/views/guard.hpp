@@ -16,7 +16,7 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// A value for a report.
+// A number or a pointer that a failed guard reports, as 64 bits and the form in which to print them.
 struct report_value {
   report_value() = default;
   CUGUARD_DETAIL_INLINE report_value(integer value) noexcept
@@ -43,7 +43,8 @@ struct report_value {
   value_form form = value_form::unsigned_number;
 };
 
-// Gives `condition`, having dealt with a false one as the mode says. The host raises unless guards are off.
+// Returns true if `condition` holds or guards are off. Otherwise it reports `message` with `values`: the host raises a
+// failure, and a kernel stops, or gets false if it skips.
 template <guard_mode Mode, class... Values>
 CUGUARD_DETAIL_GUARDED bool guard(bool condition, [[maybe_unused]] guard_token token, violation_kind kind, axis along,
                                   const call_site& at, const char* message, const Values&... values) {
@@ -65,10 +66,10 @@ CUGUARD_DETAIL_GUARDED bool guard_index(guard_token token, axis along, const loc
                      "index {index}, size {size}", index.value, size);
 }
 
-// Whether a part of a view must be there in full, or may be cut short.
+// Whether a subrange must be entirely in range, as for subspan, or may be cut short, as for tile.
 enum class fit { whole, clipped };
 
-// Whether `count` elements from `first` on make a part. A clipped one has `count` lowered to what is there.
+// Guards the range of `count` elements from `first` on. With fit::clipped, it lowers `count` to what fits in `size`.
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED bool guard_range(guard_token token, axis along, fit wanted, const located_index& first,
                                         integer& count, std::size_t size) {
@@ -82,7 +83,7 @@ CUGUARD_DETAIL_GUARDED bool guard_range(guard_token token, axis along, fit wante
   return true;
 }
 
-// The end of a guarded access.
+// Returns elements[index], or a dummy element if the guard has failed and the access is skipped.
 template <guard_mode Mode, class T>
 CUGUARD_DETAIL_INLINE T& element_if([[maybe_unused]] bool is_there, T* elements, std::size_t index) noexcept {
   if constexpr (Mode == guard_mode::skip) {

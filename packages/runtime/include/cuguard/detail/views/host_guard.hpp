@@ -25,8 +25,9 @@ CUGUARD_DETAIL_LOCAL guard_token view_token(guard_token of_buffer) noexcept {
 [[noreturn]] void fail_host_assertion(const char* text, const char* file, unsigned line, const char* function) noexcept
     __asm__("__assert_fail");
 
-// device.cuh has no code to throw with, so there a bad index on the host fails an assertion, as it does in a kernel.
-// cuguard.cuh adds an overload that takes a `policy*`, and so is the better match wherever that header is included.
+// The fallback for a file that includes only device.cuh, which has no code to throw with: a failed guard on the host
+// fails an assertion. host_violation.hpp, which cuguard.cuh includes, adds an overload that takes a `policy*` and so is
+// the better match.
 [[noreturn]] CUGUARD_DETAIL_LOCAL void raise_violation(const void*, const violation& found, const char* message,
                                                        const call_site& at) noexcept {
   char text[stop_message_capacity];
@@ -34,7 +35,8 @@ CUGUARD_DETAIL_LOCAL guard_token view_token(guard_token of_buffer) noexcept {
   fail_host_assertion(text, at.file, static_cast<unsigned>(at.line), at.function);
 }
 
-// This is a template so that the overload is chosen at the end of the file, whatever the order of its includes.
+// Calls raise_violation. This is a template so that the overload is chosen at the end of the file, whatever the order
+// of its includes.
 template <class Policy = policy>
 [[noreturn, gnu::always_inline]] inline void fail_on_host(const violation& found, const char* message,
                                                           const call_site& at) {

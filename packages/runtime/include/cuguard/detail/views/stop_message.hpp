@@ -1,5 +1,5 @@
-// Words the failed assertion with which a guard stops its kernel. The driver prints that, so the cause and the line are
-// shown even if the host never reads the guard's record.
+// Formats the message of the failed assertion with which a guard stops its kernel. The driver prints that message, so
+// the cause and the line are shown even if the host never reads the guard's record.
 #pragma once
 
 #include "../failure/fault_record.hpp"
@@ -29,7 +29,7 @@ CUGUARD_DETAIL_HOST_DEVICE char* write_word(char* to, const char (&word)[Size]) 
   return to;
 }
 
-// The last `decimals` digits stand after a point.
+// Writes `number` in `Base`, with a decimal point before the last `decimals` digits.
 template <unsigned Base, class Number>
 CUGUARD_DETAIL_HOST_DEVICE char* write_digits(char* to, Number number, int decimals = 0) {
   int length = 1;
@@ -45,7 +45,8 @@ CUGUARD_DETAIL_HOST_DEVICE char* write_digits(char* to, Number number, int decim
   return end;
 }
 
-// Rounds a finite double to seven digits, and gives them without the zeros that `exponent` can stand for.
+// Rounds the finite double in `bits` to seven significant digits, and returns them as an integer. `exponent`, which
+// must start at 0, receives the power of ten to multiply by. Trailing zeros are dropped while it is not 0.
 CUGUARD_DETAIL_HOST_DEVICE inline unsigned leading_digits(unsigned long long bits, int& exponent) {
   double value;
   CUGUARD_DETAIL_MEMCPY(&value, &bits, sizeof value);
@@ -59,7 +60,7 @@ CUGUARD_DETAIL_HOST_DEVICE inline unsigned leading_digits(unsigned long long bit
   return digits;
 }
 
-// As in 2.5, or 25e-12. `bits` are those of a double that is not negative.
+// Writes a number in a form such as 2.5 or 25e-12. `bits` are those of a double that is not negative.
 CUGUARD_DETAIL_HOST_DEVICE inline char* write_real(char* to, unsigned long long bits) {
   if (bits >> 52 == 0x7ff) return bits << 12 == 0 ? write_word(to, "inf") : write_word(to, "nan");
   int exponent = 0;
@@ -72,7 +73,7 @@ CUGUARD_DETAIL_HOST_DEVICE inline char* write_real(char* to, unsigned long long 
   return write_digits<10>(to, static_cast<unsigned>(exponent < 0 ? -exponent : exponent));
 }
 
-// Inlined, this would take a small kernel past 32 registers.
+// Writes one reported value. Inlining this would take a small kernel past 32 registers.
 [[maybe_unused]] static CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_NO_INLINE char* write_value(char* to, value_form form,
                                                                                               unsigned long long bits) {
   if (form == value_form::address) return write_digits<16>(write_word(to, "0x"), bits);
@@ -89,7 +90,7 @@ static CUGUARD_DETAIL_HOST_DEVICE inline void write_stop_message(char* to, const
   const violation_type type = found.type;
   to = copy_text(write_word(to, "cuguard: "), 32, type.headline());
   to = copy_text(write_word(to, ": "), 16, type.axis_prefix());
-  char* brace = nullptr;  // where the placeholder began that is being copied, if it turns out to be one
+  char* brace = nullptr;  // the output position of a '{' that may turn out to start a placeholder
   unsigned next = 0;
   CUGUARD_DETAIL_NO_UNROLL
   for (char each; (each = *message) != '\0' || next < type.count();) {

@@ -1,4 +1,4 @@
-// What a view can be made from. Thrust and libcu++ are known by their members, so that none of them is included.
+// Traits for what a view can be made from. Thrust and libcu++ types are detected by their members, and never included.
 #pragma once
 
 #include "../../views/guard_mode.hpp"
@@ -24,7 +24,7 @@ constexpr bool is_view<span2d<T, Mode>> = true;
 template <class T, guard_mode Mode>
 constexpr bool is_view<span3d<T, Mode>> = true;
 
-// Buffers, like views, have conversions of their own.
+// A base class that marks buffers. They convert to spans by themselves, so the constructors for ranges leave them out.
 struct any_buffer {};
 
 template <class T>
@@ -34,7 +34,7 @@ CUGUARD_DETAIL_INLINE T* raw_pointer(T* pointer) noexcept {
 
 CUGUARD_DETAIL_INLINE decltype(nullptr) raw_pointer(decltype(nullptr)) noexcept { return nullptr; }
 
-// A thrust::device_ptr, or the like.
+// Unwraps a pointer class that has get(), such as thrust::device_ptr.
 CUGUARD_DETAIL_ANY_SPACE
 template <class Pointer>
 CUGUARD_DETAIL_INLINE auto raw_pointer(const Pointer& pointer) noexcept -> decltype(pointer.get()) {
@@ -50,6 +50,7 @@ using pointee_of = std::remove_pointer_t<decltype(detail::raw_pointer(std::declv
 template <class Range>
 using element_of = pointee_of<data_of<Range>>;
 
+// Whether elements of type `From` can be viewed as `To`, which may only add const or volatile.
 template <class From, class To>
 constexpr bool views_as = std::is_convertible_v<From (*)[], To (*)[]>;
 
@@ -59,11 +60,13 @@ constexpr bool is_non_owning = false;
 template <class Range>
 constexpr bool is_non_owning<Range, std::void_t<typename Range::element_type, decltype(Range::extent)>> = true;
 
-// A container with a plain pointer is likely in host memory. To pass one to a kernel must not be an accident.
+// A container whose data() is a plain pointer is probably in host memory, so its conversion to a span is explicit. That
+// keeps it from being passed to a kernel by accident.
 template <class Range, class Pointer>
 constexpr bool converts_implicitly = is_non_owning<Range> || !std::is_pointer_v<Pointer>;
 
-// These are classes for the reason given in integer.hpp. `Range` is as a forwarding reference deduces it.
+// The constraints of the views' constructors. They are classes for the reason given at integer_test, in integer.hpp.
+// `Range` is the type that a forwarding reference deduces.
 template <class Range, class T, class Implicit, class = void>
 struct if_range_of {};
 template <class Range, class T, class Implicit>
@@ -83,7 +86,7 @@ template <class Pointer, class T>
 struct if_pointer_to<Pointer, T, std::void_t<pointee_of<Pointer>>>
     : std::enable_if<views_as<pointee_of<Pointer>, T> || std::is_null_pointer_v<std::decay_t<Pointer>>, int> {};
 
-// The elements of an array, or as many as any memory could hold.
+// The largest valid size for a view of `Pointer`: the length of a C array, or else as many T as any memory could hold.
 template <class T, class Pointer, class Plain = std::remove_reference_t<Pointer>>
 constexpr std::size_t max_elements =
     std::extent_v<Plain> != 0 ? std::extent_v<Plain> : (~std::size_t{0} >> 1) / sizeof(T);
