@@ -89,6 +89,14 @@ static void batches() {
   box.src.op.ptr = {buffer, pitch, 3, {}}, box.dst.op.ptr = {roomy, 0, 0, {}};
   box.srcAccessOrder = order.srcAccessOrder;
   TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {width + more, 3, 2}, &box), 0, stream);
+
+  // With an array on one side, widths count its elements.
+  const CUDA_ARRAY3D_DESCRIPTOR shape{16, 3, 2, CU_AD_FORMAT_SIGNED_INT16, 2, 0};
+  box.dst.type = CU_MEMCPY_OPERAND_TYPE_ARRAY;
+  box.dst.op.array = {};
+  OK(cuArray3DCreate(&box.dst.op.array.array, &shape));
+  box.src.op.ptr.rowLength = pitch / 4;
+  TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {width / 4 + more, 3, 2}, &box), 0, stream);
 #endif
 }
 

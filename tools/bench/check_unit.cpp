@@ -1,13 +1,10 @@
-// The compile time of check.hpp. Without INCLUDE_CUGUARD this is the baseline, which checks by hand.
+// The compile time of check.hpp. Without USE_CUGUARD this is the baseline, which checks by hand.
 #include <cuda_runtime.h>
 
 #include <stdexcept>
 
-#ifdef INCLUDE_CUGUARD
-#include <cuguard/check.hpp>
-#endif
-
 #ifdef USE_CUGUARD
+#include <cuguard/check.hpp>
 #define CHECK CUGUARD_CHECK
 #else
 #define CHECK(call) \

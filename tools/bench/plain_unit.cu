@@ -1,9 +1,5 @@
-// The baseline for compile time. With INCLUDE_CUGUARD it also includes cuguard, and uses none of it.
+// The baseline for compile time.
 #include <cuda_runtime.h>
-
-#ifdef INCLUDE_CUGUARD
-#include <cuguard/cuguard.cuh>
-#endif
 
 __global__ void scale(float* values, size_t count) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;

@@ -15,7 +15,7 @@ function project(files) {
     'my app',
   );
   const installed = path.join(cwd, 'node_modules/cuguard');
-  for (const part of ['package.json', 'dist', 'templates', 'packages/catalog/snapshot']) {
+  for (const part of ['package.json', 'dist', 'templates', 'packages/runtime', 'packages/catalog/snapshot']) {
     cpSync(path.join(packageRoot, part), path.join(installed, part), { recursive: true });
   }
   symlinkSync(path.join(packageRoot, 'node_modules'), path.join(installed, 'node_modules'));

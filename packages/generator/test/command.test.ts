@@ -80,7 +80,10 @@ test('--prefix leaves our name only in words, and in the memory, variables and s
     ]),
   );
   expect(text).toContain('#define ACME_GPU_CHECK(');
-  expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g)).toEqual(['getenv("CUGUARD_REPORT"', 'getenv("CUGUARD_TRACE"']);
+  expect(text.match(/getenv\("\w+_(TRACE|REPORT)"/g).sort()).toEqual([
+    'getenv("CUGUARD_REPORT"',
+    'getenv("CUGUARD_TRACE"',
+  ]);
   expect(text).not.toMatch(/ACME_GPU_(TRACE|REPORT|FENCE|REQUIRE_GPU|CPU|THREAD_ORDER)\b/);
 });
 

@@ -31,6 +31,7 @@ struct shape {
 
 // The driver's functions that this library calls, by the names of their symbols.
 #define DRIVER_FUNCTIONS(X)                                                                                     \
+  X(cuArray3DGetDescriptor_v2, void*, uint64_t)                                                                 \
   X(cuCtxGetCurrent, void**)                                                                                    \
   X(cuCtxGetDevice, int*)                                                                                       \
   X(cuCtxGetFlags, unsigned*)                                                                                   \

@@ -81,7 +81,7 @@ test("a rerun updates what is ours and keeps what is the user's", async () => {
     'scratch/b.cpp': '#include <nccl.h>\n',
   });
   const at = (file) => path.join(root, file);
-  expect(ignoredFiles(await init(root))[0].message).toContain('git ignores 5 of these files, such as cuguard.cmake');
+  expect(ignoredFiles(await init(root))[0].message).toContain('git ignores 1 of these files, such as cuguard.cmake');
   expect(JSON.parse(readFileSync(at('cuguard.json'), 'utf8'))).toEqual({
     $schema: './include/cuguard/cuguard.schema.json',
     version: 1,

@@ -45,7 +45,8 @@ describe('without PyTorch', () => {
     expect(JSON.parse(python('import setup', { PYTHONPATH }))).toMatchObject([
       {
         name: 'my_ops._C',
-        sources: ['src/module.cpp', 'src/row_sums.cu', 'src/saxpy.cu'],
+        sources: ['include/cuguard/cuguard.cpp', 'src/module.cpp', 'src/row_sums.cu', 'src/saxpy.cu'],
+        define_macros: [['CUGUARD_COMPILED', null]],
         depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/device.cuh']),
         include_dirs: [`${cwd}/include`],
       },

@@ -61,7 +61,7 @@ test('a run that ends at any step leaves only whole files, and the next run fini
   const [cwd, snapshots] = [scratch(before), scratch()];
   const env = { SNAPSHOTS: snapshots, NODE_OPTIONS: `--require ${scratch({ 'hook.cjs': SNAPSHOTS })}/hook.cjs` };
   expect(cuguard(CHANGED, { cwd, env }).exit).toBe(0);
-  expect(readdirSync(snapshots).length).toBeGreaterThan(20);
+  expect(readdirSync(snapshots).length).toBeGreaterThan(15);
   for (const step of readdirSync(snapshots)) {
     const folder = path.join(snapshots, step);
     const isBroken = ([file, text]) => !isUnfinished(file) && text !== before[file] && text !== after[file];
@@ -73,10 +73,10 @@ test('a run that ends at any step leaves only whole files, and the next run fini
 
 test.for([
   [SMALL, 1],
-  [SMALL, 50],
+  [SMALL, 20],
   [['new', 'app'], 1],
   [['new', 'app'], 2],
-  [['new', 'app'], 50],
+  [['new', 'app'], 30],
 ])('%j, killed at its file number %i, can be run again', ([args, nth]) => {
   const cwd = scratch();
   expect(cuguard(args, { cwd, env: beforeRename(nth, KILL) }).exit).toBe('SIGKILL');

@@ -1,5 +1,6 @@
 // The cost of launching, with and without tracing.
-import { compile, outputOf, skippedWithoutGpu, tableOf } from './native.ts';
+import path from 'node:path';
+import { COMPILED, compile, outputOf, skippedWithoutGpu, tableOf } from './native.ts';
 
 const TABLES: [title: string, table: string, trace: string, target: number | undefined][] = [
   ['An empty kernel', 'empty', 'off', 1.02],
@@ -14,7 +15,8 @@ const TABLES: [title: string, table: string, trace: string, target: number | und
 /** Gives `describe` a way to run each table, unless there is no GPU. */
 function onGpu(work: string, title: string, describe: (rowsOf: (table: string, trace: string) => string[]) => string) {
   const cccl = process.env.CUGUARD_BENCH_CCCL;
-  const program = compile(work, 'launch.cu', '-arch=all-major', ...(cccl ? ['-I', cccl] : []));
+  const runtime = [COMPILED, path.join(work, 'cuguard/cuguard.cpp')];
+  const program = compile(work, 'launch.cu', '-arch=all-major', ...runtime, ...(cccl ? ['-I', cccl] : []));
   const [gpu = ''] = outputOf(program);
   const rowsOf = (table: string, trace: string) => outputOf('env', `CUGUARD_TRACE=${trace}`, program, table).slice(1);
   return skippedWithoutGpu(title, gpu) ?? `${title} on ${gpu}\n\n${describe(rowsOf)}`;

@@ -7,11 +7,14 @@ import { type Series, median, ratioTable, timeInTurn } from './statistics.ts';
 export const SOURCES = path.join(packageRoot, 'tools/bench');
 const COMPILE_ROUNDS = 11;
 const CHECK_BUDGET_NS = 1;
+const MOST_CODE_KB = 40;
+
+export const COMPILED = '-DCUGUARD_COMPILED';
 
 /** nvcc hands a .cpp file straight to the host compiler. */
 export function compile(work: string, source: string, ...flags: string[]): string {
   const output = path.join(work, 'output');
-  const args = ['-std=c++17', '-O2', '-I', work, ...flags, path.join(SOURCES, source), '-o', output];
+  const args = ['-std=c++17', '-O2', '-I', work, ...flags, path.resolve(SOURCES, source), '-o', output];
   captureOutput({ program: findToolkit().nvcc, args }, `compile ${source}`);
   return output;
 }
@@ -61,19 +64,38 @@ function compileTable(
   return `Compile time of ${title}\n${ratioTable(timeInTurn(tasks, COMPILE_ROUNDS), 'ms')}`;
 }
 
+/** The code and constants of an object, for the host and the device, in KB. */
+function codeSize(object: string): number {
+  return parseInt(captureOutput({ program: 'size', args: [object] }, 'measure an object').split('\n')[1] ?? '') / 1000;
+}
+
 export function compileTime(work: string): string {
-  const checks = (title: string, ...flags: string[]) =>
-    compileTable(work, title, [
-      ['cuda_runtime.h and <stdexcept>', undefined, 'check_unit.cpp', ...flags],
-      ['the same again (control)', undefined, 'check_unit.cpp', ...flags],
-      ['check.hpp, included', 1.25, 'check_unit.cpp', ...flags, '-DINCLUDE_CUGUARD'],
-      ['check.hpp, used', 1.25, 'check_unit.cpp', ...flags, '-DINCLUDE_CUGUARD', '-DUSE_CUGUARD'],
-    ]);
-  const kernel = compileTable(work, 'a .cu file with a kernel', [
+  const check = ['check_unit.cpp', '-DUSE_CUGUARD'] as const;
+  const checks = compileTable(work, 'a .cpp file with checks', [
+    ['checked by hand', undefined, 'check_unit.cpp'],
+    ['the same again (control)', undefined, 'check_unit.cpp'],
+    ['check.hpp, compiled once', 1.25, ...check, COMPILED],
+    ['check.hpp, header-only', undefined, ...check],
+  ]);
+  const kernels = compileTable(work, 'a file of kernels alone', [
+    ['a raw pointer', undefined, 'kernels_unit.cu'],
+    ['the same again (control)', undefined, 'kernels_unit.cu'],
+    ['device.cuh', 1.25, 'kernels_unit.cu', '-DUSE_CUGUARD'],
+  ]);
+  const program = compileTable(work, 'a .cu file that launches its kernel', [
     ['cuda_runtime.h', undefined, 'plain_unit.cu'],
     ['the same again (control)', undefined, 'plain_unit.cu'],
-    ['cuguard.cuh, included', 2, 'plain_unit.cu', '-DINCLUDE_CUGUARD'],
-    ['cuguard.cuh, used throughout', 2, 'guarded_unit.cu'],
+    ['cuguard.cuh, compiled once', 2.1, 'guarded_unit.cu', COMPILED],
+    ['cuguard.cuh, header-only', undefined, 'guarded_unit.cu'],
+    ['cuguard.cpp itself', undefined, path.join(work, 'cuguard/cuguard.cpp'), COMPILED],
   ]);
-  return [checks('a .cpp file with checks'), checks('a .cu file with checks', '-x', 'cu'), kernel].join('\n\n');
+  const sizeOf = (source: string, ...flags: string[]) => codeSize(compile(work, source, '-c', ...flags));
+  const compiled = sizeOf('guarded_unit.cu', COMPILED);
+  const sizes = [
+    'Code of that file',
+    `  cuda_runtime.h: ${sizeOf('plain_unit.cu').toFixed(0)} KB`,
+    `  compiled once: ${compiled.toFixed(0)} KB  target ${MOST_CODE_KB} KB ${compiled <= MOST_CODE_KB ? 'met' : 'MISSED'}`,
+    `  header-only: ${sizeOf('guarded_unit.cu').toFixed(0)} KB`,
+  ];
+  return [checks, kernels, program, sizes.join('\n')].join('\n\n');
 }

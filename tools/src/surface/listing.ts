@@ -55,7 +55,7 @@ function wrappers(folder: string): string[] {
   return LIBRARY_NAMES.flatMap((library) => {
     const text = read(path.join(folder, 'api', `${library}.hpp`));
     const namesIn = (namespace: string) => {
-      const [code = ''] = new RegExp(`^namespace ${namespace} \\{.*// namespace ${namespace}$`, 'ms').exec(text) ?? [];
+      const [code = ''] = new RegExp(`^namespace ${namespace} \\{.*?// namespace ${namespace}$`, 'ms').exec(text) ?? [];
       return matches(code, /^(?:using |[A-Z[].*? )([a-z]\w*|[A-Z]\w*)(?:\(| =)/gm).map(
         (name) => `${namespace}::${name}`,
       );

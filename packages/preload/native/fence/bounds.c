@@ -102,25 +102,58 @@ const char* check_copy_3d(const struct copy_3d* copy) {
   return why;
 }
 
-// CUDA_MEMCPY3D_BATCH_OP. Its widths count elements, and this takes an element to be one byte. That is right between
-// pointers. A CUDA array may have wider elements, so a copy to or from one can leave its buffer and not be refused.
+// The bytes in an element of a CUDA array. It is 1 for compressed and video formats, whose elements have no one size.
+static uint64_t element_size(uint64_t array) {
+  struct {  // CUDA_ARRAY3D_DESCRIPTOR
+    struct extent size;
+    unsigned format, channels, flags;
+  } about;
+  if (CALL(cuArray3DGetDescriptor_v2, &about, array) != 0) return 1;
+  switch (about.format) {
+    case 0x01:
+    case 0x08:
+    case 0xc0 ... 0xc2:
+    case 0xc6 ... 0xc8:  // integers of 8 bits, plain or normalised
+      return about.channels;
+    case 0x02:
+    case 0x09:
+    case 0x10:
+    case 0xc3 ... 0xc5:
+    case 0xc9 ... 0xcb:  // the same of 16 bits, and half
+      return 2 * about.channels;
+    case 0x03:
+    case 0x0a:
+    case 0x20:  // integers of 32 bits, and float
+      return 4 * about.channels;
+    case 0x50:  // four channels packed into 32 bits
+      return 4;
+    default:
+      return 1;
+  }
+}
+
+// CUDA_MEMCPY3D_BATCH_OP. Its widths count elements, which are bytes unless one side is a CUDA array.
 struct batched_copy {
   struct operand {
     int type;
-    uint64_t address, row_length, layer_rows, hint;
+    uint64_t address, row_length, layer_rows, hint;  // for an array, `address` is its handle
   } sides[2];
   struct extent size;
   unsigned order, flags;
 };
 
 const char* check_batch_3d(uint64_t count, const struct batched_copy* copies) {
-  enum { pointer = 1 };
+  enum { pointer = 1, array = 2 };
   const char* why = NULL;
   for (uint64_t i = 0; copies && !why && i < 2 * count; ++i) {
     const struct operand* const side = &copies[i / 2].sides[i % 2];
-    const struct extent size = copies[i / 2].size;
-    if (side->type == pointer)
-      why = check_box(side->address, side->row_length ?: size.width, side->layer_rows ?: size.height, size);
+    const struct operand* const other = &copies[i / 2].sides[1 - i % 2];
+    if (side->type != pointer) continue;
+    const uint64_t element = other->type == array ? element_size(other->address) : 1;
+    struct extent size = copies[i / 2].size;
+    const uint64_t pitch = multiply_add(side->row_length ?: size.width, element, 0);
+    size.width = multiply_add(size.width, element, 0);
+    why = check_box(side->address, pitch, side->layer_rows ?: size.height, size);
   }
   return why;
 }

@@ -19,7 +19,7 @@ void call_with(const void* kernel, [[maybe_unused]] void** arguments, std::index
 
 // Registers a kernel and how to call it, and returns its address, by which the runtime knows it from now on.
 template <class... Parameters>
-const void* enter_kernel(void (*kernel)(Parameters...)) noexcept {
+const void* register_kernel(void (*kernel)(Parameters...)) noexcept {
   static_assert((0 + ... + sizeof(Parameters)) <= most_parameter_bytes,
                 "a kernel's parameters may take 32,764 bytes at most");
   const auto address = reinterpret_cast<const void*>(kernel);

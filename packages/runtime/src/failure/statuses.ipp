@@ -3,6 +3,7 @@
 
 #include <cuguard/detail/failure/runtime_statuses.h>
 #include <cuguard/detail/os/run_interface.h>
+#include <cstring>
 #include <cuguard/detail/failure/status_table.hpp>
 
 CUGUARD_DETAIL_COLD_BEGIN

@@ -48,7 +48,7 @@ inline bool describe_invalidating_call(report& out, const char* call, launch_rec
         is_about_capture ? is_own || (invalid == 1 && !cannot_query) : out.kind == error_kind::refused_launch;
     invalidating_call& noted = capture->cause;
     if (!noted.thread || (is_certain && !noted.is_certain)) {
-      noted = {out.where, thread_id(), is_certain, ""};
+      noted = {out.where, thread_id(), is_certain, {}};
       std::snprintf(noted.words, sizeof noted.words, "%.280s returned %.80s (%d)", call, out.entry.name,
                     out.entry.code);
     }

@@ -15,7 +15,7 @@ inline std::size_t list_nodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::si
   return code == cudaSuccess ? capacity : 0;
 }
 
-inline failure* foreign_node(source_location where) noexcept {
+inline failure* foreign_node_failure(source_location where) noexcept {
   report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("the node is not in the graph that this graph_exec was made from");
   return refuse(out);
@@ -77,7 +77,7 @@ inline bool keeps_attributes(cudaGraphNode_t node, const launch_request& request
   return value.clusterDim.x == wanted.x && value.clusterDim.y == wanted.y && value.clusterDim.z == wanted.z;
 }
 
-inline failure* changed_attributes(source_location where) noexcept {
+inline failure* changed_attributes_failure(source_location where) noexcept {
   report out(error_kind::refused_update, look_up(cudaErrorInvalidValue), where);
   out.line("an update cannot give a node another cluster shape, or make it cooperative");
   return refuse(out);
@@ -97,7 +97,7 @@ inline failure* set_kernel_node(cudaGraphExec_t graph, cudaGraphNode_t node, con
   const launch_request& request = call.request;
   const launch_outcome validated = validate_launch(call);
   if (validated.how != validated.done) return failed_node_update(call, validated);
-  if (!keeps_attributes(node, request)) return changed_attributes(request.where);
+  if (!keeps_attributes(node, request)) return changed_attributes_failure(request.where);
   launch_in_progress launch;
   locate_launch(launch, record_for_new_work(), launch_kind::kernel, nullptr);
   set_view_tokens(call, launch);

@@ -19,10 +19,10 @@ inline std::size_t find_stem(const char*& path) noexcept {
 inline source_file* find_file(const char* path) noexcept {
   const std::size_t length = find_stem(path);
   source_file *first = nullptr, *last = nullptr;
-  for (source_file* file = source_files; file; file = file->earlier) {
+  for (source_file* file = source_files; file; file = file->next) {
     const char* other = file->path;
     if (find_stem(other) != length || std::memcmp(path, other, length) != 0) continue;
-    if (last) __atomic_store_n(&last->namesake, file, __ATOMIC_RELAXED);
+    if (last) __atomic_store_n(&last->next_with_same_stem, file, __ATOMIC_RELAXED);
     if (!first) first = file;
     last = file;
   }
@@ -41,7 +41,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 // Checks that no error is pending, and refuses the mistakes that CUDA could not notice, such as a number that does not
 // fit in 32 bits, or a block with more than one row, which would repeat the work of over(). CUDA checks the rest.
 [[gnu::always_inline]] inline launch_outcome validate_launch(const launch_call& call) noexcept {
-  if (call.too_large) return {launch_outcome::malformed, cudaErrorInvalidValue};
+  if (call.out_of_range) return {launch_outcome::malformed, cudaErrorInvalidValue};
   const cudaError_t pending = cudaGetLastError();
   if (pending != cudaSuccess) return {launch_outcome::error_was_pending, pending};
   const launch_request& request = call.request;

@@ -32,15 +32,16 @@ inline void add_extents(report& out, const char* name, const extents& shape) noe
   }
 }
 
-inline void describe_too_large_argument(report& out, const launch_call& call, const char* kernel) noexcept {
+inline void describe_out_of_range_argument(report& out, const launch_call& call, const char* kernel) noexcept {
   text parameter, value;
-  if (call.too_large->name) parameter.add("%s", call.too_large->name);
-  if (!call.too_large->name) parameter.add("%td", call.too_large - call.arguments + 1);
-  add_value(*call.too_large, value);
+  if (call.out_of_range->name) parameter.add("%s", call.out_of_range->name);
+  if (!call.out_of_range->name) parameter.add("%td", call.out_of_range - call.arguments + 1);
+  add_value(*call.out_of_range, value);
   out.kind = error_kind::bad_argument;
   out.line("argument %s of %s does not fit its parameter", parameter.c_str(), kernel);
-  out.line("%s is %s, and the parameter is %s integer of %u bits", call.too_large->name ? call.too_large->name : "it",
-           value.c_str(), call.too_large_is_signed ? "a signed" : "an unsigned", call.too_large_bits);
+  out.line("%s is %s, and the parameter is %s integer of %u bits",
+           call.out_of_range->name ? call.out_of_range->name : "it", value.c_str(),
+           call.out_of_range_is_signed ? "a signed" : "an unsigned", call.out_of_range_bits);
   out.fact("parameter", "%s", parameter.c_str());
   out.fact("value", "%s", value.c_str());
   describe_refusal(out);
@@ -69,7 +70,7 @@ inline void describe_failed_launch(report& out, const launch_call& call, launch_
   phrase.add("the %s of %s", action, subject.c_str());
   if (outcome.how == outcome.error_was_pending) return describe_pending_error(out, phrase.c_str());
   if (!name.empty()) out.fact("kernel", "%s", name.c_str());
-  if (call.too_large) return describe_too_large_argument(out, call, subject.c_str());
+  if (call.out_of_range) return describe_out_of_range_argument(out, call, subject.c_str());
 
   const launch_request& request = call.request;
   out.line("%s was refused", phrase.c_str());

@@ -43,7 +43,7 @@ inline std::FILE* join_parent() noexcept {
   return file;
 }
 
-inline child_ending run_child(std::FILE* shared, double seconds) noexcept {
+inline child_exit run_child(std::FILE* shared, double seconds) noexcept {
   const int descriptor = ::fileno(shared);
   // The child gets the file under a different number. Only then does every C library clear its close-on-exec flag.
   const int inherited = descriptor < 3 ? 3 : descriptor + 1;
@@ -54,7 +54,7 @@ inline child_ending run_child(std::FILE* shared, double seconds) noexcept {
   variables.push_back(nullptr);
   char* const arguments[] = {program_invocation_name, nullptr};
 
-  child_ending ending;
+  child_exit ending;
   ::posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ending.start_error = ::posix_spawn_file_actions_adddup2(&actions, descriptor, inherited);
@@ -68,14 +68,14 @@ inline child_ending run_child(std::FILE* shared, double seconds) noexcept {
   const double start = seconds_now();
   int status = 0;
   for (;;) {
-    const bool may_block = ending.was_late || seconds > 1e9;
+    const bool may_block = ending.timed_out || seconds > 1e9;
     const int found = ::waitpid(ending.process, &status, may_block ? 0 : WNOHANG);
     if (found > 0) break;
     if (found < 0 && errno != EINTR) return ending;  // the program reaps its children itself
     if (found < 0) continue;
-    ending.was_late = !(seconds_now() - start < seconds);
-    if (ending.was_late) ::kill(ending.process, SIGKILL);
-    if (!ending.was_late) sleep_for(0.002);
+    ending.timed_out = !(seconds_now() - start < seconds);
+    if (ending.timed_out) ::kill(ending.process, SIGKILL);
+    if (!ending.timed_out) sleep_for(0.002);
   }
   if (WIFSIGNALED(status)) ending.signal = WTERMSIG(status);
   if (WIFEXITED(status)) ending.exit_code = WEXITSTATUS(status);

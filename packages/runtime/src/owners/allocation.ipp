@@ -8,7 +8,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-inline failure* bad_count(integer count, std::size_t element_bytes, source_location where) noexcept {
+inline failure* bad_count_failure(integer count, std::size_t element_bytes, source_location where) noexcept {
   report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("a buffer cannot have %s%llu elements of %zu bytes", count.sign(), count.magnitude(), element_bytes);
   out.fact("size", "%s%llu", count.sign(), count.magnitude());
@@ -27,7 +27,7 @@ struct allocator {
 inline failure* allocate_with(const allocator& kind, allocation& memory, integer count, std::size_t element_bytes,
                               source_location where) noexcept {
   if (count.negative() || count.bits > static_cast<std::size_t>(-1) / 2 / element_bytes)
-    return bad_count(count, element_bytes, where);
+    return bad_count_failure(count, element_bytes, where);
   memory.bytes = static_cast<std::size_t>(count.bits) * element_bytes;
   if (memory.bytes == 0) return nullptr;
   const fence_mode fence = read_fence_mode(kind.is_on_host);

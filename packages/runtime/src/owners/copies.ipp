@@ -12,7 +12,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-inline failure* size_mismatch(std::size_t to, std::size_t from, source_location where) noexcept {
+inline failure* size_mismatch_failure(std::size_t to, std::size_t from, source_location where) noexcept {
   report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("the two sides of a copy differ in size");
   out.line("source %zu elements, destination %zu", from, to);

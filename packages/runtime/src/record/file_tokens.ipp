@@ -23,7 +23,7 @@ inline void set_file_token(source_file& file, const context_info& context) noexc
     while (cudaStreamQuery(stream) == cudaErrorNotReady && os::seconds_now() < limit) os::yield();
     (void)cudaStreamDestroy(stream);
   }
-  __atomic_store_n(&file.connected[context.id % 64], context.id, __ATOMIC_RELAXED);
+  __atomic_store_n(&file.token_set_in[context.id % 64], context.id, __ATOMIC_RELAXED);
 }
 
 CUGUARD_DETAIL_COLD_END
@@ -32,8 +32,8 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 
 // Sets the token of a file, and of the others with the same stem, unless that has been done in this context.
 [[gnu::always_inline]] inline void set_file_tokens(source_file* file, const context_info& context) noexcept {
-  for (; file && context.id; file = __atomic_load_n(&file->namesake, __ATOMIC_RELAXED)) {
-    if (CUGUARD_DETAIL_RARELY(__atomic_load_n(&file->connected[context.id % 64], __ATOMIC_RELAXED) != context.id))
+  for (; file && context.id; file = __atomic_load_n(&file->next_with_same_stem, __ATOMIC_RELAXED)) {
+    if (CUGUARD_DETAIL_RARELY(__atomic_load_n(&file->token_set_in[context.id % 64], __ATOMIC_RELAXED) != context.id))
       set_file_token(*file, context);
   }
 }

@@ -14,7 +14,7 @@ CUGUARD_DETAIL_COLD_BEGIN
 // cudaDeviceReset. The launch would create the context anyway, so this makes the runtime do that now, and tries again.
 // The code inside a scope may still choose a device, so a scope creates no context unless it is traced.
 inline bool locate_without_context(launch_in_progress& launch, launch_kind kind, cudaStream_t stream) noexcept {
-  launch.is_plain = false;
+  launch.uses_fast_path = false;
   launch.stream = {};
   int device = 0;
   if (kind == launch_kind::scope && module_driver.current_device(&device) != 0 &&
@@ -85,7 +85,7 @@ inline void locate_launch(launch_in_progress& launch, launch_record* record, lau
 
 // The slow path of start_launch, taken while tracing is on or a capture is open.
 [[gnu::cold]] inline void start_unusual_launch(launch_in_progress& launch) noexcept {
-  launch.is_plain = false;
+  launch.uses_fast_path = false;
   const capture_hooks* const captures = __atomic_load_n(&launch.record->head.captures, __ATOMIC_ACQUIRE);
   if (captures) launch.node_before = captures->before_launch(*launch.record, *launch.slot);
   if (module_recorder.trace != trace_mode::off) trace_start(launch);
@@ -156,7 +156,7 @@ inline void start_opaque_launch(launch_in_progress& launch, launch_kind kind, cu
 // finds the context lost, in which case it returns that fault.
 [[gnu::always_inline]] inline cudaError_t end_launch(launch_in_progress& launch, cudaError_t code) noexcept {
   if (CUGUARD_DETAIL_RARELY(!launch.slot)) return cudaSuccess;
-  if (code != cudaSuccess || !launch.is_plain) return end_unusual_launch(launch, code);
+  if (code != cudaSuccess || !launch.uses_fast_path) return end_unusual_launch(launch, code);
   release_slot(*launch.record, *launch.slot);
   return cudaSuccess;
 }

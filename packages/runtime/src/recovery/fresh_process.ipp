@@ -13,7 +13,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-inline const char* keep_string(const char* text) {
+inline const char* intern_string(const char* text) {
   static os::mutex lock{};
   static auto* const kept = new std::set<std::string>;
   lock.lock();
@@ -32,7 +32,8 @@ inline failure* wait_for_remaining_work(source_location where) noexcept {
                        : nullptr;
 }
 
-inline failure* check_reachable(const void* work, const void* origin, bool is_served, source_location where) noexcept {
+inline failure* check_can_run_in_child(const void* work, const void* origin, bool is_served,
+                                       source_location where) noexcept {
   text origin_file, work_file;
   os::add_file_of(origin, origin_file);
   os::add_file_of(work, work_file);
@@ -45,9 +46,9 @@ inline failure* check_reachable(const void* work, const void* origin, bool is_se
   return refuse(out);
 }
 
-inline error error_for_ending(const os::child_ending& ending, const char* exception, double seconds,
+inline error error_for_ending(const os::child_exit& ending, const char* exception, double seconds,
                               source_location where) {
-  const bool is_late = ending.was_late && !exception;
+  const bool is_late = ending.timed_out && !exception;
   report out(is_late ? error_kind::timeout : error_kind::failed_process,
              look_up(is_late ? cudaErrorNotReady : cudaErrorUnknown), where);
   if (ending.start_error) {

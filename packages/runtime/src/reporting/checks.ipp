@@ -9,7 +9,7 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-inline failure* find_skips(const char* call, source_location where, unsigned long long stream_id) noexcept {
+inline failure* take_skip_failure(const char* call, source_location where, unsigned long long stream_id) noexcept {
   this_process();  // until a module has found the process's state, every check comes here
   const record_reader* const reader = may_have_skips() ? find_reader() : nullptr;
   if (!reader) return nullptr;
@@ -24,8 +24,9 @@ inline failure* find_skips(const char* call, source_location where, unsigned lon
   return found;
 }
 
-inline failure* find_skips_to_raise(const char* call, source_location where, unsigned long long stream_id) noexcept {
-  return std::uncaught_exceptions() > 0 ? nullptr : find_skips(call, where, stream_id);
+inline failure* take_skip_failure_to_raise(const char* call, source_location where,
+                                           unsigned long long stream_id) noexcept {
+  return std::uncaught_exceptions() > 0 ? nullptr : take_skip_failure(call, where, stream_id);
 }
 
 inline bool allow_status(const status_entry& status) noexcept {
@@ -59,7 +60,7 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 
 [[nodiscard]] inline failure* check_nothing_skipped(const char* call, source_location where,
                                                     unsigned long long stream_id) noexcept {
-  return CUGUARD_DETAIL_RARELY(may_have_skips()) ? find_skips_to_raise(call, where, stream_id) : nullptr;
+  return CUGUARD_DETAIL_RARELY(may_have_skips()) ? take_skip_failure_to_raise(call, where, stream_id) : nullptr;
 }
 
 // Checks a wait's status, then for a pending error, and then for skipped accesses. A wait that passes says that results

@@ -105,7 +105,7 @@ class graph_exec {
   // when it refuses a node of another graph.
   CUGUARD_DETAIL_MAY_FAIL void require_own(cudaGraphNode_t node, source_location where) {
     if (!nodes_.contains(source_ ? source_->handle.get() : nullptr, node))
-      detail::raise_failure(detail::foreign_node(where));
+      detail::raise_failure(detail::foreign_node_failure(where));
   }
 
   // Updates the node's entry in the launch record. Other graph_execs may share the graph's entries, so the first update

@@ -18,12 +18,12 @@ namespace detail {
 
 // Returns a failure unless a fresh process can run `work`: the calling module must contain `work`, and must have called
 // serve_fresh_process (`is_served`). `origin` is any address in the calling module.
-CUGUARD_DETAIL_API failure* check_reachable(const void* work, const void* origin, bool is_served,
-                                            source_location where) noexcept;
+CUGUARD_DETAIL_API failure* check_can_run_in_child(const void* work, const void* origin, bool is_served,
+                                                   source_location where) noexcept;
 
 // Builds the error for a child process that sent neither a result nor a report. `exception` is the message of the
 // exception that ended the child, or null. `seconds` is the time limit that it had.
-CUGUARD_DETAIL_API error error_for_ending(const os::child_ending& ending, const char* exception, double seconds,
+CUGUARD_DETAIL_API error error_for_ending(const os::child_exit& ending, const char* exception, double seconds,
                                           source_location where);
 
 }  // namespace detail
@@ -82,9 +82,9 @@ class fresh_process {
         "a fresh process takes and gives plain data, std::string, or a std::vector of those, and no pointers");
     static_assert((!std::is_same_v<Parameters, std::decay_t<Parameters>&> && ...),
                   "a fresh process cannot change its parent's variables: return the result");
-    detail::raise_if_failed(detail::check_reachable(reinterpret_cast<const void*>(work),
-                                                    reinterpret_cast<const void*>(detail::code_origin()),
-                                                    detail::serves_fresh_processes, where_));
+    detail::raise_if_failed(detail::check_can_run_in_child(reinterpret_cast<const void*>(work),
+                                                           reinterpret_cast<const void*>(detail::code_origin()),
+                                                           detail::serves_fresh_processes, where_));
     detail::parcel request;
     request.put(reinterpret_cast<std::uintptr_t>(&detail::run_work<Value, Parameters...>) - detail::code_origin());
     request.put(reinterpret_cast<std::uintptr_t>(work) - detail::code_origin());
@@ -104,7 +104,7 @@ class fresh_process {
   // Sends the request to a new process, and reads its replies.
   CUGUARD_DETAIL_LOCAL std::optional<error> exchange(const std::string& request, detail::parcel& value) const {
     detail::os::shared_file file(detail::os::open_shared_file());
-    detail::os::child_ending ending;
+    detail::os::child_exit ending;
     if (file.append(request)) {
       ending = detail::os::run_child(file.get(), seconds_);
     } else {

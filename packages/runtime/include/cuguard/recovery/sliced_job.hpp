@@ -10,7 +10,7 @@ CUGUARD_DETAIL_BEGIN
 
 namespace detail {
 // The failure for a sliced_job that cannot be run. `problem` completes the sentence "a sliced_job ...".
-CUGUARD_DETAIL_API failure* bad_job(const char* problem, source_location where) noexcept;
+CUGUARD_DETAIL_API failure* bad_job_failure(const char* problem, source_location where) noexcept;
 }  // namespace detail
 
 /// Splits a long job into consecutive slices, so that each stays within a time budget. That keeps kernels under a
@@ -31,8 +31,8 @@ class sliced_job {
                                      source_location where = source_location::current())
       : count_(count.bits), position_(start.bits), budget_(detail::seconds_until(budget)) {
     if (count.negative() || start.negative() || start.bits > count.bits)
-      detail::raise_failure(detail::bad_job("needs a start from 0 to its count", where));
-    if (!(budget_ > 0)) detail::raise_failure(detail::bad_job("needs a budget above 0", where));
+      detail::raise_failure(detail::bad_job_failure("needs a start from 0 to its count", where));
+    if (!(budget_ > 0)) detail::raise_failure(detail::bad_job_failure("needs a budget above 0", where));
   }
 
   /// Runs the next slice, if any, and returns whether more remain. It waits for earlier work on `stream`, calls

@@ -45,19 +45,20 @@ namespace detail {
 
 // Returns a failure for the accesses that guards have skipped, or null if this check has none to report. `stream_id`
 // names the stream that the caller waited for, or is 0 to take the skips of every stream.
-CUGUARD_DETAIL_API failure* find_skips(const char* call, source_location where, unsigned long long stream_id) noexcept;
+CUGUARD_DETAIL_API failure* take_skip_failure(const char* call, source_location where,
+                                              unsigned long long stream_id) noexcept;
 
-// Like find_skips, but returns null while an exception unwinds the stack. A check in a destructor must not throw then
-// for something that its own call did not do, so the skip is left for a later check.
-CUGUARD_DETAIL_API failure* find_skips_to_raise(const char* call, source_location where,
-                                                unsigned long long stream_id) noexcept;
+// Like take_skip_failure, but returns null while an exception unwinds the stack. A check in a destructor must not throw
+// then for something that its own call did not do, so the skip is left for a later check.
+CUGUARD_DETAIL_API failure* take_skip_failure_to_raise(const char* call, source_location where,
+                                                       unsigned long long stream_id) noexcept;
 
 // These mark an allowed status as handled. They return false if it means that the context is lost.
 CUGUARD_DETAIL_API bool allow_runtime_status(cudaError_t code) noexcept;
 CUGUARD_DETAIL_API bool allow_status(const status_entry& status) noexcept;
 
 template <class Status>
-constexpr bool require_status() noexcept {
+constexpr bool assert_is_status() noexcept {
   static_assert(library<Status>::known,
                 "a check takes a call that returns cudaError_t, or the status of a library whose header in "
                 "<cuguard/api/> is included");
@@ -71,7 +72,7 @@ template <class Status>
 }
 
 [[gnu::cold]] CUGUARD_DETAIL_MAY_FAIL void raise_any_skips(const char* call, source_location where) {
-  raise_if_failed(find_skips_to_raise(call, where, 0));
+  raise_if_failed(take_skip_failure_to_raise(call, where, 0));
 }
 
 // Raises any skipped access. Call it after a successful call that may have waited for a kernel.
@@ -83,7 +84,7 @@ CUGUARD_DETAIL_MAY_FAIL void require_nothing_skipped(const char* call, source_lo
 template <class Status>
 CUGUARD_DETAIL_MAY_FAIL void check([[maybe_unused]] Status code, [[maybe_unused]] const char* call,
                                    [[maybe_unused]] source_location where) {
-  if constexpr (require_status<Status>()) {
+  if constexpr (assert_is_status<Status>()) {
     if (code != Status{}) raise_failed_call(code, call, where);
   }
 }
@@ -99,10 +100,10 @@ CUGUARD_DETAIL_MAY_FAIL void check_users_call(Status code, const char* call, sou
 template <class Status>
 [[nodiscard]] CUGUARD_DETAIL_LOCAL result attempt([[maybe_unused]] Status code, const char* call,
                                                   source_location where) {
-  if constexpr (require_status<Status>()) {
+  if constexpr (assert_is_status<Status>()) {
     if (code != Status{}) return result_of(failed_call(code, call, where));
   }
-  if (may_have_skips()) return result_of(find_skips(call, where, 0));
+  if (may_have_skips()) return result_of(take_skip_failure(call, where, 0));
   return {};
 }
 
@@ -119,7 +120,7 @@ template <class Allowed, std::size_t Count, class Status>
 CUGUARD_DETAIL_MAY_FAIL Status check_allowing(const status_set<Allowed, Count>& allowed, Status code, const char* call,
                                               source_location where) {
   static_assert(std::is_same_v<Allowed, Status>, "an allowed status must be of the type that the call returns");
-  if constexpr (require_status<Status>() && std::is_same_v<Allowed, Status>) {
+  if constexpr (assert_is_status<Status>() && std::is_same_v<Allowed, Status>) {
     if (code == Status{}) return require_nothing_skipped(call, where), code;
     for (const Status member : allowed.members) {
       if (member == code && can_allow(code)) return code;

@@ -8,7 +8,7 @@ namespace detail {
 // Indexes one axis of a C array, with a guard.
 template <guard_mode Mode, class Item, std::size_t Size>
 CUGUARD_DETAIL_GUARDED Item& item_of(Item (&items)[Size], axis along, const located_index& index) {
-  return element_if<Mode>(guard_index<Mode>(0, along, index, Size), items, index.value.bits);
+  return element_or_dummy<Mode>(guard_index<Mode>(0, along, index, Size), items, index.value.bits);
 }
 }  // namespace detail
 

@@ -63,8 +63,8 @@ class span {
   /// The element at `index`. An index out of range fails the guard. If the access is skipped, a write changes nothing
   /// in the view, and a read gives zero for const elements and an unspecified value otherwise.
   CUGUARD_DETAIL_GUARDED T& operator[](detail::located_index index) const {
-    const bool is_there = detail::guard_index<Mode>(token_, detail::axis::none, index, size_);
-    return detail::element_if<Mode>(is_there, data_, index.value.bits);
+    const bool in_range = detail::guard_index<Mode>(token_, detail::axis::none, index, size_);
+    return detail::element_or_dummy<Mode>(in_range, data_, index.value.bits);
   }
 
   /// A view of the `count` elements from `first` on. It fails the guard unless all of them are in range. Under

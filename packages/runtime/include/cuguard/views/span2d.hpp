@@ -64,9 +64,9 @@ class span2d {
 
   /// The element at `row` and `column`. An index outside its own axis fails the guard.
   CUGUARD_DETAIL_GUARDED T& operator()(detail::located_index row, detail::located_index column) const {
-    const bool is_there = detail::guard_index<Mode>(token(), detail::axis::row, row, rows_) &&
+    const bool in_range = detail::guard_index<Mode>(token(), detail::axis::row, row, rows_) &&
                           detail::guard_index<Mode>(token(), detail::axis::column, column, columns());
-    return detail::element_if<Mode>(is_there, start_of(row.value.bits), column.value.bits);
+    return detail::element_or_dummy<Mode>(in_range, start_of(row.value.bits), column.value.bits);
   }
 
   /// A view of one row. An index out of range fails the guard.

@@ -59,8 +59,10 @@
   CUGUARD_DETAIL_END
 
 // CUGUARD_DETAIL_COLD_BEGIN and _END are like the SOURCE pair, for code that no passing check or ordinary launch runs.
-// Without cuguard.cpp, each of the user's files compiles that code again, so g++ is told not to optimise it.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) && !defined(CUGUARD_DETAIL_IS_LIBRARY)
+// Without cuguard.cpp, each of the user's files compiles that code again, so g++ is told not to optimise it. Before
+// version 10, g++ would not restore all of the user's own options afterwards.
+#if defined(__GNUC__) && __GNUC__ >= 10 && !defined(__clang__) && !defined(__NVCOMPILER) && \
+    !defined(CUGUARD_DETAIL_IS_LIBRARY)
 #define CUGUARD_DETAIL_GCC_OPTIONS(text)           \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic push") \
   CUGUARD_DETAIL_NVCC_PRAGMA("nv_diag_suppress 1675") _Pragma(text) CUGUARD_DETAIL_NVCC_PRAGMA("nv_diagnostic pop")

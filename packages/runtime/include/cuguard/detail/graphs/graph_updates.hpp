@@ -32,7 +32,7 @@ CUGUARD_DETAIL_API void record_node_update(graph_launches& edited, const graph_l
                                            const launch_call& call) noexcept;
 
 // The failure for a node that belongs to another graph.
-CUGUARD_DETAIL_API failure* foreign_node(source_location where) noexcept;
+CUGUARD_DETAIL_API failure* foreign_node_failure(source_location where) noexcept;
 
 // Stores up to `capacity` of a graph's nodes in `nodes`, and returns their number, or 0 on failure. If `nodes` is null,
 // it only counts them.

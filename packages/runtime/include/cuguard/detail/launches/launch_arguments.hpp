@@ -53,10 +53,10 @@ struct named {
       shown = {name, given.passed.bits};
       if (given.passed.is_signed) shown.form = argument::signed_number;
       const integer kept(given.value);
-      if (call.too_large || (kept.bits == given.passed.bits && kept.negative() == given.passed.negative())) return;
-      call.too_large = &shown;
-      call.too_large_bits = 8 * sizeof given.value;
-      call.too_large_is_signed = std::is_signed_v<decltype(given.value)>;
+      if (call.out_of_range || (kept.bits == given.passed.bits && kept.negative() == given.passed.negative())) return;
+      call.out_of_range = &shown;
+      call.out_of_range_bits = 8 * sizeof given.value;
+      call.out_of_range_is_signed = std::is_signed_v<decltype(given.value)>;
     } else {
       address = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(given)));
       if constexpr (is_view<Argument>) {

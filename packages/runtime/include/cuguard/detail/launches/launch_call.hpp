@@ -28,9 +28,9 @@ struct launch_call {
   unsigned argument_count = 0;
   unsigned view_count = 0;
   // The first integer that does not fit its parameter, if any, and that parameter's type.
-  const argument* too_large = nullptr;
-  unsigned too_large_bits = 0;
-  bool too_large_is_signed = false;
+  const argument* out_of_range = nullptr;
+  unsigned out_of_range_bits = 0;
+  bool out_of_range_is_signed = false;
 };
 
 // Launches the kernel, and returns null if CUDA accepted it. `file` is the kernel's source file if a generated launcher
@@ -48,7 +48,7 @@ template <class Kernel>
 #if CUGUARD_DETAIL_HAS_GPU
   return reinterpret_cast<const void*>(kernel);
 #else
-  return cuda_on_cpu::enter_kernel(kernel);
+  return cuda_on_cpu::register_kernel(kernel);
 #endif
 }
 

@@ -46,17 +46,17 @@ class shared_file {
   std::FILE* file_;
 };
 
-// How a child process ended. `was_late` means that it was killed for exceeding its time limit.
-struct child_ending {
+// How a child process ended. `timed_out` means that it was killed for exceeding its time limit.
+struct child_exit {
   int process = 0;
   int start_error = 0;  // an errno
-  bool was_late = false;
+  bool timed_out = false;
   int signal = 0;
   int exit_code = -1;  // -1 if it is not known
 };
 
 // Runs this executable again with no arguments, and waits for it. It is killed after `seconds`.
-CUGUARD_DETAIL_API child_ending run_child(std::FILE* shared, double seconds) noexcept;
+CUGUARD_DETAIL_API child_exit run_child(std::FILE* shared, double seconds) noexcept;
 
 }  // namespace os
 

@@ -21,7 +21,7 @@ int cuguard_detail_make_folder(const char* path, unsigned mode) __asm__("mkdir")
 int cuguard_detail_descriptor(FILE* file) __asm__("fileno");
 int cuguard_detail_resize(int descriptor, long bytes) __asm__("ftruncate");
 long cuguard_detail_system_call(long number, ...) __asm__("syscall");
-unsigned long cuguard_detail_start_value(unsigned long which) __asm__("getauxval");
+unsigned long cuguard_detail_aux_value(unsigned long which) __asm__("getauxval");
 
 // cuguard uses the lock of stderr as a process-wide mutex, since every module shares it without any symbol of ours.
 void cuguard_detail_lock(FILE* stream) __asm__("flockfile");
@@ -46,7 +46,7 @@ CUGUARD_DETAIL_C_FUNCTION long long cuguard_detail_microseconds(void) {
 // A random 24-bit number that stays the same throughout one run of a program. It keeps the names of report files apart
 // in containers, which reuse process ids and host names.
 CUGUARD_DETAIL_C_FUNCTION unsigned cuguard_detail_run_id(void) {
-  const unsigned long address = cuguard_detail_start_value(25);  // AT_RANDOM
+  const unsigned long address = cuguard_detail_aux_value(25);  // AT_RANDOM
   const unsigned char* random_bytes;
   unsigned hash = 0;
   memcpy(&random_bytes, &address, sizeof random_bytes);

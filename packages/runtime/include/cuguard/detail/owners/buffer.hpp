@@ -18,23 +18,23 @@ namespace detail {
 
 // Whether `Range` is a view with a pitch, such as a span2d.
 template <class Range, class = void>
-constexpr bool has_rows = false;
+constexpr bool has_pitch = false;
 template <class Range>
-constexpr bool has_rows<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
+constexpr bool has_pitch<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
 
 // Checks that two ranges have the same element type and size, and returns their addresses and that size in bytes.
 template <class To, class From>
 CUGUARD_DETAIL_MAY_FAIL copy_sides sides_of_copy(To& to, const From& from, source_location where) {
   using destination = decltype(detail::raw_pointer(std::data(to)));
   using source = decltype(detail::raw_pointer(std::data(from)));
-  static_assert(!has_rows<To> && !has_rows<From>,
+  static_assert(!has_pitch<To> && !has_pitch<From>,
                 "a copy takes contiguous elements, which a view with a pitch may not be");
   using element = std::remove_pointer_t<destination>;
   static_assert(!std::is_const_v<element>, "the destination of a copy is const");
   static_assert(std::is_same_v<source, element*> || std::is_same_v<source, const element*>,
                 "the two sides of a copy must have the same element type");
   const std::size_t count = std::size(from);
-  if (std::size(to) != count) raise_failure(size_mismatch(std::size(to), count, where));
+  if (std::size(to) != count) raise_failure(size_mismatch_failure(std::size(to), count, where));
   return {detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)), count * sizeof(element)};
 }
 

@@ -16,7 +16,7 @@ struct copy_sides {
 };
 
 // The failure for a copy between ranges with these numbers of elements.
-CUGUARD_DETAIL_API failure* size_mismatch(std::size_t to, std::size_t from, source_location where) noexcept;
+CUGUARD_DETAIL_API failure* size_mismatch_failure(std::size_t to, std::size_t from, source_location where) noexcept;
 
 // Copies on a default stream, after the work that may use either side, and waits. `own` is the buffer's context.
 CUGUARD_DETAIL_API failure* copy_and_wait(copy_sides sides, context_ref own, cudaStream_t stream,

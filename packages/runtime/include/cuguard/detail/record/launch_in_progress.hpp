@@ -47,7 +47,7 @@ struct launch_in_progress : work_target {
 
   launch_record* record = nullptr;        // null if the launch cannot be recorded
   launch_slot* slot = nullptr;            // null if it is not being recorded
-  bool is_plain = true;                   // false if tracing, a capture or a new context needs the slow path
+  bool uses_fast_path = true;             // false if tracing, a capture or a new context needs the slow path
   bool is_alone = false;                  // under CUGUARD_TRACE=sync: nothing else was running when it started
   os::mutex* stream_lock = nullptr;       // when tracing: the lock that it holds, if any
   cudaGraphNode_t node_before = nullptr;  // the last node of this thread's capture, before the launch

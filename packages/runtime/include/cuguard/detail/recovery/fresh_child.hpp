@@ -81,7 +81,7 @@ CUGUARD_DETAIL_LOCAL void run_work(std::uintptr_t function, [[maybe_unused]] par
 CUGUARD_DETAIL_MAY_FAIL void run_request(parcel& request) {
   const auto runner = reinterpret_cast<work_runner>(code_origin() + request.take<std::uintptr_t>());
   const std::uintptr_t function = code_origin() + request.take<std::uintptr_t>();
-  const source_location where{keep_string(request.take<std::string>().c_str()), request.take<int>()};
+  const source_location where{intern_string(request.take<std::string>().c_str()), request.take<int>()};
   parcel value;
   runner(function, request, value);
   raise_if_failed(wait_for_remaining_work(where));

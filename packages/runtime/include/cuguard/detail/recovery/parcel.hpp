@@ -14,13 +14,15 @@ namespace detail {
 
 // Whether a type points to its elements, as span and string_view do, and does not contain them, as std::array does.
 template <class Value, class = void>
-constexpr bool only_points = false;
+constexpr bool is_non_owning_range = false;
 template <class Value>
-constexpr bool only_points<Value, std::void_t<decltype(std::declval<Value&>().data())>> = !std::is_aggregate_v<Value>;
+constexpr bool is_non_owning_range<Value, std::void_t<decltype(std::declval<Value&>().data())>> =
+    !std::is_aggregate_v<Value>;
 
 template <class Value>
-constexpr bool is_plain_value = std::is_trivially_copyable_v<Value> && std::is_default_constructible_v<Value> &&
-                                !std::is_pointer_v<Value> && !std::is_member_pointer_v<Value> && !only_points<Value>;
+constexpr bool is_plain_value =
+    std::is_trivially_copyable_v<Value> && std::is_default_constructible_v<Value> && !std::is_pointer_v<Value> &&
+    !std::is_member_pointer_v<Value> && !is_non_owning_range<Value>;
 
 template <class Value>
 constexpr bool is_serializable = is_plain_value<Value>;
@@ -31,7 +33,7 @@ constexpr bool is_serializable<std::vector<Element>> = is_serializable<Element> 
 
 // Returns a copy of `text` that is never freed, for the strings that an error holds by pointer. Equal strings share
 // one.
-CUGUARD_DETAIL_API const char* keep_string(const char* text);
+CUGUARD_DETAIL_API const char* intern_string(const char* text);
 
 // A byte buffer from which values are taken in the order in which they were put. Reading past the end gives zeroed
 // values, and clears `is_whole`.
@@ -84,9 +86,9 @@ class parcel {
     const bool fatal = take<bool>();
     const int code = take<int>(), line = take<int>();
     const std::string message = take<std::string>(), facts = take<std::string>();
-    const status raw{keep_string(take<std::string>().c_str()), code, keep_string(take<std::string>().c_str())};
+    const status raw{intern_string(take<std::string>().c_str()), code, intern_string(take<std::string>().c_str())};
     return error_access::make(message.c_str(), facts.c_str(), kind, raw,
-                              source_location{keep_string(take<std::string>().c_str()), line}, fatal);
+                              source_location{intern_string(take<std::string>().c_str()), line}, fatal);
   }
 
   std::string bytes;

@@ -108,7 +108,7 @@ CUGUARD_DETAIL_C_FUNCTION FILE* cuguard_detail_open_report(const char* folder, c
 }
 
 // The size at which the file counts as full for a failure of this severity. More severe failures get more room.
-CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_room_for(bool fatal, const char* delivery) {
+CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_size_limit_for(bool fatal, const char* delivery) {
   return fatal ? 4 << 20 : strcmp(delivery, "returned") != 0 ? 2 << 20 : 1 << 20;
 }
 
@@ -138,7 +138,7 @@ CUGUARD_DETAIL_C_FUNCTION long cuguard_detail_make_room(FILE* file, long* end, l
                                                    fatal, delivery, &earlier) < 2) {
       break;
     }
-    const long its_room = cuguard_detail_room_for(strcmp(fatal, "true") == 0, delivery);
+    const long its_room = cuguard_detail_size_limit_for(strcmp(fatal, "true") == 0, delivery);
     if (line < its_room || its_room > room) break;
     dropped += earlier + 1;
     *end = line - 1;  // its comma goes too
@@ -153,7 +153,7 @@ CUGUARD_DETAIL_C_FUNCTION bool cuguard_detail_add_failure(FILE* file, const cugu
   if (size == 0) {
     cuguard_detail_put_process(file, host);
   } else {
-    dropped = cuguard_detail_make_room(file, &end, cuguard_detail_room_for(failure->fatal, failure->delivery));
+    dropped = cuguard_detail_make_room(file, &end, cuguard_detail_size_limit_for(failure->fatal, failure->delivery));
     if (fseek(file, end, SEEK_SET) != 0) return false;
     fputc(',', file);
   }

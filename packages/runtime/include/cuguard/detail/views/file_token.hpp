@@ -17,9 +17,9 @@ static __device__ guard_token file_token = 0;
 struct source_file {
   const void* token;  // the symbol of the file's `file_token`
   const char* path;
-  source_file* earlier;              // the next entry in `source_files`
-  source_file* namesake;             // the next file with the same stem, once find_file has looked for it
-  unsigned long long connected[64];  // the ids of contexts in which the token is set, indexed by id % 64
+  source_file* next;                    // the next entry in `source_files`
+  source_file* next_with_same_stem;     // the next file with the same stem, once find_file has looked for it
+  unsigned long long token_set_in[64];  // the ids of contexts in which the token is set, indexed by id % 64
 };
 
 // The list of this module's CUDA files, which each joins as it loads. A generated launcher can be called from any file,
@@ -27,7 +27,7 @@ struct source_file {
 CUGUARD_DETAIL_LOCAL source_file* source_files = nullptr;
 
 CUGUARD_DETAIL_LOCAL bool list_file(source_file& file) noexcept {
-  file.earlier = source_files;
+  file.next = source_files;
   source_files = &file;
   return true;
 }

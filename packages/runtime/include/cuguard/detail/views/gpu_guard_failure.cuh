@@ -54,7 +54,7 @@ static __device__ __forceinline__ guard_token token_to_use(guard_token of_view) 
 
 // Elects one failing thread to write the report, and returns true to it. The others wait before they get false, because
 // stopping the kernel could cut the report short.
-__device__ inline bool is_elected() {
+__device__ inline bool try_become_reporter() {
   static unsigned election = vacant;
   if (atomicCAS(&election, vacant, being_written) == vacant) return true;
   wait_until_written(election);
@@ -78,7 +78,7 @@ __device__ inline failed_guard& elected_fault() {
 [[maybe_unused]] static __device__ __noinline__ bool start_stop(unsigned type, unsigned long long a,
                                                                 unsigned long long b, unsigned long long c,
                                                                 unsigned long long d) {
-  if (!is_elected()) return false;
+  if (!try_become_reporter()) return false;
   elected_fault().found = {{type}, {a, b, c, d}};
   return true;
 }
@@ -114,7 +114,7 @@ __device__ inline failed_guard& elected_fault() {
     fault_record* const record = claim_skip(token);
     return record ? &record->found : nullptr;
   }
-  if (!is_elected()) end_thread();
+  if (!try_become_reporter()) end_thread();
   return &elected_fault().found;
 }
 

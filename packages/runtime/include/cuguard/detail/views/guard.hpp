@@ -85,9 +85,9 @@ CUGUARD_DETAIL_GUARDED bool guard_range(guard_token token, axis along, fit wante
 
 // Returns elements[index], or a dummy element if the guard has failed and the access is skipped.
 template <guard_mode Mode, class T>
-CUGUARD_DETAIL_INLINE T& element_if([[maybe_unused]] bool is_there, T* elements, std::size_t index) noexcept {
+CUGUARD_DETAIL_INLINE T& element_or_dummy([[maybe_unused]] bool in_range, T* elements, std::size_t index) noexcept {
   if constexpr (Mode == guard_mode::skip) {
-    if (!is_there) return skipped_element(elements);
+    if (!in_range) return skipped_element(elements);
   }
   return elements[index];
 }
