@@ -6,7 +6,7 @@
 #include <cuguard/detail/os/process.h>
 #include <cstdio>
 #include <cstring>
-#include <cuguard/failure/error.hpp>
+#include <cuguard/failure/fatal_error.hpp>
 #include <exception>
 
 #include "../os/exceptions.ipp"

@@ -79,20 +79,6 @@ class error : public std::runtime_error {
   bool fatal_;
 };
 
-/// Thrown for a failure that has left the CUDA context unusable. Only a new process can use the GPU again.
-class fatal_error : public error {
-  friend struct detail::error_access;
-
-  [[gnu::always_inline]] explicit fatal_error(const error& cause) noexcept : error(cause) {}
-};
-
-/// Thrown when an allocation fails. The program can free something, or ask for less, and go on.
-class out_of_memory_error : public error {
-  friend struct detail::error_access;
-
-  [[gnu::always_inline]] explicit out_of_memory_error(const error& cause) noexcept : error(cause) {}
-};
-
 namespace detail {
 
 // Gives cuguard's own code access to the private constructors and fields of the error types.

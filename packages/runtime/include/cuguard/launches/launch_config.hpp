@@ -4,8 +4,13 @@
 
 #include "../detail/owners/stream_ref.hpp"
 #include "../detail/views/file_token.hpp"
-#include "dimensions.hpp"
-#include "launch_options.hpp"
+#include "block.hpp"
+#include "cluster.hpp"
+#include "cooperative.hpp"
+#include "grid.hpp"
+#include "over.hpp"
+#include "shared_bytes.hpp"
+#include "shared_opt_in.hpp"
 
 CUGUARD_DETAIL_BEGIN
 

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "../../failure/error.hpp"
+#include "../../failure/fatal_error.hpp"
+#include "../../failure/out_of_memory_error.hpp"
 #include "../failure/failure.hpp"
 
 CUGUARD_DETAIL_BEGIN

@@ -1,7 +1,6 @@
-// The less common parts of a launch's configuration.
 #pragma once
 
-#include "dimensions.hpp"
+#include "../detail/launches/extents.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -19,13 +18,5 @@ class cluster {
   friend class launch_config;
   detail::extents extents_;
 };
-
-/// Makes the launch cooperative: all its blocks run at once, so they can wait for each other. The launch throws if they
-/// do not all fit on the device.
-struct cooperative {};
-
-/// Allows more than 48 KiB of dynamic shared memory. If the launch's shared_bytes exceed the kernel's limit, the launch
-/// first raises that limit on the current device.
-struct shared_opt_in {};
 
 CUGUARD_DETAIL_END
