@@ -1,9 +1,7 @@
 // The runtime, compiled once. To use it, give -DCUGUARD_COMPILED to this file and to those that include cuguard, and
 // link it into each executable or shared library. Without that flag the headers hold all the code, and this file is
 // empty.
-#include <cuguard/detail/base/settings.h>
-
-#ifdef CUGUARD_DETAIL_IS_COMPILED
+#ifdef CUGUARD_COMPILED
 #define CUGUARD_DETAIL_IS_LIBRARY
 
 #include <cuguard/recovery.hpp>

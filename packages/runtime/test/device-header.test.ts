@@ -54,18 +54,29 @@ describe('a bad index on the host', () => {
   });
 });
 
-test.for(toolkits())('NVRTC $release compiles it, and a guard holds its line', ({ include: headers }, context) => {
-  const folder = path.join(headers, '../lib');
-  const library = existsSync(folder) && readdirSync(folder).find((file) => /^libnvrtc\.so\.\d+$/.test(file));
-  skipOrFail(context, library ? '' : 'this toolkit has no NVRTC; see tools/install-cuda');
-  const compiler = path.join(scratch(), 'nvrtc');
-  const linked = [path.join(folder, library), `-Wl,-rpath,${folder}`];
-  succeed('g++', ['-I', headers, runtimePath('test/nvrtc.cpp'), ...linked, '-o', compiler]);
+test.for(toolkits())(
+  'NVRTC $release compiles it, and a guard holds its line',
+  ({ release, include: headers }, context) => {
+    const folder = path.join(headers, '../lib');
+    const library = existsSync(folder) && readdirSync(folder).find((file) => /^libnvrtc\.so\.\d+$/.test(file));
+    skipOrFail(context, library ? '' : 'this toolkit has no NVRTC; see tools/install-cuda');
+    const compiler = path.join(scratch(), 'nvrtc');
+    const linked = [path.join(folder, library), `-Wl,-rpath,${folder}`];
+    succeed('g++', ['-I', headers, runtimePath('test/nvrtc.cpp'), ...linked, '-o', compiler]);
 
-  // The program's own macros must outlive the header there too.
-  const input = `#define check 1\n${KERNEL}\nstatic_assert(check == 1);`;
-  const { exit, stdout, stderr } = run(compiler, [`-I${include}`, `-I${headers}`, `-I${headers}/cccl`], { input });
-  expect({ exit, stderr }).toEqual({ exit: 0, stderr: '' });
-  expect(stdout).toContain('__assertfail');
-  expect(stdout).toMatch(/, 7000;/);
-});
+    // The program's own macros must outlive the header there too.
+    const input = `#define check 1\n${KERNEL}\nstatic_assert(check == 1);`;
+    const flags = [`-I${include}`, `-I${headers}`, `-I${headers}/cccl`];
+    expect(run(compiler, flags, { input: '#include <cuguard/cuguard.cuh>' }).stderr).toContain(
+      'Include <cuguard/device.cuh>',
+    );
+    if (Number(release) < 12.9) {
+      expect(run(compiler, flags, { input }).stderr).toContain('give NVRTC --std=c++20');
+      flags.push('--std=c++20');
+    }
+    const { exit, stdout, stderr } = run(compiler, flags, { input });
+    expect({ exit, stderr }).toEqual({ exit: 0, stderr: '' });
+    expect(stdout).toContain('__assertfail');
+    expect(stdout).toMatch(/, 7000;/);
+  },
+);

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles } from '@cuguard/core';
-import { cuguard, run, scratch, succeed } from '@cuguard/tools/testing';
+import { cudaInclude, cuguard, run, scratch, succeed } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 import { init } from './support.ts';
 
@@ -48,7 +48,7 @@ test.for(['CXX CUDA', 'CUDA'])(
       'main.cu': MAIN,
     });
     await init(cwd);
-    expect(build(cwd).match(/Building .*cuguard\.cpp/g)).toHaveLength(1);
+    expect(build(cwd).match(/Building .*_runtime\.cu/g)).toHaveLength(1);
     for (const kind of ['STATIC', 'SHARED', 'OBJECT']) {
       expect(outputOf(cwd, `build/with_${kind}`)).toContain('fail.cu:2');
       expect(hasOwnCopy(cwd, `lib${kind}.dir/fail.cu.o`), kind).toBe(kind === 'OBJECT');
@@ -59,6 +59,48 @@ test.for(['CXX CUDA', 'CUDA'])(
     expect(outputOf(cwd, 'user')).toContain('fail.cu:2');
   },
 );
+
+// Each of these builds before init, and so must build after it.
+test.for([
+  ["nvcc's own flags for the whole directory", 'add_compile_options(--expt-relaxed-constexpr -lineinfo)'],
+  ['a library that every later target links', 'add_library(ops SHARED ops.cu)\nlink_libraries(ops)'],
+  ['a pattern that finds cuguard.cpp', 'file(GLOB_RECURSE more include/*.cpp)'],
+  [
+    'strict warnings, no exceptions and an old standard for C++',
+    'set(CMAKE_CXX_FLAGS "-Weffc++ -Werror -fno-exceptions -std=c++11")',
+  ],
+  ['relocatable device code', 'set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\nset(CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS ON)'],
+])('after init, a project with %s uses the runtime, and keeps its linker', async ([, lines]) => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.24)\nproject(app CXX CUDA)\n${lines}
+      add_executable(app main.cu fail.cu \${more})\n`,
+    'ops.cu': '',
+    'fail.cu': failing('fail'),
+    'main.cu': MAIN,
+  });
+  await init(cwd);
+  expect(build(cwd)).toContain(`Linking ${lines.includes('GLOB') ? 'CXX' : 'CUDA'} executable app`);
+  expect(outputOf(cwd, 'build/app')).toContain('fail.cu:2');
+  expect(hasOwnCopy(cwd, 'app.dir/fail.cu.o')).toBe(false);
+});
+
+test('after init, a precompiled header that a CUDA target shares with others is still valid', async () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.24)\nproject(app CXX)
+      set(CMAKE_CXX_STANDARD 11)
+      add_compile_options(-Werror)
+      foreach(name maker with_cuda other)
+        add_library(\${name} empty.cpp)
+      endforeach()
+      target_include_directories(with_cuda PRIVATE "${cudaInclude()}")
+      target_precompile_headers(maker PRIVATE <cstddef>)
+      target_precompile_headers(with_cuda REUSE_FROM maker)
+      target_precompile_headers(other REUSE_FROM maker)\n`,
+    'empty.cpp': '',
+  });
+  await init(cwd);
+  expect(build(cwd)).toContain('libother.a');
+});
 
 test('a project that has no CUDA source builds no runtime', async () => {
   const cwd = scratch({

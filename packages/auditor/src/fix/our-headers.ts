@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { LIBRARIES, readSnapshot } from '@cuguard/catalog';
-import { templatePath } from '@cuguard/core';
+import { runtimePath } from '@cuguard/core';
 import { CodeFile, isWord } from '@cuguard/cuda-source';
 import { remember } from '../maps.ts';
 import type { Header } from './repair.ts';
@@ -13,7 +13,7 @@ const wordsByHeader = new Map<string, Set<string>>();
 function wordsIn(header: string, library?: string): Set<string> {
   const words = new Set<string>();
   const hidden: string[] = []; // the program's macros that our headers set aside
-  const files = new Set([templatePath('runtime', header)]);
+  const files = new Set([runtimePath('include/cuguard', header)]);
   for (const file of files) {
     const { code, directives, includes } = new CodeFile(readFileSync(file, 'utf8'));
     hidden.push(
@@ -25,9 +25,10 @@ function wordsIn(header: string, library?: string): Set<string> {
           words.add(word).add(each.words[index + 1] === '(' ? `${word}(` : word);
       });
     }
-    for (const { path: included } of includes.filter(({ quoted }) => quoted)) {
-      const next = path.resolve(path.dirname(file), included);
-      if (existsSync(next) && !/(?:^|\/)cpu\//.test(included)) files.add(next);
+    for (const { path: included, quoted } of includes) {
+      if (/(?:^|\/)cpu_\w+\.hpp$/.test(included)) continue; // a build for the GPU does not read those
+      if (quoted) files.add(path.resolve(path.dirname(file), included));
+      else if (included.startsWith('cuguard/')) files.add(runtimePath('include', included));
     }
   }
   for (const { parameters } of library ? readSnapshot(library).functions : [])

@@ -14,7 +14,7 @@ struct gpu_only {
 };
 
 namespace api {
-#include "gpu_only.inc"
+#include "gpu_only_functions.hpp"
 }
 
 CUDA_ON_CPU_END

@@ -4,6 +4,10 @@
 // compiled with -DCUGUARD_ON_FAILURE=abort aborts instead, and one with =handler calls cuguard::on_failure.
 #pragma once
 
+#ifdef __CUDACC_RTC__
+#error "NVRTC compiles no host code. Include <cuguard/device.cuh>, which has the views, and no other header of cuguard"
+#endif
+
 #include "detail/base/hide_user_macros.h"
 
 #include "detail/os/exceptions.hpp"

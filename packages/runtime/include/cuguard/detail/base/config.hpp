@@ -5,6 +5,12 @@
 #error "cuguard needs C++17 or later: pass -std=c++17"
 #endif
 
+#ifdef __CUDACC_RTC__
+#if !__has_builtin(__builtin_FILE)
+#error "cuguard cannot learn a guard's line here: give NVRTC --std=c++20, or use NVRTC 12.9 or later"
+#endif
+#endif
+
 #include "backend.hpp"
 #include "policy.h"
 
