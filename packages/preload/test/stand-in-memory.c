@@ -157,6 +157,16 @@ int cuMemGetInfo_v2(size_t* left, size_t* all) { return *left = (*all = total_by
 int cuMemHostAlloc(void** address, size_t size) { return *address = malloc(size), 0; }
 int cuArrayCreate_v2(int64_t** array, const int64_t* size) { return cuMemAlloc_v2(array, *size); }
 int cuMemAllocManaged(void** address, size_t size) { return cuMemHostAlloc(address, size); }
+
+// A three-dimensional array is a copy of its descriptor.
+enum { descriptor_size = 40 };
+int cuArray3DCreate_v2(void** array, const void* descriptor) {
+  return *array = memcpy(malloc(descriptor_size), descriptor, descriptor_size), 0;
+}
+int cuArray3DGetDescriptor_v2(void* descriptor, const void* array) {
+  return memcpy(descriptor, array, descriptor_size), 0;
+}
+
 int cuMemGetAllocationGranularity(size_t* size) { return *size = page_size, 0; }
 
 // A handle is a descriptor, and has this bit if its memory is not counted as the device's.

@@ -97,7 +97,8 @@ function switches(folder: string): string[] {
     ...labelled('switch', matches(text, /^#if(?:n?def |.*defined\()(CUGUARD_(?!DETAIL)\w+)/gm)),
     ...labelled('environment', matches(text, /getenv\("(CUGUARD_\w+)"/g)),
     ...labelled('fact', facts),
-    ...labelled('cmake', [...usages, ...matches(cmake, /\b(CUGUARD_[A-Z]+)\b/g)]),
+    // CUGUARD_COMPILED is a switch that the module passes to the compiler, not a variable of CMake.
+    ...labelled('cmake', [...usages, ...matches(cmake, /\b(?!CUGUARD_COMPILED)(CUGUARD_[A-Z]+)\b/g)]),
   ];
 }
 
