@@ -14,8 +14,15 @@ function failuresOf(file, level, env = {}) {
   return runJson([program], { env: { ...HEALTHY.env, ...env } }).report.failures;
 }
 
-test.for(['-O0', '-O2'])('each kind of kernel has the line of its launch, with %s', (level) => {
-  const failures = failuresOf(source, level);
+// Only GNU's addr2line misreads the names of files.
+const withoutLlvm = () => ({ PATH: `${scratch({ 'llvm-addr2line': '#!/bin/sh\nexit 1' })}:${process.env.PATH}` });
+
+test.for([
+  ['-O0', 'LLVM'],
+  ['-O2', 'LLVM'],
+  ['-O2', 'GNU'],
+])("each kind of kernel has the line of its launch, with %s and %s's addr2line", ([level, maker]) => {
+  const failures = failuresOf(source, level, maker === 'GNU' ? withoutLlvm() : {});
   expect(failures).toHaveLength(8);
   for (const { kernel, place } of failures) {
     const line = markedLine(source, kernel.replace('(anonymous namespace)::', ''));
@@ -30,6 +37,5 @@ test("a launch in a template is not given one of nvcc's temporary files", () => 
     'int main() { go(k); }',
   ];
   const file = path.join(scratch({ 'a b.cu': lines.join('\n') }), 'a b.cu');
-  const PATH = `${scratch({ 'llvm-addr2line': '#!/bin/sh\nexit 1' })}:${process.env.PATH}`; // only GNU's has the bug
-  expect(failuresOf(file, '-O0', { PATH })).toMatchObject([{ place: { file, line: 2, source: lines[1] } }]);
+  expect(failuresOf(file, '-O0', withoutLlvm())).toMatchObject([{ place: { file, line: 2, source: lines[1] } }]);
 });

@@ -15,13 +15,18 @@ export interface Place {
   name: number | undefined;
 }
 
-interface Unit {
-  bytes: Buffer;
-  start: number;
+/** How a unit's line program is encoded. */
+export interface Encoding {
   step: number;
   lineBase: number;
   lineRange: number;
   argumentCounts: number[];
+}
+
+interface Unit extends Encoding {
+  bytes: Buffer;
+  start: number;
+
   files: SourceFile[];
   nameBase: number;
 }
@@ -53,7 +58,11 @@ function readUnit(bytes: Buffer): Unit | undefined {
 }
 
 /** Visits the rows of one sequence, and gives the address at which it ends. */
-function runSequence({ step, lineBase, lineRange, argumentCounts }: Unit, cursor: Cursor, visit: Visit): number {
+export function runSequence(
+  { step, lineBase, lineRange, argumentCounts }: Encoding,
+  cursor: Cursor,
+  visit: Visit,
+): number {
   let [address, file, line, caller, name] = [0, 1, 1, 0, 0];
   const firstSpecial = argumentCounts.length;
   while (!cursor.isAtEnd) {

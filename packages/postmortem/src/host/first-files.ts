@@ -1,41 +1,78 @@
 // GNU addr2line, up to 2.42 at least, misreads DWARF 5. Where a function's lines do not name their file, it gives the
-// unit's file 0, although that stands for file 1. For nvcc, file 0 is a temporary one that it has deleted.
+// unit's file 0, although they belong to file 1. File 0 is the file that was compiled, which for nvcc is a temporary
+// one. File 1 is that of the unit's first function, and is often a header.
 import path from 'node:path';
 import { Cursor, Damage, type Region } from '../dump/bytes.ts';
+import { type Encoding, runSequence } from '../dump/line-table.ts';
 
 const [PATH, FOLDER] = [1, 2];
 const [TEXT, NUMBER, DIGEST, SHARED_TEXT] = [0x08, 0x0f, 0x1e, 0x1f];
 const LONGEST_HEADER = 2 ** 20;
+const LONGEST_PATH = 4096;
 
-export const isNvccTemporary = (file: string) => /\/tmpxft_[^/]*\.cudafe1\.cpp$/.test(file);
+/** A folder or a file. It has a value for each kind of content, which is read only when it is asked for. */
+type Row = Map<number, () => string | number>;
 
-/** A table of folders or files, in which each row has a value for each kind of content. */
-function readTable(cursor: Cursor, texts: Region): Map<number, string | number>[] {
+function readTable(cursor: Cursor, texts: Region): Row[] {
   const columns = Array.from({ length: cursor.byte() }, () => [cursor.leb128(), cursor.leb128()] as const);
-  const valueOf = (form: number) => {
-    if (form === SHARED_TEXT) return texts.text(cursor.fixed(4));
+  const stored = (form: number) => {
+    if (form === SHARED_TEXT) return cursor.fixed(4);
     if (form === NUMBER) return cursor.leb128();
     if (form === DIGEST) return cursor.fixed(16);
     if (form === TEXT) return cursor.text();
     throw new Damage('in a form that is not known');
   };
+  const valueOf = (form: number) => {
+    const value = stored(form);
+    return () => (form === SHARED_TEXT ? texts.text(Number(value), LONGEST_PATH) : value);
+  };
   return Array.from({ length: cursor.leb128() }, () => new Map(columns.map(([kind, form]) => [kind, valueOf(form)])));
 }
 
-/** The path of each unit's file 1, by the base name of its file 0. The regions are .debug_line and .debug_line_str. */
-export function firstFilesOf(lines: Region, texts: Region): Map<string, string> {
-  const found = new Map<string, string>();
-  for (let at = 0; at < lines.size; at += 4 + lines.read(at, 4).readUInt32LE()) {
-    const head = lines.read(at, 12);
-    if (head.readUInt16LE(4) !== 5) continue;
-    const cursor = new Cursor(lines.read(at + 12, Math.min(head.readUInt32LE(8), LONGEST_HEADER)), 5);
-    const opcodeCount = cursor.byte() - 1;
-    cursor.at += opcodeCount;
-    const folders = readTable(cursor, texts).map((row) => String(row.get(PATH)));
-    const [zeroth, first] = readTable(cursor, texts).map((row) =>
-      path.resolve(folders[0] ?? '', folders[Number(row.get(FOLDER))] ?? '', String(row.get(PATH))),
-    );
-    if (zeroth && first) found.set(path.basename(zeroth), first);
+/** The cursor is just after the length of the header. `files` has the paths of files 0 and 1. */
+function readHeader(cursor: Cursor, texts: Region): Encoding & { files: string[] } {
+  const step = cursor.byte();
+  cursor.at += 2;
+  const [lineBase, lineRange] = [(cursor.byte() << 24) >> 24, cursor.byte()];
+  const argumentCounts = Array.from({ length: cursor.byte() }, (_, opcode) => (opcode === 0 ? 0 : cursor.byte()));
+  const pathOf = (row?: Row) => String(row?.get(PATH)?.() ?? '');
+  const folders = readTable(cursor, texts);
+  const files = readTable(cursor, texts)
+    .slice(0, 2)
+    .map((row) => path.resolve(pathOf(folders[0]), pathOf(folders[Number(row.get(FOLDER)?.())]), pathOf(row)));
+  return { step, lineBase, lineRange, argumentCounts, files };
+}
+
+/** Those of the addresses that a unit's line program gives to file 1. */
+function inFirstFile(encoding: Encoding, program: Buffer, addresses: number[]): number[] {
+  const found: number[] = [];
+  for (const cursor = new Cursor(program); !cursor.isAtEnd;) {
+    const rows: { address: number; file: number }[] = [];
+    const end = runSequence(encoding, cursor, (address, file) => rows.push({ address, file }));
+    if (!rows[0]?.address) continue; // the linker leaves the functions that it dropped at address 0
+    found.push(...addresses.filter((at) => at < end && rows.findLast(({ address }) => address <= at)?.file === 1));
   }
   return found;
+}
+
+/**
+ * `answers` has the file that addr2line gave for each address. The result has the right file for the addresses that it
+ * misread. The regions are .debug_line and .debug_line_str.
+ */
+export function correctedFiles(lines: Region, texts: Region, answers: Map<number, string>): Map<number, string> {
+  const corrected = new Map<number, string>();
+  for (let at = 0, end; at < lines.size; at = end) {
+    const head = lines.read(at, 12);
+    end = at + 4 + head.readUInt32LE();
+    if (head.readUInt16LE(4) !== 5) continue;
+    const headerSize = head.readUInt32LE(8);
+    const header = readHeader(new Cursor(lines.read(at + 12, Math.min(headerSize, LONGEST_HEADER))), texts);
+    const [zeroth = '', first = zeroth] = header.files;
+    const doubtful = [...answers].filter(([, file]) => path.basename(file) === path.basename(zeroth));
+    const start = at + 12 + headerSize;
+    if (first === zeroth || doubtful.length === 0 || start > end) continue;
+    const addresses = doubtful.map(([address]) => address);
+    for (const address of inFirstFile(header, lines.read(start, end - start), addresses)) corrected.set(address, first);
+  }
+  return corrected;
 }

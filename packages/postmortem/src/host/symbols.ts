@@ -1,15 +1,15 @@
 // Asks addr2line for the functions and lines at addresses in the host's code.
 import { spawnSync } from 'node:child_process';
 import { closeSync, fstatSync, openSync, statSync } from 'node:fs';
-import path from 'node:path';
 import { Damage, Region } from '../dump/bytes.ts';
 import { Elf } from '../dump/elf.ts';
-import { firstFilesOf, isNvccTemporary } from './first-files.ts';
+import { correctedFiles } from './first-files.ts';
 
 /** LLVM's is much quicker on large files, and reads more kinds of debug information. */
 const PROGRAMS = ['llvm-addr2line', 'addr2line'];
 const SECONDS_FOR_A_FILE = 60;
 const PROGRAM_BITS = 1;
+const NVCC_TEMPORARY = /\/tmpxft_[^/]*\.cudafe1\.cpp$/;
 
 export interface Symbolised {
   /** Mangled, or as the debug information has it. */
@@ -19,7 +19,9 @@ export interface Symbolised {
 }
 
 function outputFor(module: string, offsets: number[]): string {
-  const input = offsets.map((offset) => `0x${offset.toString(16)}\n`).join('');
+  // Each address is asked for twice, and the second answer is used. In its first, GNU's gives an inlined function that
+  // has no mangled name the name of the function around it.
+  const input = offsets.map((offset) => `0x${offset.toString(16)}\n`.repeat(2)).join('');
   const env = { ...process.env, DEBUGINFOD_URLS: '' }; // or it may download debug information
   for (const program of PROGRAMS) {
     const options = { input, env, encoding: 'utf8', timeout: 1000 * SECONDS_FOR_A_FILE, maxBuffer: 2 ** 28 } as const;
@@ -46,16 +48,18 @@ function withDebugSections<Result>(
   }
 }
 
-function correctFiles(module: string, frames: Symbolised[]): void {
-  const misread = frames.filter(({ file }) => file && isNvccTemporary(file));
-  if (misread.length === 0) return;
-  const files = withDebugSections(module, (section) => {
+/** Only an innermost frame takes its file from the line table, so only that one can be misread. */
+function correctFiles(module: string, answers: Map<number, Symbolised[]>): void {
+  const given = new Map([...answers].flatMap(([offset, [frame]]) => (frame?.file ? [[offset, frame.file]] : [])));
+  if (given.size === 0) return;
+  const corrected = withDebugSections(module, (section) => {
     const [lines, texts] = [section('line'), section('line_str')];
-    return lines && texts && firstFilesOf(lines, texts);
+    return lines && texts && correctedFiles(lines, texts, given);
   });
-  for (const frame of misread) {
-    frame.file = files?.get(path.basename(frame.file ?? '')) ?? null;
-    if (frame.file === null) frame.line = null;
+  for (const [offset, [frame]] of answers) {
+    if (!frame?.file) continue;
+    frame.file = corrected?.get(offset) ?? frame.file;
+    if (NVCC_TEMPORARY.test(frame.file)) frame.file = frame.line = null;
   }
 }
 
@@ -78,11 +82,9 @@ export function symbolise(module: string, modified: number, offsets: number[]): 
     });
     return [parseInt(answer, 16), frames] as const;
   });
-  correctFiles(
-    module,
-    answers.flatMap(([, frames]) => frames),
-  );
-  return new Map(answers);
+  const byOffset = new Map(answers);
+  correctFiles(module, byOffset);
+  return byOffset;
 }
 
 /**
