@@ -12,9 +12,12 @@ const MAIN = `#include <cstdio>
   void fail();
   int main() { try { fail(); } catch (const std::exception& failure) { std::puts(failure.what()); } }`;
 
+// CMake warns of a -D that a project does not use, but not of an entry in an initial cache.
+const SETTINGS = 'set(CUGUARD_EXECUTABLE OFF CACHE STRING "")\nset(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "")';
+
 function build(cwd, ...flags) {
-  const usual = ['-G', 'Ninja', '--no-warn-unused-cli', '-DCUGUARD_EXECUTABLE=OFF', '-DCMAKE_CUDA_ARCHITECTURES=75'];
-  expect(succeed('cmake', ['-B', 'build', ...usual, ...flags], { cwd }).stderr).toBe('');
+  const usual = ['-B', 'build', '-G', 'Ninja', '-C', path.join(scratch({ settings: SETTINGS }), 'settings')];
+  expect(succeed('cmake', [...usual, ...flags], { cwd }).stderr).toBe('');
   return succeed('cmake', ['--build', 'build'], { cwd }).stdout;
 }
 

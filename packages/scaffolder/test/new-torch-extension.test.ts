@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { listFiles } from '@cuguard/core';
 import { cuguard, needGpu, run, scratch, skipOrFail, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
@@ -93,7 +94,10 @@ describe('with PyTorch on a GPU', () => {
     expect(created.stdout).toContain('2 * 3 + 1 = 7: 1000000 of 1000000 elements are right');
     expect(created.output).not.toMatch(/(src|cuguard)\/.*warning/);
     const commands = JSON.parse(readFileSync(`${cwd}/build/torch/compile_commands.json`, 'utf8'));
-    expect(commands.map(({ file }) => file)).toEqual([`${cwd}/src/module.cpp`]);
+    expect(commands.map(({ file }) => path.relative(cwd, file))).toEqual([
+      'include/cuguard/cuguard.cpp',
+      'src/module.cpp',
+    ]);
     const tests = python('-m', 'pytest', '-q');
     expectSuccess(tests);
     expect(tests.stdout).not.toContain('skipped');
