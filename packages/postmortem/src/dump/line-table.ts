@@ -36,16 +36,22 @@ type Visit = (address: number, file: number, line: number, caller: number, name:
 
 const damaged = () => new Damage('damaged in its debugging information');
 
+/** The cursor is just after the length of a unit's header. */
+export function readEncoding(cursor: Cursor, version: number): Encoding {
+  const step = cursor.byte();
+  cursor.at += version >= 4 ? 2 : 1;
+  const [lineBase, lineRange] = [(cursor.byte() << 24) >> 24, cursor.byte()];
+  if (lineRange === 0) throw damaged();
+  const argumentCounts = Array.from({ length: cursor.byte() }, (_, opcode) => (opcode === 0 ? 0 : cursor.byte()));
+  return { step, lineBase, lineRange, argumentCounts };
+}
+
 function readUnit(bytes: Buffer): Unit | undefined {
   const cursor = new Cursor(bytes);
   const version = cursor.fixed(2);
   if (version < 2 || version > 4) return undefined;
   const start = cursor.fixed(4) + cursor.at;
-  const step = cursor.byte();
-  cursor.at += version === 4 ? 2 : 1;
-  const [lineBase, lineRange] = [(cursor.byte() << 24) >> 24, cursor.byte()];
-  if (lineRange === 0) throw damaged();
-  const argumentCounts = Array.from({ length: cursor.byte() }, (_, opcode) => (opcode === 0 ? 0 : cursor.byte()));
+  const encoding = readEncoding(cursor, version);
   const folders = [''];
   for (let name = cursor.text(); name; name = cursor.text()) folders.push(name);
   const files: SourceFile[] = [];
@@ -54,7 +60,7 @@ function readUnit(bytes: Buffer): Unit | undefined {
     files.push({ path: path.posix.isAbsolute(name) ? name : path.posix.join(folder, name), size });
   }
   const nameBase = cursor.at + 4 <= start ? cursor.fixed(4) : 0;
-  return { bytes, start, step, lineBase, lineRange, argumentCounts, files, nameBase };
+  return { ...encoding, bytes, start, files, nameBase };
 }
 
 /** Visits the rows of one sequence, and gives the address at which it ends. */

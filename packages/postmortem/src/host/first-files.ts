@@ -3,7 +3,7 @@
 // one. File 1 is that of the unit's first function, and is often a header.
 import path from 'node:path';
 import { Cursor, Damage, type Region } from '../dump/bytes.ts';
-import { type Encoding, runSequence } from '../dump/line-table.ts';
+import { type Encoding, readEncoding, runSequence } from '../dump/line-table.ts';
 
 const [PATH, FOLDER] = [1, 2];
 const [TEXT, NUMBER, DIGEST, SHARED_TEXT] = [0x08, 0x0f, 0x1e, 0x1f];
@@ -31,16 +31,14 @@ function readTable(cursor: Cursor, texts: Region): Row[] {
 
 /** The cursor is just after the length of the header. `files` has the paths of files 0 and 1. */
 function readHeader(cursor: Cursor, texts: Region): Encoding & { files: string[] } {
-  const step = cursor.byte();
-  cursor.at += 2;
-  const [lineBase, lineRange] = [(cursor.byte() << 24) >> 24, cursor.byte()];
-  const argumentCounts = Array.from({ length: cursor.byte() }, (_, opcode) => (opcode === 0 ? 0 : cursor.byte()));
+  const encoding = readEncoding(cursor, 5);
+
   const pathOf = (row?: Row) => String(row?.get(PATH)?.() ?? '');
   const folders = readTable(cursor, texts);
   const files = readTable(cursor, texts)
     .slice(0, 2)
     .map((row) => path.resolve(pathOf(folders[0]), pathOf(folders[Number(row.get(FOLDER)?.())]), pathOf(row)));
-  return { step, lineBase, lineRange, argumentCounts, files };
+  return { ...encoding, files };
 }
 
 /** Those of the addresses that a unit's line program gives to file 1. */
