@@ -14,6 +14,7 @@
 #include "views/span.hpp"
 #include "views/span2d.hpp"
 #include "views/span3d.hpp"
+#include "views/strided.hpp"
 
 #include "detail/base/restore_user_macros.h"
 

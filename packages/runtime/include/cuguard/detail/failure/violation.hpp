@@ -8,10 +8,16 @@ namespace detail {
 
 // The last two are found by the CPU backend alone.
 enum class violation_kind : unsigned char { bad_index, bad_view, bad_requirement, divergence, other_fault };
-enum class axis : unsigned char { none, column, row, plane };
+// The axes of a strided view have numbers, and take the values from `first_numbered` on.
+enum class axis : unsigned char { none, column, row, plane, first_numbered };
 enum class value_form : unsigned char { unsigned_number, signed_number, real, address };
 
 constexpr unsigned value_capacity = 4;
+constexpr unsigned numbered_axis_count = 8;
+
+CUGUARD_DETAIL_INLINE axis numbered_axis(unsigned long long number) noexcept {
+  return static_cast<axis>(static_cast<unsigned>(axis::first_numbered) + number);
+}
 
 // The parts of a violation that are known at compile time, packed into one register: its kind, its axis, the number of
 // values, and the form of each value.
@@ -38,7 +44,11 @@ struct violation_type {
   }
 
   CUGUARD_DETAIL_INLINE const char* axis_prefix() const noexcept {
-    return along() == axis::column ? "column " : along() == axis::row ? "row " : along() == axis::plane ? "plane " : "";
+    // There are eight bytes for each axis, in the order of the enumeration.
+    const char* const prefixes =
+        "\0       column \0row \0   plane \0 "
+        "axis 0 \0axis 1 \0axis 2 \0axis 3 \0axis 4 \0axis 5 \0axis 6 \0axis 7 ";
+    return prefixes + 8 * static_cast<unsigned>(along());
   }
 
   // The printf format for a value, preceded by ", ". Skip those two characters if the value replaces a placeholder.
