@@ -4,7 +4,7 @@ import { listFiles } from '@cuguard/core';
 import { cuguard, generated, needGpu, run, scratch, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { BUILD_TOOLS, machine } from './machine.ts';
-import { COMPILERS, newProject, plantBadIndex } from './new-support.ts';
+import { COMPILERS, addNestedSources, expectNestedSourcesIn, newProject, plantBadIndex } from './new-support.ts';
 
 // Neither Node nor cuguard is on this PATH.
 const env = machine(...COMPILERS, ...BUILD_TOOLS, 'driver');
@@ -55,6 +55,7 @@ describe.for(['default', 'cpu'])('a library built with the preset %s', (preset) 
   let catcher;
 
   beforeAll(() => {
+    addNestedSources(cwd);
     const flags = ['CXX', ...(preset === 'cpu' ? [] : ['CUDA'])].map((each) => `-DCMAKE_${each}_FLAGS_RELWITHDEBINFO=`);
     cmake('--preset', preset, ...flags, '-DCMAKE_INSTALL_LIBDIR:PATH=lib');
     install();
@@ -71,6 +72,10 @@ describe.for(['default', 'cpu'])('a library built with the preset %s', (preset) 
     ]);
     expect(symbols).not.toContain('cuguard');
     expect(cuguard(['generate', '--check'], { cwd }).stdout).toContain('generated/my_lib_guard is up to date');
+  });
+
+  test('has the sources of its subfolders, with their extended lambdas', () => {
+    expectNestedSourcesIn(`${prefix}/lib/libmy_lib.so`);
   });
 
   test('is found by a project that never enables CUDA', () => {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { cuguard, needGpu, run, scratch, skipWithoutGpu } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { newProject, plantBadIndex } from './new-support.ts';
+import { addNestedSources, expectNestedSourcesIn, newProject, plantBadIndex } from './new-support.ts';
 
 const tools = scratch({
   tsc: "#!/bin/sh\nexec esbuild 'src/*.ts' 'tests/*.ts' 'generated/**/*.ts' --outdir=dist --sourcemap --log-level=error",
@@ -31,7 +31,20 @@ describe.for([
     expect(exit, output).toBe(0);
     expect(output).not.toMatch(/warning:/);
   };
-  beforeAll(build);
+  beforeAll(() => {
+    addNestedSources(cwd);
+    build();
+  });
+
+  test('binds the kernels of its subfolders, whose files share a name and have extended lambdas', (context) => {
+    expectNestedSourcesIn(`${cwd}/build/${ending ? 'cpu' : 'default'}/addon.node`);
+    needDevice(context);
+    const code = `import { kernels } from './dist/src/index.js';
+      for (const kernel of [kernels.audio_kernel, kernels.video_kernel])
+        console.log((await kernel({ grid: 1, block: 1 }, new Int32Array(1))).out[0]);`;
+    writeFileSync(`${cwd}/nested.js`, code);
+    expect(run(process.execPath, [...flags, 'nested.js'], { cwd })).toMatchObject({ exit: 0, output: '1\n2\n' });
+  });
 
   if (!ending) {
     test('says that there is no GPU, and skips the tests that need one unless one is required', () => {

@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { cuguard, scratch } from '@cuguard/tools/testing';
+import { cuguard, scratch, succeed } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
 import { machine } from './machine.ts';
 
@@ -39,4 +39,21 @@ export function plantBadIndex(file) {
   const planted = readFileSync(file, 'utf8').replace('a * x[i];', 'a * x[i + 1];');
   writeFileSync(file, planted);
   return planted.split('\n').findIndex((line) => line.includes('x[i + 1]')) + 1;
+}
+
+/** Adds two sources of one name in subfolders, which need extended lambdas, and a hidden one that must not be built. */
+export function addNestedSources(cwd) {
+  const source = (name, value) => `__global__ void ${name}_kernel(int* out) { *out = ${value}; }
+    int ${name}_value() { return [] __host__ __device__() { return ${value}; }(); }\n`;
+  const files = {
+    'audio/ops.cu': source('audio', 1),
+    'video/filters/ops.cu': source('video', 2),
+    '.saved/ops.cu': '__global__ void hidden_kernel() { this does not compile; }\n',
+  };
+  cpSync(scratch(files), path.join(cwd, 'src'), { recursive: true });
+}
+
+export function expectNestedSourcesIn(...binaries) {
+  const functions = succeed('nm', ['-C', ...binaries]).stdout.match(/(?<= [Tt] )(audio|video)_value(?=\(\)$)/gm);
+  expect(functions?.sort()).toEqual(['audio_value', 'video_value']);
 }

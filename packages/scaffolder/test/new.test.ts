@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import {
   contentsOf,
@@ -12,7 +12,7 @@ import {
 } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { BUILD_TOOLS, machine } from './machine.ts';
-import { COMPILERS, newApp, presetsRun } from './new-support.ts';
+import { COMPILERS, addNestedSources, expectNestedSourcesIn, newApp, presetsRun } from './new-support.ts';
 
 test.for([
   ['a folder that is not empty', ['full'], undefined, 2, 'full is not empty (it holds .hidden)'],
@@ -178,19 +178,23 @@ describe('a project in an awkward path, built by --run with no Node on PATH and 
     });
   });
 
-  test('builds and runs the test of a kernel that is added later', () => {
+  test('builds the sources and the tests that are added later, in subfolders too', () => {
     // The name overloads a function of the C library.
     expect(cuguard(['add', 'elementwise', 'select'], { cwd, env }).stdout).toContain(
       '  cmake --build --preset default\n  ctest --preset default\n',
     );
-    for (const file of ['kernels_test.cu', 'my own_test.cu', '.#editor_test.cu']) {
+    addNestedSources(cwd);
+    mkdirSync(path.join(cwd, 'tests/my'));
+    for (const file of ['kernels_test.cu', 'my own_test.cu', 'my/own_test.cu', '.#editor_test.cu']) {
       writeFileSync(path.join(cwd, 'tests', file), '');
     }
     expect(build('kernels') + build('select_test')).not.toMatch(/warning/i);
+    expectNestedSourcesIn(path.join(cwd, 'build/default/libkernels.a'));
 
     expect(ctest('default', {}, '-N').stdout.match(/(?<=Test +#\d+: ).*/g)).toEqual([
       'kernels',
       'my own',
+      'my/own',
       'saxpy',
       'select',
     ]);

@@ -75,7 +75,7 @@ export const TEMPLATES: Record<ProjectTemplate, Template> = {
   },
   'node-addon': {
     shares: ['all'],
-    settings: { out: 'generated', kernels: ['src/*.cu'], bindings: ['node'] },
+    settings: { out: 'generated', kernels: ['src/**/*.cu'], bindings: ['node'] },
     ignored: ['/dist/', '/node_modules/'],
     steps: (preset) => [
       step('Installing', 'npm', 'install'),

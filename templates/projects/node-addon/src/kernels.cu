@@ -1,4 +1,4 @@
-// Each kernel in src/*.cu becomes a function of `kernels` in index.ts.
+// Each kernel in a .cu file below src/ becomes a function of `kernels` in index.ts.
 #include <cuguard/cuguard.cuh>
 
 // Every x[...] and y[...] is checked. A bad index stops the kernel, and the call rejects with this line.

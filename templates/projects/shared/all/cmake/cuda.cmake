@@ -7,17 +7,19 @@ if(NOT CUGUARD_CPU)
   choose_cuda_architectures(FALLBACK all-major)
 endif()
 
-# Warnings, and the line tables from which `cuguard run` names a fault's line.
+# Warnings, lambdas that are marked __device__, and the line tables from which `cuguard run` names a fault's line.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--extended-lambda>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<CONFIG:Debug>>>:-lineinfo>")
 
-# Sets `result` to the project's files that match, such as "src/*.cu". A build notices new ones.
+# Sets `result` to the project's files that match, such as "src/*.cu", in that folder and in all below it. A build notices
+# new ones.
 function(find_sources result pattern)
   string(REGEX REPLACE "[][*?]" "[\\0]" root "${PROJECT_SOURCE_DIR}") # these would be wildcards
   string(REPLACE "*" "[!.]*" pattern "${pattern}") # editors keep hidden copies
-  file(GLOB files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${root}/${pattern}")
+  file(GLOB_RECURSE files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${root}/${pattern}")
+  list(FILTER files EXCLUDE REGEX "/\\.") # and hidden folders of them
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
