@@ -3,6 +3,7 @@ import { LIBRARY_NAMES } from '@cuguard/catalog';
 import { CONFIG_FILE, type Edit, InputError, readConfigFile } from '@cuguard/core';
 import { ownStatusFunctionsIn } from './analysis/own-calls.ts';
 import { aliasesIn } from './analysis/sites.ts';
+import { maySeeViews } from './analysis/views.ts';
 import { type FileAudit, auditFile } from './audit-file.ts';
 import type { Baseline } from './baseline.ts';
 import { declaredCoverage } from './declared-checks.ts';
@@ -62,6 +63,7 @@ function isRelevant(project: Project, file: string): boolean {
   return (
     summary !== undefined &&
     (summary.isRelevant ||
+      maySeeViews(project, file) ||
       summary.definitions.some(({ mentions }) => mentions.some((name) => aliases.has(name) || own.has(name))))
   );
 }
@@ -148,6 +150,7 @@ export function audit(options: AuditOptions): Audit {
     );
   if (fix) project.holdMoreFiles();
   const ownMacros = assignMacros(project, choices);
+  project.prefix = settings.prefix ?? project.prefix;
   project.hasDeclaredCheck = declaredCoverage(project, settings, configFolder ?? cwd);
 
   const macros = fix ? fixSettings(settings, path.resolve(configFolder ?? cwd), ownMacros) : undefined;

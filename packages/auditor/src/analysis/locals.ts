@@ -1,11 +1,11 @@
 // The declaration of a variable, and the type that it gives.
-import { type Body, type Tokens, isName, isWord } from '@cuguard/cuda-source';
-import { isDeclarator, isMember, parameterNames, startOfName } from '../project/declarations.ts';
+import { type Body, type Tokens, isName } from '@cuguard/cuda-source';
+import { isDeclarator, isMember, parameterNames, startOfName, startOfType } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
 import { scopesOf } from '../project/scopes.ts';
 import { occurrencesIn } from './variables.ts';
 
-const LONGEST_TYPE = 40;
+const LONGEST_VALUE = 40;
 const MOST_CLASS_FILES = 8;
 
 /** Whether a name is declared there. A name that starts a statement only follows a macro without a semicolon. */
@@ -39,16 +39,9 @@ export function localDeclarationOf(body: Body, index: number): number | undefine
 
 /** The words before a declared name, as far as they belong to its type. For `auto`, the words of its first value. */
 function typeAt(tokens: Tokens, declarator: number): string[] {
-  let from = declarator;
-  while (declarator - from < LONGEST_TYPE) {
-    const before = tokens.at(from - 1);
-    if (before === '>' && tokens.anglePartner(from - 1) >= 0) from = tokens.anglePartner(from - 1);
-    else if (isWord(before) || /^(?:[*&]|&&|::)$/.test(before)) from--;
-    else break;
-  }
-  const words = tokens.slice({ from, to: declarator });
+  const words = tokens.slice({ from: startOfType(tokens, declarator), to: declarator });
   if (!words.includes('auto')) return words;
-  const value = tokens.slice({ from: declarator + 2, to: declarator + LONGEST_TYPE });
+  const value = tokens.slice({ from: declarator + 2, to: declarator + LONGEST_VALUE });
   const end = value.findIndex((word) => /^[({;]$/.test(word));
   return ['auto', ...value.slice(0, Math.max(0, end))];
 }

@@ -1,6 +1,7 @@
 // What can be told of names from the tokens around them.
 import { type Body, type Tokens, isName, isWord } from '@cuguard/cuda-source';
 
+const LONGEST_TYPE = 60;
 const PRECEDES_EXPRESSION = /^(?:return|co_return|else|do|case|throw|goto|new|delete|sizeof|and|or|not)$/;
 
 /** Whether a name follows a word that can only be its type. */
@@ -29,6 +30,18 @@ export function startOfName(tokens: Tokens, index: number): number {
     start = qualifier;
   }
   return start;
+}
+
+/** Where the type before a declared name starts. */
+export function startOfType(tokens: Tokens, name: number): number {
+  let from = name;
+  while (name - from < LONGEST_TYPE) {
+    const before = tokens.at(from - 1);
+    if (before === '>' && tokens.anglePartner(from - 1) >= 0) from = tokens.anglePartner(from - 1);
+    else if (isWord(before) || /^(?:[*&]|&&|::)$/.test(before)) from--;
+    else break;
+  }
+  return from;
 }
 
 /** Whether a name is being declared, as in "T name", "T* name = p" and "vector<T> name(n)". */

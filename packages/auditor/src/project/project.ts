@@ -1,5 +1,6 @@
 // Finds the repository's own functions and macros by name. Files are read again on demand, and few are held at once.
 import { LIBRARIES, statusFunctions } from '@cuguard/catalog';
+import { DEFAULT_PREFIX } from '@cuguard/core';
 import type { Body } from '@cuguard/cuda-source';
 import { LRUCache } from 'lru-cache';
 import type { Effect } from '../effect.ts';
@@ -63,6 +64,8 @@ export class Project {
   readonly classes = new Classes();
   /** Whether cuguard.json says that a central check covers a file's launches. */
   hasDeclaredCheck: (file: string) => boolean = () => false;
+  /** The namespace that cuguard.json gives to cuguard's headers. */
+  prefix = DEFAULT_PREFIX;
   /** The time so far that reading files again has taken. */
   millisecondsReading = 0;
   #sources = cacheOfSources(MOST_HELD_CHARACTERS);

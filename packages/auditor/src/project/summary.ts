@@ -2,6 +2,7 @@
 import { InputError } from '@cuguard/core';
 import { type Body, type CodeFile, isName, opensChevrons } from '@cuguard/cuda-source';
 import { MOST_SITES } from '../limits.ts';
+import { type Alias, allAliasesIn } from './aliases.ts';
 import { isCubClass } from './cub.ts';
 import { isMember, localNames, mayBeFunctionValue, parameterNames } from './declarations.ts';
 import { endOfMacro } from './macro-ends.ts';
@@ -11,6 +12,13 @@ import { type Class, aliasesIn, classesIn, returnTypeOf } from './types.ts';
 
 /** Stands for a launch among the names that a definition mentions. */
 export const CHEVRONS = '<<<';
+
+/** The templates of cuguard's that check an index, and the functions that make one. Other libraries use these names too. */
+const VIEW_NAMES = new Set(
+  'span span2d span3d strided array packet ptr restrict_ptr view_as view_as_truncated dynamic_shared ptr_cast'.split(
+    ' ',
+  ),
+);
 
 export interface Definition {
   file: string;
@@ -46,6 +54,9 @@ export interface Summary {
   definitions: Definition[];
   includes: { path: string; quoted: boolean; offset: number; atFileScope: boolean }[];
   classes: Class[];
+  aliases: Alias[];
+  /** The namespaces from which it takes a name such as "span". */
+  viewQualifiers: string[];
   /** New names for a library's status type, each with that type. */
   statusAliases: [string, string][];
   /** Whether a rule could have anything to say, without counting the repository's own macros. */
@@ -116,14 +127,16 @@ export function valuesIn({ code, directives }: CodeFile): Set<string> {
 
 function survey({ code, directives }: CodeFile, { isStatusFunction, isStatusType }: Vocabulary) {
   let [sites, mentionsCuda] = [0, false];
+  const viewQualifiers = new Set<string>();
   for (const { words } of [code, ...directives]) {
     words.forEach((word, index) => {
       if (word === '<' ? words[index + 1] === '<' && words[index + 2] === '<' : isStatusFunction(word)) sites++;
       mentionsCuda ||= word === '__global__' || word === 'threadIdx' || word === 'cudaSuccess' || isStatusType(word);
       mentionsCuda ||= isCubClass(word);
+      if (word === '::' && VIEW_NAMES.has(words[index + 1] ?? '')) viewQualifiers.add(words[index - 1] ?? '');
     });
   }
-  return { sites, mentionsCuda };
+  return { sites, mentionsCuda, viewQualifiers };
 }
 
 export function summarise(source: Source, vocabulary: Vocabulary): Summary {
@@ -155,7 +168,7 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
         .map(intern),
     });
   }
-  const { sites, mentionsCuda } = survey(code, vocabulary);
+  const { sites, mentionsCuda, viewQualifiers } = survey(code, vocabulary);
   if (sites > MOST_SITES) throw new InputError(`it has more than ${MOST_SITES} calls and launches`);
   const hasCheck = [...definitions.values()].some(({ name, kind }) => kind === 'macro' && /check|safe/i.test(name));
   return {
@@ -167,6 +180,14 @@ export function summarise(source: Source, vocabulary: Vocabulary): Summary {
       atFileScope: code.isAtFileScope(from),
     })),
     classes: classesIn(code).map(({ name, bases }) => ({ name: intern(name), bases: bases.map(intern) })),
+    aliases: allAliasesIn(code).map(({ name, words, parameters, owner, ...place }) => ({
+      name: intern(name),
+      words: words.map(intern),
+      parameters: parameters.map(intern),
+      owner: owner && intern(owner),
+      ...place,
+    })),
+    viewQualifiers: [...viewQualifiers].map(intern),
     statusAliases: aliasesIn(code)
       .filter(([, type]) => isStatusType(type))
       .map(([name, type]) => [intern(name), intern(type)]),

@@ -1,5 +1,6 @@
 import { brokenCheck } from './broken-check.ts';
 import { divergentBarrier } from './divergent-barrier.ts';
+import { escapedAddress } from './escaped-address.ts';
 import { swappedLaunchConfig } from './swapped-launch-config.ts';
 import { syncInCapture } from './sync-in-capture.ts';
 import { uncheckedCall } from './unchecked-call.ts';
@@ -11,6 +12,7 @@ export const RULES = [
   uncheckedLaunch,
   brokenCheck,
   unguardedIndex,
+  escapedAddress,
   divergentBarrier,
   swappedLaunchConfig,
   syncInCapture,
