@@ -33,13 +33,15 @@ CUGUARD_DETAIL_COLD_END
 
 CUGUARD_DETAIL_SOURCE_BEGIN
 
-// Whether the request is for over() with a count of 0, which launches nothing.
+// Whether the request is for over() with a count of 0, which launches nothing. A negative count is still refused.
 [[gnu::always_inline]] inline bool is_empty(const launch_request& request) noexcept {
-  return request.has_count && request.count.bits == 0;
+  const auto& [x, y, z] = request.counts.axis;
+  return (x.bits == 0 || y.bits == 0 || z.bits == 0) && !has_negative_count(request);
 }
 
 // Checks that no error is pending, and refuses the mistakes that CUDA could not notice, such as a number that does not
-// fit in 32 bits, or a block with more than one row, which would repeat the work of over(). CUDA checks the rest.
+// fit in 32 bits, or a block that extends along an axis that over() lacks, which would repeat the work. CUDA checks the
+// rest.
 [[gnu::always_inline]] inline launch_outcome validate_launch(const launch_call& call) noexcept {
   if (call.out_of_range) return {launch_outcome::malformed, cudaErrorInvalidValue};
   const cudaError_t pending = cudaGetLastError();
@@ -48,11 +50,12 @@ CUGUARD_DETAIL_SOURCE_BEGIN
   unsigned long long all = request.shared_bytes.bits;
   for (int axis = 0; axis < 3; ++axis)
     all |= request.grid.axis[axis].bits | request.block.axis[axis].bits | request.cluster.axis[axis].bits;
-  const bool one_row = request.block.axis[1].bits == 1 && request.block.axis[2].bits == 1;
+  const bool block_suits_counts = (request.counted_axes >= 2 || request.block.axis[1].bits == 1) &&
+                                  (request.counted_axes == 3 || request.block.axis[2].bits == 1);
   const bool has_cluster_size =
       request.cluster.axis[0].bits && request.cluster.axis[1].bits && request.cluster.axis[2].bits;
-  const bool is_well_formed =
-      all >> 32 == 0 && has_cluster_size && (!request.has_count || (one_row && !request.count.negative()));
+  const bool is_well_formed = all >> 32 == 0 && has_cluster_size &&
+                              (request.counted_axes == 0 || (block_suits_counts && !has_negative_count(request)));
   if (!is_empty(request) && !is_well_formed) return {launch_outcome::malformed, cudaErrorInvalidValue};
   return {launch_outcome::done, cudaSuccess};
 }

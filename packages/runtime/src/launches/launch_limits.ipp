@@ -55,10 +55,33 @@ class limit_finder {
     return true;
   }
 
+  bool negative_count() noexcept {
+    if (request_.counted_axes == 1)
+      return outside("the count given to over()", request_.counts.axis[0], 0, 0, "", "over");
+    for (int axis = 0; axis < request_.counted_axes; ++axis) {
+      if (outside(text().add("the count given to over() for %c", 'x' + axis).c_str(), request_.counts.axis[axis], 0, 0,
+                  "", text().add("over.%c", 'x' + axis).c_str()))
+        return true;
+    }
+    return false;
+  }
+
+  // Explains a grid that is too large along `axis`. The limits of y and z are low enough for over() to reach them.
+  void explain_large_grid(int axis) noexcept {
+    if (axis == 0 || request_.counted_axes == 0) {
+      remedy.add("Launch fewer blocks, and have each thread loop, as cuguard::grid_stride does.");
+      return;
+    }
+    out_.line("over() needs that many blocks for a count of %llu, since block.%c is %llu",
+              request_.counts.axis[axis].bits, 'x' + axis, request_.block.axis[axis].bits);
+    remedy.add("Put the largest count on x, raise block.%c, or give a smaller grid and loop with cuguard::grid_stride.",
+               'x' + axis);
+  }
+
   bool shape() noexcept {
-    if (outside("the count given to over()", request_.count, 0, 0, "", "over")) return true;
+    if (negative_count()) return true;
     for (int axis = 0; axis < 3; ++axis) {
-      const bool one_only = request_.has_count && axis > 0;
+      const bool one_only = request_.counted_axes != 0 && axis >= request_.counted_axes;
       const integer threads = request_.block.axis[axis], blocks = request_.grid.axis[axis];
       if (outside(text().add("block.%c", 'x' + axis).c_str(), threads, 1,
                   one_only ? 1 : limit(cudaDevAttrMaxBlockDimX + axis), one_only ? "over() launch" : "device")) {
@@ -70,8 +93,7 @@ class limit_finder {
       if (outside(text().add("grid.%c", 'x' + axis).c_str(), blocks, 1, limit(cudaDevAttrMaxGridDimX + axis),
                   "device")) {
         if (blocks.bits == 0) remedy.add("Skip the launch when there is no work, as cuguard::over does.");
-        if (blocks.bits != 0 && !blocks.negative())
-          remedy.add("Launch fewer blocks, and have each thread loop, as cuguard::grid_stride does.");
+        if (blocks.bits != 0 && !blocks.negative()) explain_large_grid(axis);
         return true;
       }
       threads_ *= threads.bits;

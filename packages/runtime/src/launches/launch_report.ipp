@@ -77,7 +77,7 @@ inline void describe_failed_launch(report& out, const launch_call& call, launch_
   limit_finder limits(out, call.kernel, request);
   const bool explained = describe_missing_code(out, call.kernel, limits.remedy) || limits.describe();
   out.place("at", request.where);
-  if (!request.count.negative()) add_extents(out, "grid", request.grid);
+  if (!has_negative_count(request)) add_extents(out, "grid", request.grid);
   add_extents(out, "block", request.block);
   if (request.has_cluster) add_extents(out, "cluster", request.cluster);
   if (call.name) describe_arguments(out, {nullptr, call.arguments, call.arguments + call.argument_count, nullptr});

@@ -23,10 +23,10 @@ struct launch_request {
   launch_request() noexcept {}  // leaves `attributes` unwritten
 
   extents grid{{1, 1, 1}};
-  extents block{{256, 1, 1}};
+  extents block{{1, 1, 1}};
   integer shared_bytes = 0;
-  integer count = 0;  // the count given to over(), from which `grid` is computed
-  bool has_count = false;
+  extents counts{{1, 1, 1}};  // those given to over(), from which `grid` is computed
+  int counted_axes = 0;       // how many were given; 0 for a launch with a grid
   cudaStream_t stream = nullptr;
   source_location where;
   source_file* file = nullptr;
@@ -41,6 +41,10 @@ struct launch_request {
     cudaLaunchAttribute attributes[attribute_capacity];
   };
 };
+
+[[gnu::always_inline]] inline bool has_negative_count(const launch_request& request) noexcept {
+  return request.counts.axis[0].negative() || request.counts.axis[1].negative() || request.counts.axis[2].negative();
+}
 
 // How many of `Parts` have the type `Wanted`.
 template <class Wanted, class... Parts>
@@ -80,18 +84,15 @@ class launch_config {
     static_assert(CUGUARD_DETAIL_HAS_GPU || options == detail::count_of<shared_opt_in, Parts...>,
                   "clusters, cooperative launches and attributes are GPU-only: -DCUGUARD_CPU does not support them");
 
+    if constexpr (all_typed && blocks == 0) (take_default_block(parts), ...);
     if constexpr (all_typed) (take(parts), ...);
     request_.has_options = options > 0;
     request_.file = File();
     if (!request_.stream) request_.stream = Default::get();
     if constexpr (overs == 1) {
-      const unsigned long long count = request_.count.bits;
-      const unsigned long long threads = request_.block.axis[0].bits;
-      if (!request_.count.negative() && threads != 0) request_.grid.axis[0] = count / threads + (count % threads != 0);
-      if constexpr (options > 0) {
-        const unsigned long long span = request_.cluster.axis[0].bits;
-        unsigned long long& size = request_.grid.axis[0].bits;
-        if (span != 0 && (span | size) >> 32 == 0) size = (size + span - 1) / span * span;
+      for (int axis = 0; axis < request_.counted_axes; ++axis) {
+        cover_count(axis);
+        if constexpr (options > 0) round_up_to_clusters(axis);
       }
     }
   }
@@ -99,13 +100,31 @@ class launch_config {
  private:
   friend const detail::launch_request& detail::request_of(const launch_config&) noexcept;
 
+  // These two leave the grid alone if a value is one that the launch will refuse.
+  void cover_count(int axis) noexcept {
+    const detail::integer count = request_.counts.axis[axis];
+    const unsigned long long threads = request_.block.axis[axis].bits;
+    if (!count.negative() && threads != 0)
+      request_.grid.axis[axis] = count.bits / threads + (count.bits % threads != 0);
+  }
+  void round_up_to_clusters(int axis) noexcept {
+    const unsigned long long span = request_.cluster.axis[axis].bits;
+    unsigned long long& size = request_.grid.axis[axis].bits;
+    if (span != 0 && (span | size) >> 32 == 0) size = (size + span - 1) / span * span;
+  }
+
+  template <class Part>
+  void take_default_block([[maybe_unused]] const Part& part) noexcept {
+    if constexpr (std::is_same_v<Part, over>) request_.block = part.default_block();
+  }
+
   void take(const grid& part) noexcept {
     request_.grid = part.extents_;
     request_.where = part.where_;
   }
   void take(const over& part) noexcept {
-    request_.count = part.count_;
-    request_.has_count = true;
+    request_.counts = part.counts_;
+    request_.counted_axes = part.axes_;
     request_.where = part.where_;
   }
   void take(const block& part) noexcept { request_.block = part.extents_; }

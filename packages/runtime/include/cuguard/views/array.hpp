@@ -10,6 +10,37 @@ template <guard_mode Mode, class Item, std::size_t Size>
 CUGUARD_DETAIL_GUARDED Item& item_of(Item (&items)[Size], axis along, const located_index& index) {
   return element_or_dummy<Mode>(guard_index<Mode>(0, along, index, Size), items, index.value.bits);
 }
+
+// What an array's first subscripts give. If one of them was skipped, `exists` is false, and so the access is skipped
+// too.
+template <class T, std::size_t Columns, guard_mode Mode>
+struct array_row {
+  CUGUARD_DETAIL_GUARDED T& operator[](located_index column) const {
+    const bool in_range = exists && guard_index<Mode>(0, axis::column, column, Columns);
+    return element_or_dummy<Mode>(in_range, elements, column.value.bits);
+  }
+
+  T* elements;
+  bool exists;
+};
+
+template <class T, std::size_t Rows, std::size_t Columns, guard_mode Mode>
+struct array_plane {
+  CUGUARD_DETAIL_GUARDED array_row<T, Columns, Mode> operator[](located_index row) const {
+    const bool in_range = exists && guard_index<Mode>(0, axis::row, row, Rows);
+    return {rows[in_range ? row.value.bits : 0], in_range};
+  }
+
+  T (*rows)[Columns];
+  bool exists;
+};
+
+template <guard_mode Mode, class T, std::size_t Planes, std::size_t Rows, std::size_t Columns>
+CUGUARD_DETAIL_GUARDED array_plane<T, Rows, Columns, Mode> plane_of(T (&planes)[Planes][Rows][Columns],
+                                                                    const located_index& plane) {
+  const bool in_range = guard_index<Mode>(0, axis::plane, plane, Planes);
+  return {planes[in_range ? plane.value.bits : 0], in_range};
+}
 }  // namespace detail
 
 inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
@@ -18,7 +49,7 @@ inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
 /// array, it starts uninitialised unless it is given braces. It uses the file's guard mode.
 ///
 ///   __shared__ cuguard::array<float, 32, 33> tile;
-///   tile(threadIdx.y, threadIdx.x) = 0;
+///   tile[threadIdx.y][threadIdx.x] = 0;  // or tile(threadIdx.y, threadIdx.x)
 template <class T, std::size_t... Extents>
 struct array {
   static_assert(sizeof...(Extents) >= 1 && sizeof...(Extents) <= 3, "an array has one, two or three extents");
@@ -69,6 +100,14 @@ struct array<T, Rows, Columns> {
                                  column);
   }
 
+  /// The first subscript of [row][column], which is checked as (row, column) is. The result takes only the next one.
+  CUGUARD_DETAIL_GUARDED detail::array_row<T, Columns, mode> operator[](detail::located_index row) {
+    return detail::array_plane<T, Rows, Columns, mode>{detail_elements, true}[row];
+  }
+  CUGUARD_DETAIL_GUARDED detail::array_row<const T, Columns, mode> operator[](detail::located_index row) const {
+    return detail::array_plane<const T, Rows, Columns, mode>{detail_elements, true}[row];
+  }
+
   /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
   CUGUARD_DETAIL_INLINE span2d<T> view() noexcept { return span2d<T>(detail_elements); }
   CUGUARD_DETAIL_INLINE span2d<const T> view() const noexcept { return span2d<const T>(detail_elements); }
@@ -89,6 +128,15 @@ struct array<T, Planes, Rows, Columns> {
   CUGUARD_DETAIL_GUARDED const T& operator()(detail::located_index plane, detail::located_index row,
                                              detail::located_index column) const {
     return view()(plane, row, column);
+  }
+
+  /// The first subscript of [plane][row][column], which is checked as (plane, row, column) is.
+  CUGUARD_DETAIL_GUARDED detail::array_plane<T, Rows, Columns, mode> operator[](detail::located_index plane) {
+    return detail::plane_of<mode>(detail_elements, plane);
+  }
+  CUGUARD_DETAIL_GUARDED detail::array_plane<const T, Rows, Columns, mode> operator[](
+      detail::located_index plane) const {
+    return detail::plane_of<mode>(detail_elements, plane);
   }
 
   /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
