@@ -1,6 +1,7 @@
 // Vectorised access: several elements in one load or store.
 #pragma once
 
+#include "../detail/base/half.hpp"
 #include "array.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -17,6 +18,15 @@ constexpr std::size_t packet_alignment = Size > 1 && (sizeof(T) * Size & (sizeof
 // `Wide`, made const if T is const.
 template <class Wide, class T>
 using as_const_as = std::conditional_t<std::is_const_v<T>, const Wide, Wide>;
+
+// How many whole `Wide` there are in `count` T. One of the two sizes divides the other.
+template <class Wide, class T>
+CUGUARD_DETAIL_INLINE std::size_t count_as(std::size_t count) noexcept {
+  if constexpr (sizeof(Wide) >= sizeof(T))
+    return count / (sizeof(Wide) / sizeof(T));
+  else
+    return count * (sizeof(T) / sizeof(Wide));
+}
 }  // namespace detail
 
 inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
@@ -26,8 +36,30 @@ inline namespace CUGUARD_DETAIL_MODE_NAMESPACE {
 ///   const auto packets = cuguard::view_as<cuguard::packet<float>>(values);
 ///   const auto four = packets[i];  // one load
 ///   for (int k = 0; k < 4; ++k) sum += four[k];
-template <class T, std::size_t Size = packet_size<T>>
+template <class T, std::size_t Size = packet_size<T>, bool = detail::is_half_pair<T>>
 struct alignas(detail::packet_alignment<T, Size>) packet : array<T, Size> {};
+
+// __half2 and __nv_bfloat162 have their own copy constructors, which would make one access for each element. So a
+// packet of them copies its bytes, and has constructors in place of an aggregate's braces.
+template <class Pair, std::size_t Size>
+struct alignas(detail::packet_alignment<Pair, Size>) packet<Pair, Size, true> : array<Pair, Size> {
+  packet() = default;
+  CUGUARD_DETAIL_INLINE packet(const packet& other) noexcept { *this = other; }
+  CUGUARD_DETAIL_INLINE packet(const array<Pair, Size>& elements) noexcept : array<Pair, Size>(elements) {}
+  template <class... Others>
+  CUGUARD_DETAIL_INLINE packet(const Pair& first, const Others&... others) noexcept
+      : array<Pair, Size>{{first, others...}} {}
+
+  CUGUARD_DETAIL_INLINE packet& operator=(const packet& other) noexcept {
+    *reinterpret_cast<bytes*>(this) = *reinterpret_cast<const bytes*>(&other);
+    return *this;
+  }
+
+ private:
+  struct alignas(detail::packet_alignment<Pair, Size>) bytes {
+    unsigned char each[sizeof(Pair) * Size];
+  };
+};
 }  // namespace CUGUARD_DETAIL_MODE_NAMESPACE
 
 /// Whether a view has the alignment that view_as<Wide> needs.
@@ -49,14 +81,15 @@ CUGUARD_DETAIL_GUARDED auto view_as_truncated(span<T, Mode> view,
                                               detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
                                                                       __builtin_FUNCTION()}) {
   static_assert(!std::is_volatile_v<T>, "view_as would change the width of volatile accesses");
-  static_assert(sizeof(Wide) % sizeof(T) == 0, "view_as needs a type whose size is a multiple of the element's");
+  static_assert(sizeof(Wide) % sizeof(T) == 0 || sizeof(T) % sizeof(Wide) == 0,
+                "view_as needs a type whose size is a multiple of the element's, or divides it");
   const detail::guard_token token = detail::view_access::token(view);
   const bool is_aligned = detail::guard<Mode>(
       ::cuguard::is_aligned_for<Wide>(view), token, detail::violation_kind::bad_view, detail::axis::none, at,
       "address {address} is not a multiple of {alignment}", view.data(), alignof(Wide));
   using element = detail::as_const_as<Wide, T>;
-  return detail::view_access::make<span<element, Mode>>(
-      reinterpret_cast<element*>(view.data()), is_aligned ? view.size() / (sizeof(Wide) / sizeof(T)) : 0, token);
+  return detail::view_access::make<span<element, Mode>>(reinterpret_cast<element*>(view.data()),
+                                                        is_aligned ? detail::count_as<Wide, T>(view.size()) : 0, token);
 }
 
 /// Applies view_as_truncated to each row of a span2d. The pitch must be aligned for `Wide` too.
@@ -75,7 +108,8 @@ CUGUARD_DETAIL_GUARDED auto view_as_truncated(span2d<T, Mode> view,
 }
 
 /// Reinterprets a span as a span of `Wide` values, such as packets or float4, with the same constness and mode. It
-/// fails the guard if the view is not aligned for `Wide`, or if its size is not a whole number of them.
+/// fails the guard if the view is not aligned for `Wide`, or if its size is not a whole number of them. `Wide` may also
+/// be narrower than the elements, as char is.
 ///
 ///   const auto quads = cuguard::view_as<float4>(values);
 template <class Wide, class T, guard_mode Mode>
