@@ -1,8 +1,8 @@
 // The project's own scripts, with this checkout's cmake-js. The package's test also runs them through npm and tsc.
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { cuguard, needGpu, run, scratch, skipWithoutGpu } from '@cuguard/tools/testing';
+import { cuguard, needGpu, run, scratch, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { addNestedSources, expectNestedSourcesIn, newProject, plantBadIndex } from './new-support.ts';
 
@@ -103,4 +103,17 @@ describe.for([
       expect({ exit, output }).toEqual({ exit: 1, output: expect.stringContaining('run `cuguard generate`') });
     });
   }
+});
+
+test('a build notices the first kernel in a subfolder that had none', () => {
+  const cwd = scratch();
+  expect(cuguard(['new', '.', '--yes', '--template', 'node-addon'], { cwd }).exit).toBe(0);
+  mkdirSync(`${cwd}/src/empty`);
+  const cmake = (...args) => succeed('cmake', args, { cwd, env: { PATH } }).stdout;
+  const generates = () => cmake('--build', 'build', '--target', 'cuguard_headers_generate').includes('Updating');
+  cmake('-B', 'build', '-DCUGUARD_CPU=ON', '-DCMAKE_JS_INC=unused');
+  expect([generates(), generates()]).toEqual([true, false]);
+  writeFileSync(`${cwd}/src/empty/first.cu`, '__global__ void first_here() {}\n');
+  expect(generates()).toBe(true);
+  expect(readFileSync(`${cwd}/generated/cuguard/node/index.ts`, 'utf8')).toContain('first_here(launch');
 });
