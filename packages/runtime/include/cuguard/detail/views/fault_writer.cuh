@@ -30,6 +30,17 @@ __device__ Word claim(Word& word, Word value) {
 #endif
 }
 
+// Sets a word in host memory once this thread's earlier writes can be seen there. A fence would do that too, but ptxas
+// makes every atomic update wait for its result in a kernel that has a fence anywhere, which can cost it half its speed.
+__device__ inline void publish(unsigned& word, unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("st.release.sys.u32 [%0], %1;" ::"l"(&word), "r"(value) : "memory");
+#else
+  __threadfence_system();
+  *static_cast<volatile unsigned*>(&word) = value;
+#endif
+}
+
 // Completes a record whose `found` is set.
 static __device__ inline void write_fault(fault_record& record, guard_token token, const char* message,
                                           const call_site& at) {
@@ -43,9 +54,7 @@ static __device__ inline void write_fault(fault_record& record, guard_token toke
   record.thread = threadIdx;
   record.grid_shape = {gridDim.x, gridDim.y, gridDim.z};
   record.block_shape = {blockDim.x, blockDim.y, blockDim.z};
-  __threadfence_system();
-  *static_cast<volatile unsigned*>(&record.state) = written;
-  __threadfence_system();
+  publish(record.state, written);
 }
 
 // Claims a record for a skipped access. Null if the token already has one that the host has not read, or none is free.
@@ -65,8 +74,7 @@ __device__ inline fault_record* claim_skip(guard_token token) {
 
 // Tells the host's next check to look for skipped accesses. The record must be written first.
 __device__ inline void raise_skip_signal(guard_token token) {
-  *static_cast<volatile unsigned*>(reinterpret_cast<fault_records*>(token & address_bits)->skip_signal) = 1;
-  __threadfence_system();
+  publish(*reinterpret_cast<fault_records*>(token & address_bits)->skip_signal, 1);
 }
 
 // The object that a skipped access uses in place of its element. A const T has its own, which stays zero.
