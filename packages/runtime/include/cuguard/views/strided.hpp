@@ -1,17 +1,13 @@
 #pragma once
 
 #include "../detail/views/strided_base.hpp"
+#include "../detail/views/tensor_sources.hpp"
+#include "as_mdspan.hpp"
+#include "located_index.hpp"
 #include "span3d.hpp"
 
 CUGUARD_DETAIL_BEGIN
-
-template <class T, std::size_t Rank, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
-class strided;
-
 namespace detail {
-
-template <class T, std::size_t Rank, guard_mode Mode>
-constexpr bool is_view<strided<T, Rank, Mode>> = true;
 
 // Constraints of the constructors below. They are classes for the reason given at integer_test, in integer.hpp.
 template <class From, class To, bool HasRank>
@@ -104,6 +100,23 @@ class strided : public detail::strided_base<T, Mode, std::make_index_sequence<Ra
               {in_elements(other.plane_pitch_bytes()), in_elements(other.pitch_bytes()), 1}};
   }
 
+  /// Converts from a std::mdspan or a cuda::std::mdspan whose layout has strides, as layout_right, layout_left and
+  /// layout_stride have.
+  template <class Mdspan, typename detail::if_mdspan<Mdspan, T, Rank>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE strided(const Mdspan& other,
+                                detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()})
+      : strided(from(detail::read_mdspan<T>(other, std::make_index_sequence<Rank>()), at)) {}
+
+#ifndef __CUDACC_RTC__
+  /// Views a DLTensor or an at::Tensor, on the host. Even with guards off, it throws unless the tensor has `Rank` axes
+  /// and holds T, in CUDA's memory or the host's. This is explicit because a kernel may not be able to access the
+  /// latter.
+  template <class Tensor, typename detail::if_tensor<Tensor>::type = 0, class = detail::policy>
+  explicit strided(const Tensor& tensor,
+                   detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()})
+      : strided(from(detail::read_tensor<T, Rank>(tensor, at), at)) {}
+#endif
+
   /// The element at `index`, in a view of one axis.
   CUGUARD_DETAIL_GUARDED T& operator[](detail::located_index index) const {
     static_assert(Rank == 1, "index a strided view of several axes as x(i, j), or take x.select(axis, index)");
@@ -189,8 +202,7 @@ class strided : public detail::strided_base<T, Mode, std::make_index_sequence<Ra
   /// uses the pointer must follow this view's strides. An access through it cannot be skipped, so a failure stops the
   /// kernel even under guard_mode::skip.
   CUGUARD_DETAIL_GUARDED T* address(const list& first, const list& counts) const {
-    constexpr guard_mode stopping = Mode == guard_mode::off ? Mode : guard_mode::stop;
-    return strided<T, Rank, stopping>(*this).subspan(first, counts).data();
+    return strided<T, Rank, detail::never_skipping<Mode>>(*this).subspan(first, counts).data();
   }
 
   /// Whether the elements are dense and in row-major order. The stride of an axis of one element does not matter.
@@ -199,6 +211,23 @@ class strided : public detail::strided_base<T, Mode, std::make_index_sequence<Ra
     CUGUARD_DETAIL_UNROLL
     for (std::size_t i = 0; i < Rank; ++i) is_dense &= has_dense_stride(i);
     return is_dense;
+  }
+
+  /// Whether two lists of indices may lead to one element, so that threads which write through this view may race. It
+  /// is false for whatever permuting, slicing and reversing make of a dense array. It is true for a broadcast, a
+  /// sliding window, and axes that interleave, even in the rare case that those never meet.
+  CUGUARD_DETAIL_INLINE bool may_overlap() const noexcept {
+    bool overlaps = false;
+    CUGUARD_DETAIL_UNROLL
+    for (std::size_t i = 0; i < Rank; ++i) {
+      std::size_t covered = 0;  // by the axes with shorter steps, which one step along this axis must clear
+      CUGUARD_DETAIL_UNROLL
+      for (std::size_t j = 0; j < Rank; ++j) {
+        if (j != i && step(j) <= step(i)) covered += (shape_.extents[j] - 1) * step(j);
+      }
+      overlaps |= shape_.extents[i] > 1 && step(i) <= covered;
+    }
+    return overlaps && !this->empty();
   }
 
   /// The same elements as a span, which is cheaper to index. It fails the guard unless is_contiguous().
@@ -236,6 +265,10 @@ class strided : public detail::strided_base<T, Mode, std::make_index_sequence<Ra
     data_ = data;
     shape_ = shape;
     token_ = token;
+  }
+
+  CUGUARD_DETAIL_GUARDED static strided from(const detail::foreign_view<T, Rank>& other, const detail::call_site& at) {
+    return {other.data, list::of(other.extents, at), list::of(other.strides, at)};
   }
 
   CUGUARD_DETAIL_GUARDED strided part(detail::fit wanted, const list& first, const list& counts) const {
@@ -279,6 +312,10 @@ class strided : public detail::strided_base<T, Mode, std::make_index_sequence<Ra
   CUGUARD_DETAIL_INLINE void copy_axis(std::size_t to, const strided& source, std::size_t from) noexcept {
     shape_.extents[to] = source.shape_.extents[from];
     shape_.strides[to] = source.shape_.strides[from];
+  }
+
+  CUGUARD_DETAIL_INLINE std::size_t step(std::size_t along) const noexcept {
+    return detail::integer(shape_.strides[along]).magnitude();
   }
 
   CUGUARD_DETAIL_INLINE std::size_t dense_stride(std::size_t along) const noexcept {

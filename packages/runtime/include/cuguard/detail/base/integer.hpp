@@ -63,8 +63,55 @@ struct located_index {
   CUGUARD_DETAIL_CONVERT_FROM(unsigned long long)
 #undef CUGUARD_DETAIL_CONVERT_FROM
 
+  // The other members are for users' wrappers: see views/located_index.hpp.
+  CUGUARD_DETAIL_INLINE located_index with(integer other) const noexcept {
+    located_index result = *this;
+    result.value = other;
+    return result;
+  }
+
+  CUGUARD_DETAIL_INLINE operator integer() const noexcept { return value; }
+
+  template <class Plain, std::enable_if_t<std::is_integral_v<Plain>, int> = 0>
+  CUGUARD_DETAIL_INLINE explicit operator Plain() const noexcept {
+    return static_cast<Plain>(value.bits);
+  }
+
+  // Operators work in 64 bits, which are signed unless both operands are unsigned. A plain operand matches a template
+  // exactly, so it never becomes a located_index with the wrapper's own line. Of two lines, the left one is kept.
+#define CUGUARD_DETAIL_OPERATOR(symbol, Result)                                                                  \
+  CUGUARD_DETAIL_INLINE friend Result operator symbol(const located_index& a, const located_index& b) noexcept { \
+    if (!a.value.is_signed && !b.value.is_signed) return a.result(a.value.bits symbol b.value.bits);             \
+    return a.result(static_cast<long long>(a) symbol static_cast<long long>(b));                                 \
+  }                                                                                                              \
+  template <class Value, if_integer<Value> = 0>                                                                  \
+  CUGUARD_DETAIL_INLINE friend Result operator symbol(const located_index& a, Value b) noexcept {                \
+    return a symbol a.with(b);                                                                                   \
+  }                                                                                                              \
+  template <class Value, if_integer<Value> = 0>                                                                  \
+  CUGUARD_DETAIL_INLINE friend Result operator symbol(Value a, const located_index& b) noexcept {                \
+    return b.with(a) symbol b;                                                                                   \
+  }
+  CUGUARD_DETAIL_OPERATOR(+, located_index)
+  CUGUARD_DETAIL_OPERATOR(-, located_index)
+  CUGUARD_DETAIL_OPERATOR(*, located_index)
+  CUGUARD_DETAIL_OPERATOR(/, located_index)
+  CUGUARD_DETAIL_OPERATOR(%, located_index)
+  CUGUARD_DETAIL_OPERATOR(==, bool)
+  CUGUARD_DETAIL_OPERATOR(!=, bool)
+  CUGUARD_DETAIL_OPERATOR(<, bool)
+  CUGUARD_DETAIL_OPERATOR(<=, bool)
+  CUGUARD_DETAIL_OPERATOR(>, bool)
+  CUGUARD_DETAIL_OPERATOR(>=, bool)
+#undef CUGUARD_DETAIL_OPERATOR
+
   integer value;
   call_site at;
+
+ private:
+  CUGUARD_DETAIL_INLINE bool result(bool answer) const noexcept { return answer; }
+  CUGUARD_DETAIL_INLINE located_index result(long long number) const noexcept { return with(number); }
+  CUGUARD_DETAIL_INLINE located_index result(unsigned long long number) const noexcept { return with(number); }
 };
 
 // A condition together with the caller's source location, for require(), whose parameter pack leaves no room for a

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../views/pitch.hpp"
+#include "view_sources.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -19,6 +20,10 @@ struct axis_list;
 template <std::size_t Rank, std::size_t... Axes>
 struct axis_list<Rank, std::index_sequence<Axes...>> {
   CUGUARD_DETAIL_INLINE axis_list(typename for_axis<located_index, Axes>::type... given) noexcept : each{given...} {}
+
+  CUGUARD_DETAIL_INLINE static axis_list of(const long long (&values)[Rank], const call_site& at) noexcept {
+    return {located_index(values[Axes], at.file, at.line, at.function)...};
+  }
 
   located_index each[Rank];
 };
