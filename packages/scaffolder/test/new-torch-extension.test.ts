@@ -46,7 +46,13 @@ describe('without PyTorch', () => {
     expect(JSON.parse(python('import setup', { PYTHONPATH }))).toMatchObject([
       {
         name: 'my_ops._C',
-        sources: ['include/cuguard/cuguard.cpp', 'src/module.cpp', 'src/row_sums.cu', 'src/saxpy.cu'],
+        sources: [
+          'include/cuguard/cuguard.cpp',
+          'src/module.cpp',
+          'src/row_sums.cu',
+          'src/saxpy.cu',
+          'src/strided_saxpy.cu',
+        ],
         define_macros: [['CUGUARD_COMPILED', null]],
         depends: expect.arrayContaining(['src/tensors.hpp', 'include/cuguard/device.cuh']),
         include_dirs: [`${cwd}/include`],

@@ -7,27 +7,45 @@
 
 #include "row_sums.hpp"
 #include "saxpy.hpp"
+#include "strided_saxpy.hpp"
 #include "tensors.hpp"
 
 namespace py = pybind11;
 
 namespace {
 
-at::Tensor saxpy_of(float a, const at::Tensor& x, const at::Tensor& y) {
+void saxpy_in_place(float a, const at::Tensor& x, const at::Tensor& y) {
   const on_device_of device(x, "x");
-  const auto x_view = device.span<const float>(x, "x");
-  device.span<const float>(y, "y");
-  TORCH_CHECK_VALUE(x.sizes() == y.sizes(), "x has the shape ", x.sizes(), ", and y has ", y.sizes());
+  with_element_type(x, "x", [&](auto element) {
+    using T = decltype(element);
+    device.require_usable<T>(x, "x");
+    device.require_usable<T>(y, "y");
+    TORCH_CHECK_VALUE(x.sizes() == y.sizes(), "x has the shape ", x.sizes(), ", and y has ", y.sizes());
+    // If they share memory, as y.t() and y do, one thread could overwrite what another has yet to read.
+    const at::Tensor input = x.is_alias_of(y) ? x.clone() : x;
+    if (std::is_same_v<T, float> && input.is_contiguous() && y.is_contiguous()) {
+      saxpy(a, device.span<const float>(input, "x"), device.span<float>(y, "y"), device.stream());
+    } else {
+      strided_saxpy<T>(a, device.padded<const T, 8>(input, "x"), device.padded<T, 8>(y, "y"), device.stream());
+    }
+  });
+}
+
+at::Tensor saxpy_of(float a, const at::Tensor& x, const at::Tensor& y) {
   const at::Tensor result = y.clone();
-  saxpy(a, x_view, device.span<float>(result, "the result"), device.stream());
+  saxpy_in_place(a, x, result);
   return result;
 }
 
 at::Tensor row_sums_of(const at::Tensor& matrix) {
   const on_device_of device(matrix, "matrix");
-  const auto view = device.span2d<const float>(matrix, "matrix");
-  const at::Tensor sums = at::empty({matrix.size(0)}, matrix.options());
-  row_sums(view, device.span<float>(sums, "the result"), device.stream());
+  at::Tensor sums;
+  with_element_type(matrix, "matrix", [&](auto element) {
+    using T = decltype(element);
+    const auto view = device.strided<const T, 2>(matrix, "matrix");
+    sums = at::empty({matrix.size(0)}, matrix.options());
+    row_sums<T>(view, device.span<T>(sums, "the result"), device.stream());
+  });
   return sums;
 }
 
@@ -73,6 +91,7 @@ void define(py::module_& module, const char* name, Result (*function)(Parameters
 
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
   define(module, "saxpy", saxpy_of);
+  define(module, "saxpy_", saxpy_in_place);
   define(module, "row_sums", row_sums_of);
   define(module, "synchronize", wait_for_devices);
 }

@@ -1,14 +1,20 @@
+#include "element_types.cuh"
 #include "row_sums.hpp"
 
-__global__ void row_sums_kernel(cuguard::span2d<const float> matrix, cuguard::span<float> sums) {
-  for (auto r : cuguard::grid_stride(matrix.rows())) {
-    const auto row = matrix.row(r);
+template <class T>
+__global__ void row_sums_kernel(cuguard::strided<const T, 2> matrix, cuguard::span<T> sums) {
+  for (auto r : cuguard::grid_stride(matrix.extent(0))) {
+    const auto row = matrix.select(0, r);
     float sum = 0;
-    for (std::size_t c = 0; c < row.size(); ++c) sum += row[c];
-    sums[r] = sum;
+    for (std::size_t c = 0; c < row.size(); ++c) sum += load(row[c]);
+    store(sums[r], sum);
   }
 }
 
-void row_sums(cuguard::span2d<const float> matrix, cuguard::span<float> sums, cudaStream_t stream) {
-  cuguard::launch(row_sums_kernel, {cuguard::over(matrix.rows()), stream}, matrix, sums);
+template <class T>
+void row_sums(cuguard::strided<const T, 2> matrix, cuguard::span<T> sums, cudaStream_t stream) {
+  cuguard::launch(row_sums_kernel<T>, {cuguard::over(matrix.extent(0)), stream}, matrix, sums);
 }
+
+#define INSTANTIATE(T) template void row_sums<T>(cuguard::strided<const T, 2>, cuguard::span<T>, cudaStream_t);
+FOR_EACH_ELEMENT_TYPE(INSTANTIATE)
