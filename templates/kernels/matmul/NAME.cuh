@@ -2,31 +2,38 @@
 #pragma once
 
 #include <cuguard/cuguard.cuh>
+#include <type_traits>
 
 constexpr unsigned NAME_threads = 256;
 constexpr unsigned NAME_side = 64;
 
+// What a result of type T is added up in: float for __half, __nv_bfloat16 and their like, and otherwise T itself.
 template <class T>
-__global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<T> c,
+using NAME_sum = std::conditional_t<sizeof(T) == 2 && std::is_class_v<T> && std::is_convertible_v<T, float>, float, T>;
+
+template <class T, class Result = T, class Sum = NAME_sum<Result>>
+__global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<Result> c,
                             unsigned tiles_across) {
   constexpr unsigned side = NAME_side, depth = 16, patch = 4;
-  __shared__ cuguard::array<T, depth, side + patch> left;  // transposed; the padding spreads it over the banks
-  __shared__ cuguard::array<T, depth, side> right;
+  __shared__ cuguard::array<Sum, depth, side + patch> left;  // transposed; the padding spreads it over the banks
+  __shared__ cuguard::array<Sum, depth, side> right;
 
   const std::size_t row = std::size_t{blockIdx.x / tiles_across} * side;
   const std::size_t column = std::size_t{blockIdx.x % tiles_across} * side;
   const unsigned thread = threadIdx.x % NAME_threads;  // this tells the compiler its range, so checks below vanish
   const unsigned y = thread / (side / patch) * patch, x = thread % (side / patch) * patch;
 
-  cuguard::array<T, patch, patch> sums{};
+  cuguard::array<Sum, patch, patch> sums{};
   for (std::size_t start = 0; start < a.columns(); start += depth) {
     // Tiles on the edges are filled up with zeros, so that all threads can take the same steps.
     const auto from_a = a.tile(row, start, side, depth);
     const auto from_b = b.tile(start, column, depth, side);
     CUGUARD_UNROLL
     for (unsigned k = 0, i = thread; k < side * depth / NAME_threads; ++k, i += NAME_threads) {
-      left(i % depth, i / depth) = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
-      right(i / side, i % side) = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
+      const T of_a = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
+      const T of_b = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
+      left(i % depth, i / depth) = static_cast<Sum>(of_a);
+      right(i / side, i % side) = static_cast<Sum>(of_b);
     }
     __syncthreads();
     CUGUARD_UNROLL
@@ -44,17 +51,20 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
   CUGUARD_UNROLL
   for (unsigned n = 0; n < patch * patch; ++n) {
     const unsigned i = n / patch, j = n % patch;
-    if (to.contains(y + i, x + j)) to(y + i, x + j) = sums(i, j);
+    if (to.contains(y + i, x + j)) to(y + i, x + j) = static_cast<Result>(sums(i, j));
   }
 }
 
-// Queues c = a b. `c` must not overlap the others.
-template <class T>
-void NAME(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<T> c, cudaStream_t stream) {
+// Queues c = a b. `c` must not overlap the others. Its elements have the type `Result`, which is never deduced, and
+// are added up in `Sum`. So NAME<std::int8_t, int> gives ints, and NAME<float, float, double> rounds to float only
+// once.
+template <class T, class Result = T, class Sum = NAME_sum<Result>>
+void NAME(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<std::decay_t<Result>> c,
+          cudaStream_t stream) {
   cuguard::require(a.columns() == b.rows(), "a has {} columns, but b has {} rows", a.columns(), b.rows());
   cuguard::require(c.rows() == a.rows() && c.columns() == b.columns(), "the product is {} by {}, but c is {} by {}",
                    a.rows(), b.columns(), c.rows(), c.columns());
   const std::size_t down = (c.rows() + NAME_side - 1) / NAME_side, across = (c.columns() + NAME_side - 1) / NAME_side;
-  cuguard::launch(NAME_kernel<T>, {cuguard::over(down * across * NAME_threads), cuguard::block(NAME_threads), stream},
-                  a, b, c, across);
+  cuguard::launch(NAME_kernel<T, Result, Sum>,
+                  {cuguard::over(down * across * NAME_threads), cuguard::block(NAME_threads), stream}, a, b, c, across);
 }
