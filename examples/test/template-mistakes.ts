@@ -42,5 +42,12 @@ export const MISTAKES = {
     without('next_values.contains(i)'),
     ['x[at[k]]', 'x[at[k] + 1]'],
   ],
+  softmax: [without('in.contains(row, i)'), without('out.contains(row, i)'), ['= in(row, i)', '= in(row + 1, i)']],
+  rmsnorm: [
+    without('in.contains(row, i)'),
+    without('weight.contains(i)'),
+    without('out.contains(row, i)'),
+    ['= weight[i]', '= weight[i + 1]'],
+  ],
   'sliced-job': [without('slice.contains(i)', 'state = slice[i]'), ['slice[i] = state', 'slice[i - 1] = state']],
 };

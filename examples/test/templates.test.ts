@@ -7,7 +7,8 @@ import { describe, expect, test } from 'vitest';
 import { MISTAKES } from './template-mistakes.ts';
 
 const SILENT = { exit: 0, output: '' };
-const TWO_DIMENSIONAL = ['transpose', 'stencil', 'matmul'];
+const TWO_DIMENSIONAL = ['transpose', 'stencil', 'matmul', 'softmax', 'rmsnorm'];
+const TYPES_TEST = path.join(import.meta.dirname, 'template-types.cu');
 
 const project = path.join(scratch(), 'app');
 expect(cuguard(['new', project, '--kernel', ...kernelTemplates()])).toMatchObject({ exit: 0, stderr: '' });
@@ -18,7 +19,7 @@ const testOf = (name) => `${project}/tests/${name}_test.cu`;
 // A header in `cwd` takes the place of the project's.
 async function compile(cwd, ...args) {
   const flags = ['-std=c++17', '-Werror=all-warnings', '-Xcompiler=-Wall,-Wextra,-Werror'];
-  const folders = ['.', `${project}/src`, `${project}/include`].map((folder) => `-I${folder}`);
+  const folders = ['.', `${project}/src`, `${project}/tests`, `${project}/include`].map((folder) => `-I${folder}`);
   expect(await runLater('nvcc', [...flags, ...folders, ...args, '-o', 'test'], { cwd })).toMatchObject(SILENT);
   return path.join(cwd, 'test');
 }
@@ -27,7 +28,14 @@ const build = (name, cwd, ...more) => compile(cwd, '-O2', '-arch=native', ...mor
 
 test('all the templates and their tests compile in one file, with no warning', { concurrent: true }, async () => {
   const renamed = (name) => `#define main ${name}_main\n#include "${testOf(name)}"\n#undef main\n`;
-  await compile(scratch({ 'all.cu': kernelTemplates().map(nameOf).map(renamed).join('') }), '-c', 'all.cu');
+  const all = `${kernelTemplates().map(nameOf).map(renamed).join('')}#include "${TYPES_TEST}"\n`;
+  await compile(scratch({ 'all.cu': all }), '-c', 'all.cu');
+});
+
+test('the templates give the right results for half and bfloat16', { concurrent: true }, async (context) => {
+  skipWithoutGpu(context);
+  const program = await compile(scratch(), '-O2', '-arch=native', TYPES_TEST);
+  expect(await runOnGpu('shared', [program])).toMatchObject(SILENT);
 });
 
 // One at a time, for runs that take much memory.

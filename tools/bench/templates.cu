@@ -1,6 +1,6 @@
 // Times the kernel templates. Prints the GPU's name, and then for the argument
-//   modes:     each template in each mode, and what it is compared with, as rounds.hpp prints them
-//   registers: the registers per thread of each template in each mode
+//   modes:     each template in each build, and what it is compared with, as rounds.hpp prints them
+//   registers: the registers per thread of each template in each build
 //   unguarded: one round of each unguarded template, which is meant for compute-sanitizer
 #include <cstring>
 #include <cub/device/device_reduce.cuh>
@@ -11,11 +11,14 @@
 #include "workloads.hpp"
 
 // Neighbouring indices stay near each other. Random ones would hide any guard behind the memory's latency.
-__global__ void fill(float* a, float* b, int* permutation, int* offsets, int* band) {
+__global__ void fill(float* a, float* b, __half* halves, __nv_bfloat16* bfloats, int* permutation, int* offsets,
+                     int* band) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned bits = (i * 2654435761u ^ i >> 13) * 2246822519u;
   a[i] = static_cast<float>(bits >> 8) / (1 << 24);
   b[i] = static_cast<float>(bits & 0xffff) / (1 << 16);
+  halves[i] = a[i] * 8 - 4;
+  bfloats[i] = a[i] * 8 - 4;
   permutation[i] = static_cast<int>(i ^ 21);
   band[i] = static_cast<int>((i / row_length + i % row_length * 3) % (count / row_length));
   // Rows have from 8 to 56 entries.
@@ -59,10 +62,12 @@ int main(int argc, char** argv) {
   if (argc < 2) return 0;
 
   inputs in;
-  cuguard::launch(fill, {cuguard::over(count)}, in.a.data(), in.b.data(), in.permutation.data(), in.offsets.data(),
-                  in.band.data());
-  const std::pair<std::string, std::vector<workload>> modes[] = {
-      {"off", workloads_off(in)}, {"stop", workloads_stop(in)}, {"skip", workloads_skip(in)}};
+  cuguard::launch(fill, {cuguard::over(count)}, in.a.data(), in.b.data(), in.halves.data(), in.bfloats.data(),
+                  in.permutation.data(), in.offsets.data(), in.band.data());
+  const std::pair<std::string, std::vector<workload>> modes[] = {{"off", workloads_off(in)},
+                                                                 {"restrict", workloads_restrict(in)},
+                                                                 {"stop", workloads_stop(in)},
+                                                                 {"skip", workloads_skip(in)}};
   for (std::size_t i = 0; i < modes[0].second.size(); ++i) {
     const std::string name = modes[0].second[i].name;
     std::vector<way> ways;
@@ -76,6 +81,6 @@ int main(int argc, char** argv) {
     if (std::strcmp(argv[1], "modes") != 0) continue;
     ways.push_back(timed(name + " control", modes[0].second[i].queue));
     if (const auto reference = reference_for(name, in)) ways.push_back(timed(name + " reference", reference));
-    time_rounds(ways, 30, 5, [] {}, 5);
+    time_rounds(ways, 30, modes[0].second[i].batch, [] {}, 5);
   }
 }

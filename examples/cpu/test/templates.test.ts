@@ -1,5 +1,5 @@
 // Each kernel template's own test on the CPU backend, and what it computes and reports beside a GPU.
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { kernelTemplates } from '@cuguard/core';
 import { needGpu, scratch, skipWithoutGpu } from '@cuguard/tools/testing';
@@ -25,8 +25,21 @@ describe.for(healthy)('%s', ([, name]) => {
   });
 });
 
-const onBoth = (source, ...quiet) =>
-  once(() => Promise.all([buildForCpu('g++', source(), '-O1', '-w'), buildForGpu(source(), ...quiet)]));
+/** Takes the cases that only a GPU can run out of the tests beside `source`, so that both backends run the same ones. */
+function withoutGpuCases(source) {
+  const folder = path.dirname(source);
+  for (const name of readdirSync(folder).filter((each) => each.endsWith('_test.cu'))) {
+    const file = path.join(folder, name);
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('#ifndef CUGUARD_CPU', '#if 0'));
+  }
+  return source;
+}
+
+const onBoth = (makeSource, ...quiet) =>
+  once(() => {
+    const source = withoutGpuCases(makeSource());
+    return Promise.all([buildForCpu('g++', source, '-O1', '-w'), buildForGpu(source, ...quiet)]);
+  });
 
 describe('beside a GPU, from the same seeds', () => {
   // Each result goes to a file that is named for its number and its type.
@@ -39,7 +52,7 @@ describe('beside a GPU, from the same seeds', () => {
   const support = read('kernels/kernel_test.hpp')
     .replace(copy, copy + save)
     .replace('inline int failures', 'inline int saved, failures');
-  const programs = onBoth(once(() => together(healthy, support)));
+  const programs = onBoth(() => together(healthy, support));
 
   test.for(healthy)('%s gives the same results', async ([, name], context) => {
     skipWithoutGpu(context);
@@ -76,10 +89,7 @@ describe('beside a GPU, with a mistake planted', () => {
         .replace(text, wrong),
     ]),
   );
-  const programs = onBoth(
-    once(() => together(planted)),
-    '-diag-suppress=177',
-  );
+  const programs = onBoth(() => together(planted), '-diag-suppress=177');
 
   // Where many threads go wrong, a GPU reports any one of them. The index must agree where the thread does.
   test.for(planted.map(([, name]) => name))('%s is stopped at the same line', async (name, context) => {

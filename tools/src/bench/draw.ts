@@ -6,7 +6,7 @@ const SERIES = [
   { label: 'compute-sanitizer', colour: '#6b7280', pattern: /sanitizer ([\d.]+)x/ },
 ];
 const TICKS = [1, 2, 5, 10, 20, 50, 100, 200];
-const [WIDTH, LEFT, TOP, ROW] = [760, 130, 78, 24];
+const [WIDTH, LEFT, TOP, ROW] = [840, 210, 78, 24];
 const PIXELS_PER_DECADE = 235;
 
 const xOf = (ratio: number) => (LEFT + PIXELS_PER_DECADE * Math.log10(ratio)).toFixed(1);
