@@ -11,19 +11,20 @@ constexpr unsigned NAME_side = 64;
 template <class T>
 using NAME_sum = std::conditional_t<sizeof(T) == 2 && std::is_class_v<T> && std::is_convertible_v<T, float>, float, T>;
 
-template <class T, class Result = T, class Sum = NAME_sum<Result>>
+template <class T, class Result = T, class Sum = Result>
 __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<Result> c,
                             unsigned tiles_across) {
+  using sum = NAME_sum<Sum>;
   constexpr unsigned side = NAME_side, depth = 16, patch = 4;
-  __shared__ cuguard::array<Sum, depth, side + patch> left;  // transposed; the padding spreads it over the banks
-  __shared__ cuguard::array<Sum, depth, side> right;
+  __shared__ cuguard::array<sum, depth, side + patch> left;  // transposed; the padding spreads it over the banks
+  __shared__ cuguard::array<sum, depth, side> right;
 
   const std::size_t row = std::size_t{blockIdx.x / tiles_across} * side;
   const std::size_t column = std::size_t{blockIdx.x % tiles_across} * side;
   const unsigned thread = threadIdx.x % NAME_threads;  // this tells the compiler its range, so checks below vanish
   const unsigned y = thread / (side / patch) * patch, x = thread % (side / patch) * patch;
 
-  cuguard::array<Sum, patch, patch> sums{};
+  cuguard::array<sum, patch, patch> sums{};
   for (std::size_t start = 0; start < a.columns(); start += depth) {
     // Tiles on the edges are filled up with zeros, so that all threads can take the same steps.
     const auto from_a = a.tile(row, start, side, depth);
@@ -32,8 +33,8 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
     for (unsigned k = 0, i = thread; k < side * depth / NAME_threads; ++k, i += NAME_threads) {
       const T of_a = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
       const T of_b = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
-      left(i % depth, i / depth) = static_cast<Sum>(of_a);
-      right(i / side, i % side) = static_cast<Sum>(of_b);
+      left(i % depth, i / depth) = static_cast<sum>(of_a);
+      right(i / side, i % side) = static_cast<sum>(of_b);
     }
     __syncthreads();
     CUGUARD_UNROLL
@@ -56,9 +57,9 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
 }
 
 // Queues c = a b. `c` must not overlap the others. Its elements have the type `Result`, which is never deduced, and
-// are added up in `Sum`. So NAME<std::int8_t, int> gives ints, and NAME<float, float, double> rounds to float only
-// once.
-template <class T, class Result = T, class Sum = NAME_sum<Result>>
+// are added up in NAME_sum<Sum>. So NAME<std::int8_t, int> gives ints, and NAME<float, float, double> rounds to float
+// only once.
+template <class T, class Result = T, class Sum = Result>
 void NAME(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<std::decay_t<Result>> c,
           cudaStream_t stream) {
   cuguard::require(a.columns() == b.rows(), "a has {} columns, but b has {} rows", a.columns(), b.rows());

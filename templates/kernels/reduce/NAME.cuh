@@ -19,7 +19,7 @@ struct NAME_add {
 };
 
 // Each block reduces its share of `values` to one element of `results`.
-template <class T, std::size_t Width, class Op, class Result = NAME_sum<T>>
+template <class T, std::size_t Width, class Op, class Result = T>
 __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<Result> results, NAME_sum<Result> identity,
                             Op op) {
   using sum = NAME_sum<Result>;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <cuguard/cuguard.cuh>
+#include <type_traits>
 
 constexpr unsigned NAME_most_threads = 1024;
 
@@ -130,6 +131,7 @@ void NAME_launch(cuguard::strided<const T, 2> in, cuguard::span<const T> weight,
 template <class T>
 void NAME(cuguard::strided<const T, 2> in, cuguard::span<const T> weight, cuguard::strided<T, 2> out,
           cudaStream_t stream, float epsilon = FLT_EPSILON) {
+  static_assert(sizeof(T) <= 4 && !std::is_integral_v<T>, "the elements must be float, __half or __nv_bfloat16");
   cuguard::require(in.extent(0) == out.extent(0) && in.extent(1) == out.extent(1),
                    "{} by {} and {} by {} must be equal", in.extent(0), in.extent(1), out.extent(0), out.extent(1));
   cuguard::require(weight.size() == in.extent(1), "{} columns need as many weights, not {}", in.extent(1),

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <cuguard/cuguard.cuh>
+#include <type_traits>
 
 constexpr unsigned NAME_most_threads = 1024;
 
@@ -124,6 +125,7 @@ void NAME_launch(cuguard::strided<const T, 2> in, cuguard::strided<T, 2> out, cu
 // overlap it in any other way, or itself.
 template <class T>
 void NAME(cuguard::strided<const T, 2> in, cuguard::strided<T, 2> out, cudaStream_t stream) {
+  static_assert(sizeof(T) <= 4 && !std::is_integral_v<T>, "the elements must be float, __half or __nv_bfloat16");
   cuguard::require(in.extent(0) == out.extent(0) && in.extent(1) == out.extent(1),
                    "{} by {} and {} by {} must be equal", in.extent(0), in.extent(1), out.extent(0), out.extent(1));
   if (in.empty()) return;
