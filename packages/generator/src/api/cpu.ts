@@ -9,6 +9,7 @@ import type { Parameter } from '@cuguard/cuda-source';
  */
 const CPU_FUNCTIONS = new Set([
   'cudaDeviceGetAttribute',
+  'cudaDeviceGetDefaultMemPool',
   'cudaDeviceReset',
   'cudaDeviceSynchronize',
   'cudaDriverGetVersion',
@@ -38,10 +39,14 @@ const CPU_FUNCTIONS = new Set([
 
   'cudaMalloc',
   'cudaMallocAsync',
+  'cudaMallocFromPoolAsync',
   'cudaMallocHost',
   'cudaMallocManaged',
   'cudaMallocPitch',
   'cudaMemGetInfo',
+  'cudaMemPoolCreate',
+  'cudaMemPoolDestroy',
+  'cudaMemPoolSetAttribute',
   'cudaMemcpy',
   'cudaMemcpy2D',
   'cudaMemcpy2DAsync',
@@ -67,10 +72,9 @@ const CPU_FUNCTIONS = new Set([
   'cudaStreamWaitEvent',
 ]);
 
-/** The runtime as the CPU backend has it, without the overloads that take a memory pool or a symbol's address. */
+/** The runtime as the CPU backend has it, without the overloads that take a symbol's address. */
 export function onCpu(runtime: Library): Library {
-  const isGpuOnly = ({ type, name }: Parameter) =>
-    type.includes('MemPool') || `${type}${name}` === 'const void* @symbol';
+  const isGpuOnly = ({ type, name }: Parameter) => `${type}${name}` === 'const void* @symbol';
   const functions = runtime.functions
     .filter(({ name, parameters }) => CPU_FUNCTIONS.has(name) && !parameters.some(isGpuOnly))
     .map((each) => ({ ...each, nvccOnly: undefined }));

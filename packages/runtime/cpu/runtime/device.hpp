@@ -35,6 +35,7 @@ struct device_state {
   unsigned long long context_id = 1;  // also the id of the default streams; it is drawn from `handles`
   table<memory_region> memory;
   table<range> streams;
+  table<range> pools;
   table<event_state> events;
   kernel_table kernels;
   bool fault_was_noticed = false;

@@ -4,6 +4,7 @@
 
 #include "driver.hpp"
 #include "launches.hpp"
+#include "pools.hpp"
 #include "streams.hpp"
 
 using cudaFunction_t = struct CUfunc_st*;

@@ -5,12 +5,14 @@
 
 #include "check.hpp"
 #include "detail/handles.hpp"
+#include "detail/owners/cccl_arguments.hpp"
 #include "device.cuh"
 #include "launches/chevron_launch.hpp"
 #include "launches/launch.hpp"
 #include "launches/launch_scope.hpp"
 #include "owners/device_buffer.hpp"
 #include "owners/event.hpp"
+#include "owners/managed_buffer.hpp"
 #include "owners/pinned_buffer.hpp"
 #include "owners/stream.hpp"
 #include "owners/synchronize.hpp"
@@ -22,6 +24,8 @@
 #include "../../src/owners/allocation.ipp"
 #include "../../src/owners/copies.ipp"
 #include "../../src/owners/deadlines.ipp"
+#include "../../src/owners/deallocation.ipp"
+#include "../../src/owners/host_buffer.ipp"
 #endif
 
 #include "detail/base/restore_user_macros.h"

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "../record/buffer_names.ipp"
 #include "cpu_launch.ipp"
 #include "direct_launch.ipp"
 #include "launch_report.ipp"
@@ -61,12 +62,12 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 }
 
 // Sets the token of each view among the arguments. Each named view gets a launch site of its own, so that a guard's
-// report can say which one it was.
+// report can say which one it was. The name of a view's buffer goes with it to the new site.
 [[gnu::always_inline]] inline void set_view_tokens(const launch_call& call, const launch_in_progress& launch) noexcept {
   for (const view_argument* view = call.views; view != call.views + call.view_count; ++view) {
-    const guard_token token =
-        launch_token(launch.context, call.kernel, view->name, call.request.where, call.can_store_views);
+    guard_token token = launch_token(launch.context, call.kernel, view->name, call.request.where, call.can_store_views);
     if (token == 0) continue;
+    if (*view->token % launch_site_count != 0) token = with_name_of(token, *view->token);
     // A launch in a capture has no origin, since any thread may replay its graph on any stream.
     *view->token = view->skips && launch.stream.id ? token | enter_origin(*launch.record, launch.stream.id) : token;
   }

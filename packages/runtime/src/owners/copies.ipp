@@ -12,12 +12,34 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-inline failure* size_mismatch_failure(std::size_t to, std::size_t from, source_location where) noexcept {
+// Adds a line for each side of a copy that is a buffer with a name.
+inline void describe_sides(report& out, const copy_sides& sides) noexcept {
+  if (*sides.from_name) {
+    out.line("from      buffer %s", sides.from_name);
+    out.fact("source_buffer", "%s", sides.from_name);
+  }
+  if (*sides.to_name) {
+    out.line("to        buffer %s", sides.to_name);
+    out.fact("destination_buffer", "%s", sides.to_name);
+  }
+}
+
+inline failure* refused_copy_failure(cudaError_t code, copy_sides sides, source_location where) noexcept {
+  const auto describe = [](report& out, const call_details& details) noexcept {
+    describe_sides(out, *static_cast<const copy_sides*>(details.subject));
+  };
+  const call_details details{describe, nullptr, nullptr, &sides};
+  return failed_runtime_call(code, "cudaMemcpyAsync", where, &details);
+}
+
+inline failure* size_mismatch_failure(copy_sides sides, std::size_t to, std::size_t from,
+                                      source_location where) noexcept {
   report out(error_kind::bad_argument, look_up(cudaErrorInvalidValue), where);
   out.line("the two sides of a copy differ in size");
   out.line("source %zu elements, destination %zu", from, to);
   out.fact("source_size", "%zu", from);
   out.fact("destination_size", "%zu", to);
+  describe_sides(out, sides);
   return refuse(out);
 }
 
@@ -62,18 +84,19 @@ CUGUARD_DETAIL_SOURCE_BEGIN
 
 [[nodiscard]] inline failure* queue_copy(copy_sides sides, cudaStream_t stream, source_location where) noexcept {
   if (sides.bytes == 0) return nullptr;
-  return check_status(cudaMemcpyAsync(sides.to, sides.from, sides.bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync",
-                      where);
+  const cudaError_t code = cudaMemcpyAsync(sides.to, sides.from, sides.bytes, cudaMemcpyDefault, stream);
+  return CUGUARD_DETAIL_USUALLY(code == cudaSuccess) ? nullptr : refused_copy_failure(code, sides, where);
 }
 
-// Adds a copy that has just been queued to the launch record, so that a later waiting copy can wait for it.
-inline void record_queued_copy(copy_sides sides, cudaStream_t stream) noexcept {
+// Adds work that has just been queued, and that uses the memory at two addresses, to the launch record as a copy. A
+// later waiting copy can then wait for it.
+inline void record_queued_work(const volatile void* first, const volatile void* second, cudaStream_t stream) noexcept {
   launch_record* const record = stream == cudaStreamLegacy ? nullptr : joined_record();
   work_target to;
   if (!record || !find_target(*record, stream, to) || to.stream.id == 0) return;
   launch_slot* const slot = take_slot(*record, false, true);
   if (!slot) return;
-  const argument arguments[] = {{nullptr, sides.to}, {nullptr, sides.from}};
+  const argument arguments[] = {{nullptr, first}, {nullptr, second}};
   write_target(slot->entry, to);
   launch_description copy(launch_kind::copy, stream, {});
   copy.arguments = arguments;
@@ -86,6 +109,10 @@ inline void record_queued_copy(copy_sides sides, cudaStream_t stream) noexcept {
   flag_for_waiting_copies(*record, *slot);
   __atomic_store_n(&slot->is_busy, false, __ATOMIC_RELEASE);
   release_slot(*record, *slot);
+}
+
+inline void record_use(const volatile void* address, cudaStream_t stream) noexcept {
+  if (address) record_queued_work(address, address, stream);
 }
 
 // Whether all later waiting copies can ignore an entry. They can if its work has finished, or if it is on a blocking
@@ -157,7 +184,7 @@ inline failure* copy_and_wait(copy_sides sides, context_ref own, cudaStream_t st
 
 inline failure* copy_without_waiting(copy_sides sides, cudaStream_t stream, source_location where) noexcept {
   failure* const found = queue_copy(sides, stream, where);
-  if (!found && sides.bytes != 0) record_queued_copy(sides, stream);
+  if (!found && sides.bytes != 0) record_queued_work(sides.to, sides.from, stream);
   return found;
 }
 

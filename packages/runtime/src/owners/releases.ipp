@@ -11,6 +11,7 @@
 #include <cuguard/detail/owners/owner.hpp>
 
 #include "../record/overdue.ipp"
+#include "../reporting/buffer_report.ipp"
 #include "../reporting/failed_call.ipp"
 
 CUGUARD_DETAIL_COLD_BEGIN
@@ -37,8 +38,9 @@ inline bool has_cuda_unloaded(const status_entry& status) noexcept {
   return core_status(status) == cudaErrorCudartUnloading;
 }
 
-inline void log_failed_release(cudaError_t code, cudaError_t overwritten, const char* call,
-                               source_location created) noexcept {
+// Like log_failed_release, with the name of the buffer that was released.
+inline void log_failed_buffer_release(cudaError_t code, cudaError_t overwritten, const char* call,
+                                      source_location created, const char* name) noexcept {
   report out(error_kind::failed_call, consume_status(code), created);
   if (has_cuda_unloaded(out.entry)) return;
   if (overwritten != cudaSuccess && overwritten != code) {
@@ -46,7 +48,13 @@ inline void log_failed_release(cudaError_t code, cudaError_t overwritten, const 
     describe_pending_error(earlier, "the destructor of the object made here");
     earlier.log();
   }
-  log_release(out, call, [&](const char* words) { describe_failed_runtime_call(out, words); });
+  const call_details details = details_of_buffer(name);
+  log_release(out, call, [&](const char* words) { describe_failed_runtime_call(out, words, &details); });
+}
+
+inline void log_failed_release(cudaError_t code, cudaError_t overwritten, const char* call,
+                               source_location created) noexcept {
+  log_failed_buffer_release(code, overwritten, call, created, "");
 }
 
 inline void log_failed_release(const status_entry& status, explain_function explain, const char* call,

@@ -58,7 +58,7 @@ inline context_info context_with_handle(launch_record& record, void* handle) noe
       context.token = pin_guard_memory(*context.guards);
       context.guards->context = context;
       context.guards->device = context.device;
-      context.guards->token = context.token;
+      __atomic_store_n(&context.guards->token, context.token, __ATOMIC_RELAXED);
     }
     __atomic_store_n(&latest_token, context.token, __ATOMIC_RELEASE);
   }

@@ -6,6 +6,7 @@
 #include <cuguard/base/source_location.hpp>
 #include <cuguard/detail/failure/fault_record.hpp>
 #include <cuguard/detail/failure/process_state.hpp>
+#include <cuguard/detail/record/name_capacity.hpp>
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -14,8 +15,10 @@ namespace detail {
 constexpr const char* guard_memory_name = "cuguard-guards" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 // A place that launches a kernel. It is never reused, so a token stays true however often a graph replays it.
+// The views of a named buffer start with a site that has only its `name`, and no launch.
 struct launch_site {
   unsigned state;      // a `progress`
+  unsigned name;       // the number of a buffer's name in `names`, or 0
   const void* kernel;  // null under CUGUARD_LAUNCH
   const char* label;   // a view parameter's name, or null; if `kernel` is null, the source text of the launch
   source_location where;
@@ -23,6 +26,16 @@ struct launch_site {
   unsigned long long launches_before;  // the record's count of launches when this site was added
 };
 CUGUARD_DETAIL_SHARED_LAYOUT(launch_site, 56);
+
+// A buffer's name. Like a site, it is never reused.
+struct stored_name {
+  unsigned state;  // a `progress`
+  char text[name_capacity];
+};
+CUGUARD_DETAIL_SHARED_LAYOUT(stored_name, 68);
+
+constexpr unsigned stored_name_count = 1024;
+constexpr unsigned named_site_limit = launch_site_count / 2;  // so that names cannot crowd out the launches
 
 struct guard_memory {
   fault_records faults;          // the only part that the device sees
@@ -37,8 +50,10 @@ struct guard_memory {
   // is unloaded, and with it the kernels and strings that `sites` point to.
   void (*name_kernel)(const void* kernel, char* name, std::size_t capacity) noexcept;
   launch_site sites[launch_site_count];
+  unsigned named_sites;                  // how many of those have a name
+  stored_name names[stored_name_count];  // the first stays empty
 };
-CUGUARD_DETAIL_SHARED_LAYOUT(guard_memory, 257464);
+CUGUARD_DETAIL_SHARED_LAYOUT(guard_memory, 327104);
 
 }  // namespace detail
 CUGUARD_DETAIL_END

@@ -18,8 +18,8 @@ constexpr unsigned stream_capacity = 8192;
 constexpr unsigned context_capacity = 256;
 constexpr unsigned module_capacity = 256;
 
-// What an entry stands for. A `copy` is a buffer's queued copy, recorded only so that waiting copies can wait for it.
-// It is not counted as a launch, and is never a suspect.
+// What an entry stands for. A `copy` is a buffer's queued copy or allocation, or work that CCCL queued on its memory.
+// It is recorded only so that waiting copies can wait for it, is not counted as a launch, and is never a suspect.
 enum class launch_kind : unsigned char { kernel, chevrons, scope, replay, copy };
 
 // What tracing found an argument to point to. `on_device_0 + N` is memory of device N that the kernel cannot reach.

@@ -13,7 +13,7 @@ namespace detail {
 
 // Every module in a process finds the one record by this name. Raise its number when the layout of the record changes,
 // or that of anything that the callbacks below are given.
-constexpr const char* record_name = "cuguard" CUGUARD_DETAIL_RECORD_MARK "3" CUGUARD_DETAIL_BACKEND_SUFFIX;
+constexpr const char* record_name = "cuguard" CUGUARD_DETAIL_RECORD_MARK "4" CUGUARD_DETAIL_BACKEND_SUFFIX;
 
 struct launch_record;
 struct launch_slot;

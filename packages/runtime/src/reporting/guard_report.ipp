@@ -28,13 +28,18 @@ inline void describe_launch_site(report& out, const launch_site& site, const fau
   out.fact("launch_line", "%d", site.where.line);
 }
 
+// The name of the buffer whose view failed, or an empty string. A view keeps that name whichever launch it fails in.
+inline const char* buffer_of(const guard_memory& memory, const fault_record& fault) noexcept {
+  return memory.names[memory.sites[fault.site % launch_site_count].name].text;
+}
+
 // Describes one of `memory`'s fault records: the kernel, the violation, the source line, the thread and, where it is
 // known, the launch. A record that stopped its kernel is marked as reported.
 inline void describe_guard_fault(report& out, guard_memory& memory, const fault_record& fault) noexcept {
   const bool has_stopped = &fault == &memory.faults.stopped;
   if (has_stopped) __atomic_store_n(&memory.reported, 1u, __ATOMIC_RELAXED);
   const launch_site& site = memory.sites[fault.site % launch_site_count];
-  const bool has_site = memory.name_kernel && site.state == written;
+  const bool has_site = memory.name_kernel && site.state == written && (site.kernel || site.label);
   text kernel, site_kernel;
   if (has_site)
     site.kernel ? add_name_from(memory.name_kernel, site.kernel, site_kernel)
@@ -53,6 +58,7 @@ inline void describe_guard_fault(report& out, guard_memory& memory, const fault_
     out.current_line().add(", in parameter %s", site.label);
     out.fact("parameter", "%s", site.label);
   }
+  add_guarded_buffer(out, buffer_of(memory, fault));
   if (fault.line != 0) {
     out.place("at", {fault.file, fault.line});
     out.fact("function", "%s", fault.function);

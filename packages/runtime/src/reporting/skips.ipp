@@ -46,6 +46,7 @@ inline bool take_skip(report& out, launch_record& record, guard_memory& memory, 
   } else {
     out.place("also", {fault.file, fault.line});
     add_message(out.current_line().add(", "), nullptr, fault.found, fault.message);
+    if (const char* const name = buffer_of(memory, fault); *name) out.current_line().add(", in buffer %s", name);
   }
   if (!is_own && !reader.is_last && index < skip_capacity / 2 && os::is_thread_alive(launcher)) {
     __atomic_store_n(&claim, token >> 48 << 48, __ATOMIC_RELEASE);

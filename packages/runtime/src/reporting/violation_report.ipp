@@ -4,6 +4,7 @@
 #include <cstring>
 #include <cuguard/detail/reporting/host_violation.hpp>
 
+#include "buffer_report.ipp"
 #include "diagnosis.ipp"
 
 CUGUARD_DETAIL_COLD_BEGIN
@@ -45,14 +46,21 @@ inline void describe_violation(report& out, const violation& found, const char* 
   if (*along) out.fact("axis", "%.*s", static_cast<int>(std::strlen(along)) - 1, along);
 }
 
-inline failure* host_violation(const violation& found, const char* message, const call_site& at) noexcept {
+// Like host_violation, with the name of the buffer that was indexed.
+inline failure* host_violation_in(const char* buffer, const violation& found, const char* message,
+                                  const call_site& at) noexcept {
   report out(error_kind::out_of_bounds, look_up(cudaErrorInvalidValue), {at.file, at.line});
   out.line("%s in host function %s", found.type.headline(), at.function);
   describe_violation(out, found, message);
+  add_guarded_buffer(out, buffer);
   out.fact("function", "%s", at.function);
   out.fact("file", "%s", at.file);
   out.fact("line", "%d", at.line);
   return refuse(out);
+}
+
+inline failure* host_violation(const violation& found, const char* message, const call_site& at) noexcept {
+  return host_violation_in("", found, message, at);
 }
 
 CUGUARD_DETAIL_COLD_END

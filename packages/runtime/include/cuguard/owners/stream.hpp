@@ -1,21 +1,17 @@
 #pragma once
 
-#include "../detail/owners/owner.hpp"
+#include "../detail/owners/shared_stream.hpp"
 #include "../detail/owners/waits.hpp"
 #include "../reporting/checks.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 namespace detail {
-struct stream_resource {
-  using handle = cudaStream_t;
-  static constexpr const char* release_call = "cudaStreamDestroy";
-  CUGUARD_DETAIL_LOCAL static cudaError_t release(handle stream) noexcept { return cudaStreamDestroy(stream); }
-};
+struct buffer_stream;
 }  // namespace detail
 
 /// Owns a CUDA stream on the current device, and converts to cudaStream_t. Move-only; a moved-from stream holds null.
-/// The destructor never throws.
+/// The destructor never throws. While a stream-ordered buffer still needs the CUDA stream, that buffer keeps it alive.
 ///
 ///   cuguard::stream stream;
 ///   cuguard::launch(scale, {cuguard::over(values.size()), stream}, values, 2.0f);
@@ -32,7 +28,7 @@ class stream {
                                           source_location where = source_location::current()) {
     cudaStream_t created = nullptr;
     detail::check(cudaStreamCreateWithPriority(&created, flags, priority), "cudaStreamCreateWithPriority", where);
-    owner_ = {created, where};
+    owner_ = detail::shared_stream({created, where});
   }
 
   /// Waits for the work queued so far. Throws if any of it failed, a guard skipped an access, or an error is pending.
@@ -68,7 +64,9 @@ class stream {
   operator cudaStream_t() const&& = delete;  // the handle would outlive the stream
 
  private:
-  detail::owner<detail::stream_resource> owner_;
+  friend struct detail::buffer_stream;
+
+  detail::shared_stream owner_;
 };
 
 CUGUARD_DETAIL_END

@@ -1,4 +1,4 @@
-// What device_buffer and pinned_buffer have in common.
+// What every kind of buffer has in common.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +10,9 @@
 #include "../reporting/host_violation.hpp"
 #include "allocation.hpp"
 #include "copies.hpp"
-#include "owner.hpp"
+#include "shared_stream.hpp"
 #include "stream_ref.hpp"
+#include "waits.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -21,6 +22,22 @@ template <class Range, class = void>
 constexpr bool has_pitch = false;
 template <class Range>
 constexpr bool has_pitch<Range, decltype(void(std::declval<Range&>().pitch_bytes()))> = true;
+
+// The name of one side of a copy, which is empty unless that is a buffer with a name.
+template <class Range>
+const char* name_of([[maybe_unused]] const Range& range) noexcept {
+  if constexpr (std::is_base_of_v<any_buffer, Range>) {
+    return range.name();
+  } else {
+    return "";
+  }
+}
+
+// Whether a container has a stream of its own, on which it is allocated and filled, as a cuda::buffer has.
+template <class Range, class = void>
+constexpr bool has_stream = false;
+template <class Range>
+constexpr bool has_stream<Range, std::enable_if_t<is_stream<decltype(std::declval<const Range&>().stream())>>> = true;
 
 // Checks that two ranges have the same element type and size, and returns their addresses and that size in bytes.
 template <class To, class From>
@@ -34,12 +51,14 @@ CUGUARD_DETAIL_MAY_FAIL copy_sides sides_of_copy(To& to, const From& from, sourc
   static_assert(std::is_same_v<source, element*> || std::is_same_v<source, const element*>,
                 "the two sides of a copy must have the same element type");
   const std::size_t count = std::size(from);
-  if (std::size(to) != count) raise_failure(size_mismatch_failure(std::size(to), count, where));
-  return {detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)), count * sizeof(element)};
+  const copy_sides sides{detail::raw_pointer(std::data(to)), detail::raw_pointer(std::data(from)),
+                         count * sizeof(element), detail::name_of(to), detail::name_of(from)};
+  if (std::size(to) != count) raise_failure(size_mismatch_failure(sides, std::size(to), count, where));
+  return sides;
 }
 
-// The base of device_buffer and pinned_buffer. `Memory` is a Resource, as `owner` takes it, with an added `allocate`.
-template <class T, class Memory>
+// The base of device_buffer, pinned_buffer and managed_buffer.
+template <class T>
 class buffer : any_buffer {
   static_assert(std::is_trivially_destructible_v<T> && !std::is_const_v<T>,
                 "a buffer copies bytes and runs no constructor or destructor, so its elements must be plain data");
@@ -47,45 +66,42 @@ class buffer : any_buffer {
  public:
   using value_type = T;
 
-  /// An empty buffer. Makes no CUDA call.
-  buffer() noexcept = default;
-
-  /// Allocates `count` uninitialised elements. A count of 0 makes no CUDA call. Throws if `count` is negative or
-  /// impossibly large, or if the allocation fails.
-  CUGUARD_DETAIL_MAY_FAIL explicit buffer(integer count, source_location where = source_location::current()) {
-    allocation memory{};
-    raise_if_failed(Memory::allocate(memory, count, sizeof(T), where));
-    size_ = static_cast<std::size_t>(count.bits);
-    if (size_ != 0) owner_ = {memory, where};
-  }
-
   /// Moving leaves `other` empty, and assignment frees the memory that this buffer had. Views of the moved elements
   /// stay valid.
-  buffer(buffer&& other) noexcept : owner_(std::move(other.owner_)), size_(std::exchange(other.size_, 0)) {}
+  buffer(buffer&& other) noexcept : memory_(std::exchange(other.memory_, {})), stream_(std::move(other.stream_)) {}
 
   buffer& operator=(buffer&& other) noexcept {
-    owner_ = std::move(other.owner_);
-    size_ = std::exchange(other.size_, 0);
+    buffer taken(std::move(other));
+    std::swap(memory_, taken.memory_);
+    std::swap(stream_, taken.stream_);
     return *this;
   }
 
+  /// Frees the memory. It never throws: a failure is logged.
+  CUGUARD_DETAIL_LOCAL ~buffer() {
+    if (memory_.data) release_buffer(memory_);
+  }
+
   /// A plain pointer to the elements, or null if the buffer is empty. Access through it is not checked.
-  T* data() noexcept { return static_cast<T*>(owner_.get().data); }
-  const T* data() const noexcept { return static_cast<const T*>(owner_.get().data); }
+  T* data() noexcept { return static_cast<T*>(memory_.data); }
+  const T* data() const noexcept { return static_cast<const T*>(memory_.data); }
 
   /// The buffer's length in elements and in bytes, and whether that is 0.
-  std::size_t size() const noexcept { return size_; }
-  std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
-  bool empty() const noexcept { return size_ == 0; }
+  std::size_t size() const noexcept { return memory_.bytes / sizeof(T); }
+  std::size_t size_bytes() const noexcept { return memory_.bytes; }
+  bool empty() const noexcept { return memory_.bytes == 0; }
+
+  /// The name as reports show it, or an empty string. One of more than 63 bytes is cut short, and ends with three dots.
+  const char* name() const noexcept { return memory_.name; }
 
   /// A guarded view of every element. It cannot be taken from a temporary buffer, which it would outlive.
   template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   span<T, Mode> view() & noexcept {
-    return view_access::make<span<T, Mode>>(data(), size_, view_token(owner_.get().token));
+    return view_access::make<span<T, Mode>>(data(), size(), token());
   }
   template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   span<const T, Mode> view() const& noexcept {
-    return view_access::make<span<const T, Mode>>(data(), size_, view_token(owner_.get().token));
+    return view_access::make<span<const T, Mode>>(data(), size(), token());
   }
   template <guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
   void view() const&& = delete;
@@ -105,17 +121,17 @@ class buffer : any_buffer {
 
   /// Copies `source` into this buffer on the default stream, and waits. `source` is an array or any contiguous range of
   /// T, on the host or the device. The copy first waits for cuguard's launches and queued copies that may use either
-  /// side, on any stream. Throws if the sizes differ, if the copy fails, or for any reason that synchronize does.
+  /// side, on any stream, and for the stream of a cuda::buffer. Throws if the sizes differ, if the copy fails, or for
+  /// any reason that synchronize does.
   template <class Range, class Default = default_stream, class = policy>
   void copy_from(const Range& source, source_location where = source_location::current()) {
-    raise_if_failed(copy_and_wait(sides_of_copy(*this, source, where), owner_.get().context, Default::get(), where));
+    copy_with<Default>(source, sides_of_copy(*this, source, where), where);
   }
 
   /// Copies this buffer into `destination`. It waits and throws as copy_from does.
   template <class Range, class Default = default_stream, class = policy>
   void copy_to(Range&& destination, source_location where = source_location::current()) const {
-    raise_if_failed(
-        copy_and_wait(sides_of_copy(destination, *this, where), owner_.get().context, Default::get(), where));
+    copy_with<Default>(destination, sides_of_copy(destination, *this, where), where);
   }
 
   /// Queues a copy of `source` into this buffer on `stream`. Both must stay alive until the copy has run. Throws if the
@@ -131,9 +147,34 @@ class buffer : any_buffer {
     raise_if_failed(copy_without_waiting(sides_of_copy(destination, *this, where), stream.handle, where));
   }
 
+ protected:
+  buffer() noexcept = default;
+
+  // `stream` holds the stream in `source`, if that is a cuguard::stream. A count of 0 makes no CUDA call.
+  CUGUARD_DETAIL_MAY_FAIL buffer(memory_source source, shared_stream stream, integer count, buffer_name name,
+                                 source_location where)
+      : stream_(std::move(stream)) {
+    memory_.source = source;
+    memory_.created = where;
+    raise_if_failed(allocate_buffer(memory_, count, sizeof(T), name));
+  }
+
  private:
-  owner<Memory> owner_;
-  std::size_t size_ = 0;
+  CUGUARD_DETAIL_LOCAL guard_token token() const noexcept {
+    return memory_.name[0] ? named_view_token(memory_) : view_token(memory_.token);
+  }
+
+  // Makes a waiting copy, of which `other` is the side that is not this buffer.
+  template <class Default, class Range, class = policy>
+  void copy_with([[maybe_unused]] const Range& other, const copy_sides& sides, source_location where) const {
+    if constexpr (has_stream<Range>) {
+      if (sides.bytes != 0) raise_if_failed(wait_for_stream(stream_ref(other.stream()).handle, where));
+    }
+    raise_if_failed(copy_and_wait(sides, memory_.context, Default::get(), where));
+  }
+
+  allocation memory_{};
+  shared_stream stream_;
 };
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "../base/config.hpp"
 
@@ -22,13 +23,28 @@ struct default_stream {
 };
 }  // namespace CUGUARD_DETAIL_STREAM_MODE
 
+// Whether a `Wrapper` converts to a handle of that type, or gives one from get(), as cuda::stream_ref does.
+template <class Wrapper, class Handle, class = Handle>
+constexpr bool has_handle = std::is_convertible_v<const Wrapper&, Handle>;
+template <class Wrapper, class Handle>
+constexpr bool has_handle<Wrapper, Handle, decltype(std::declval<const Wrapper&>().get())> = true;
+
+template <class Handle, class Wrapper>
+[[gnu::always_inline]] inline Handle handle_of(const Wrapper& wrapper) {
+  if constexpr (std::is_convertible_v<const Wrapper&, Handle>) {
+    return wrapper;
+  } else {
+    return wrapper.get();
+  }
+}
+
 template <class Stream>
-constexpr bool is_stream = std::is_convertible_v<const Stream&, cudaStream_t>;
+constexpr bool is_stream = has_handle<Stream, cudaStream_t>;
 
 // A stream parameter: takes cuguard::stream, a raw cudaStream_t, or another library's wrapper of one.
 struct stream_ref {
   template <class Stream, class Default = default_stream, std::enable_if_t<is_stream<Stream>, int> = 0>
-  stream_ref(const Stream& stream) : handle(stream) {
+  stream_ref(const Stream& stream) : handle(handle_of<cudaStream_t>(stream)) {
     if (!handle) handle = Default::get();
   }
 

@@ -60,10 +60,17 @@ constexpr bool is_non_owning = false;
 template <class Range>
 constexpr bool is_non_owning<Range, std::void_t<typename Range::element_type, decltype(Range::extent)>> = true;
 
-// A container whose data() is a plain pointer is probably in host memory, so its conversion to a span is explicit. That
-// keeps it from being passed to a kernel by accident.
+// Whether CCCL would pass a container to a kernel, as it does a cuda::buffer whose memory the device can access.
+template <class Range, class = void>
+constexpr bool is_cccl_argument = false;
+template <class Range>
+constexpr bool is_cccl_argument<Range, decltype(void(transform_launch_argument(std::declval<Range&>().stream(),
+                                                                               std::declval<Range&>())))> = true;
+
+// Any other container whose data() is a plain pointer is probably in host memory, so its conversion to a span is
+// explicit. That keeps it from being passed to a kernel by accident.
 template <class Range, class Pointer>
-constexpr bool converts_implicitly = is_non_owning<Range> || !std::is_pointer_v<Pointer>;
+constexpr bool converts_implicitly = is_non_owning<Range> || is_cccl_argument<Range> || !std::is_pointer_v<Pointer>;
 
 // The constraints of the views' constructors. They are classes for the reason given at integer_test, in integer.hpp.
 // `Range` is the type that a forwarding reference deduces.
