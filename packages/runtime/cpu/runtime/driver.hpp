@@ -50,6 +50,16 @@ inline int set_words(std::uintptr_t start, unsigned value, std::size_t count, cu
   });
 }
 
+// Gives only the start and the size of the allocation, which are all that cuguard asks for.
+inline int describe_pointer(unsigned, const int*, void** values, std::uintptr_t address) {
+  return quiet_call(describes, nullptr, [=] {
+    const memory_region* const region = device.memory.find({reinterpret_cast<void*>(address)});
+    if (!region) return cudaSuccess;
+    *static_cast<std::uintptr_t*>(values[0]) = reinterpret_cast<std::uintptr_t>(region->start);
+    return set_result(static_cast<std::size_t*>(values[1]), region->bytes);
+  });
+}
+
 using flags = unsigned long long;
 
 CUDA_ON_CPU_UNTYPED int granularity(std::size_t* result, const void*, int) {
@@ -109,6 +119,7 @@ inline void* find(const char* name) noexcept {
   offer("cuStreamIsCapturing", is_capturing);
   offer("cuStreamGetId", stream_id);
   offer("cuMemsetD32Async", set_words);
+  offer("cuPointerGetAttributes", describe_pointer);
   offer("cuMemGetAllocationGranularity", granularity);
   offer("cuMemCreate", create);
   offer("cuMemRelease", release);

@@ -6,6 +6,7 @@
 #include "check.hpp"
 #include "detail/handles.hpp"
 #include "detail/owners/cccl_arguments.hpp"
+#include "detail/owners/known_memory.hpp"
 #include "device.cuh"
 #include "launches/chevron_launch.hpp"
 #include "launches/launch.hpp"

@@ -8,6 +8,7 @@
 #include <cuguard/detail/owners/copies.hpp>
 
 #include "../record/recording.ipp"
+#include "known_memory.ipp"
 #include "waits.ipp"
 
 CUGUARD_DETAIL_COLD_BEGIN
@@ -43,20 +44,8 @@ inline failure* size_mismatch_failure(copy_sides sides, std::size_t to, std::siz
   return refuse(out);
 }
 
-// The whole allocation that contains one side of a copy. A kernel that is given any part of it may write the rest.
-struct allocation_range {
-  explicit allocation_range(const void* inside) noexcept {
-    const int range_start_and_size[] = {11, 12};
-    void* values[] = {&start, &bytes};
-    if (module_driver.describe_pointer)
-      module_driver.describe_pointer(2, range_start_and_size, values, reinterpret_cast<std::uintptr_t>(inside));
-  }
-
-  std::uintptr_t start = 0;
-  std::size_t bytes = 0;  // 0 for memory that CUDA does not know
-};
-
-// Whether any recorded argument of a launch points into either range.
+// Whether any recorded argument of a launch points into either range. Those are whole allocations, since a kernel that
+// is given any part of one may write the rest.
 inline bool points_into(const launch_entry& entry, const allocation_range (&ranges)[2]) noexcept {
   for (unsigned i = 0; i < entry.argument_count && i < argument_capacity; ++i) {
     const auto address = reinterpret_cast<std::uintptr_t>(entry.arguments[i].pointee);

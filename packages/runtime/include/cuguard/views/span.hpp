@@ -84,6 +84,13 @@ class span {
     return part(detail::axis::none, detail::fit::clipped, first, count);
   }
 
+  /// Checks the `count` elements from `first` on, and returns a plain pointer to them, for cp.async, CUB or any other
+  /// code that takes an address. `&view[first]` would check only one element. An access through the pointer cannot be
+  /// skipped, so a failure stops the kernel even under guard_mode::skip.
+  CUGUARD_DETAIL_GUARDED T* address(detail::located_index first, detail::integer count) const {
+    return span<T, detail::never_skipping<Mode>>(*this).subspan(first, count).data();
+  }
+
   /// Whether `index` is in range. Use it to find the threads that have nothing to do. The compiler drops the guard on
   /// an index that has passed this test.
   CUGUARD_DETAIL_INLINE bool contains(detail::integer index) const noexcept { return index.bits < size_; }

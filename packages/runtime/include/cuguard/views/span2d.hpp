@@ -88,6 +88,14 @@ class span2d {
     return part(detail::fit::clipped, first_row, first_column, row_count, column_count);
   }
 
+  /// Checks a rectangle as subspan does, and returns a plain pointer to its first element, as span's address does.
+  /// Whatever uses the pointer, such as wmma, must follow this view's pitch.
+  CUGUARD_DETAIL_GUARDED T* address(detail::located_index first_row, detail::located_index first_column,
+                                    detail::integer row_count, detail::integer column_count) const {
+    const span2d<T, detail::never_skipping<Mode>> stopping = *this;
+    return stopping.subspan(first_row, first_column, row_count, column_count).data();
+  }
+
   /// Whether both indices are in range. The compiler drops the guards on indices that have passed this test.
   CUGUARD_DETAIL_INLINE bool contains(detail::integer row, detail::integer column) const noexcept {
     return row.bits < rows_ && column.bits < columns();

@@ -99,11 +99,10 @@ __device__ inline failed_guard& elected_fault() {
   fail_assertion(failed);
 }
 
-[[noreturn]] __device__ __forceinline__ void stop_kernel(guard_token token, const violation& found, const char* message,
+__device__ __forceinline__ void record_stop(guard_token token, const violation& found, const char* message,
                                                          const call_site& at) {
   const auto& [a, b, c, d] = found.values;
   if (start_stop(found.type.bits, a, b, c, d)) finish_stop(token, message, at.file, at.line, at.function);
-  end_thread();  // ptxas assumes that both calls return, and would otherwise keep the kernel's registers alive
 }
 
 // Returns where to store the violation, or null if the token already has a skip that the host has not read. Without a

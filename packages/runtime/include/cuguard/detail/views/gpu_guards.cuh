@@ -8,18 +8,29 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Handles a failed guard: a kernel skips or stops as `Mode` says, and the host raises a failure.
+// Reports a failed guard. The host raises a failure. In a kernel this returns, and under guard_mode::stop the caller must
+// then call end_stopped_thread.
 template <guard_mode Mode>
-CUGUARD_DETAIL_GUARDED void on_violation([[maybe_unused]] guard_token token, const violation& found,
+CUGUARD_DETAIL_GUARDED void report_violation([[maybe_unused]] guard_token token, const violation& found,
                                          const char* message, const call_site& at) {
 #ifdef __CUDA_ARCH__
   if constexpr (Mode == guard_mode::skip) {
     record_skip(token, found, message, at);
   } else {
-    stop_kernel(token, found, message, at);
+    record_stop(token, found, message, at);
   }
 #else
   fail_on_host(found, message, at);
+#endif
+}
+
+// This must be in the kernel's own code, after the calls that report. ptxas assumes that every call returns, and would
+// otherwise keep the kernel's registers alive through them.
+[[noreturn]] CUGUARD_DETAIL_INLINE void end_stopped_thread() noexcept {
+#ifdef __CUDA_ARCH__
+  end_thread();
+#else
+  __builtin_unreachable();
 #endif
 }
 

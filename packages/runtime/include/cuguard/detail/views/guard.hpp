@@ -43,25 +43,36 @@ struct report_value {
   value_form form = value_form::unsigned_number;
 };
 
+template <class... Values>
+CUGUARD_DETAIL_INLINE violation violation_of(violation_kind kind, axis along, const Values&... values) noexcept {
+  const report_value all[value_capacity] = {report_value(values)...};
+  const auto forms = static_cast<unsigned>(all[0].form) | static_cast<unsigned>(all[1].form) << 2 |
+                     static_cast<unsigned>(all[2].form) << 4 | static_cast<unsigned>(all[3].form) << 6;
+  return {violation_type::of(kind, along, sizeof...(Values), forms),
+          {all[0].bits, all[1].bits, all[2].bits, all[3].bits}};
+}
+
+// The mode for a guard that has no access to skip, because it hands out a plain pointer.
+template <guard_mode Mode>
+constexpr guard_mode never_skipping = Mode == guard_mode::skip ? guard_mode::stop : Mode;
+
 // Returns true if `condition` holds or guards are off. Otherwise it reports `message` with `values`: the host raises a
 // failure, and a kernel stops, or gets false if it skips.
 template <guard_mode Mode, class... Values>
 CUGUARD_DETAIL_GUARDED bool guard(bool condition, [[maybe_unused]] guard_token token, violation_kind kind, axis along,
                                   const call_site& at, const char* message, const Values&... values) {
   if (Mode == guard_mode::off || __builtin_expect(condition, 1)) return true;
-  if constexpr (Mode != guard_mode::off) {
-    const report_value all[value_capacity] = {report_value(values)...};
-    const auto forms = static_cast<unsigned>(all[0].form) | static_cast<unsigned>(all[1].form) << 2 |
-                       static_cast<unsigned>(all[2].form) << 4 | static_cast<unsigned>(all[3].form) << 6;
-    const violation found{violation_type::of(kind, along, sizeof...(Values), forms),
-                          {all[0].bits, all[1].bits, all[2].bits, all[3].bits}};
-    on_violation<Mode>(token, found, message, at);
-  }
+  if constexpr (Mode != guard_mode::off) report_violation<Mode>(token, violation_of(kind, along, values...), message, at);
+  if constexpr (Mode == guard_mode::stop) end_stopped_thread();
   return false;
 }
 
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED bool guard_index(guard_token token, axis along, const located_index& index, std::size_t size) {
+  #ifdef __CUDA_ARCH__
+  // nvcc does not know how large a block can be. Told so, it drops many guards on arrays that threads index.
+  if constexpr (Mode != guard_mode::off) __builtin_assume(threadIdx.x < 1024);
+#endif
   return guard<Mode>(index.value.bits < size, token, violation_kind::bad_index, along, index.at,
                      "index {index}, size {size}", index.value, size);
 }
