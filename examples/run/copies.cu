@@ -97,6 +97,20 @@ static void batches() {
   OK(cuArray3DCreate(&box.dst.op.array.array, &shape));
   box.src.op.ptr.rowLength = pitch / 4;
   TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {width / 4 + more, 3, 2}, &box), 0, stream);
+
+  // An element of a compressed format is a block of pixels.
+  const struct {
+    CUarray_format format;
+    unsigned channels, bytes;
+  } formats[] = {{CU_AD_FORMAT_BC1_UNORM, 4, 8},  {CU_AD_FORMAT_BC3_UNORM, 4, 16}, {CU_AD_FORMAT_BC4_SNORM, 1, 8},
+                 {CU_AD_FORMAT_BC7_UNORM, 4, 16}, {CU_AD_FORMAT_YUY2, 4, 4},       {CU_AD_FORMAT_Y216, 2, 4},
+                 {CU_AD_FORMAT_Y410, 1, 4},       {CU_AD_FORMAT_Y416, 4, 8}};
+  box.src.op.ptr = {buffer, 0, 0, {}};
+  for (const auto& each : formats) {
+    const CUDA_ARRAY3D_DESCRIPTOR image{512, 16, 0, each.format, each.channels, 0};
+    OK(cuArray3DCreate(&box.dst.op.array.array, &image));
+    TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {size / each.bytes + more, 1, 1}, &box), 0, stream);
+  }
 #endif
 }
 

@@ -135,7 +135,8 @@ test('each form of copy and set may reach the last byte of a buffer, and no furt
     const { stdout, report } = runJson(['--fence=start', path.join(folder, 'copies'), scenario], options());
     expect(stdout).toMatch(/^(cu\w+ 0 1\n)*finished\n$/);
     expect(report.failures.map(({ call }) => call)).toEqual(stdout.match(/cu\w+/g) ?? []);
-    for (const { cause } of report.failures) expect(cause).toMatch(/^it ends at byte 34[124] of a buffer of 340$/);
+    for (const { cause } of report.failures)
+      expect(cause).toMatch(/^it ends at byte (34[124]|352) of a buffer of 340$/);
   }
 });
 

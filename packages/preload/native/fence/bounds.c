@@ -102,7 +102,8 @@ const char* check_copy_3d(const struct copy_3d* copy) {
   return why;
 }
 
-// The bytes in an element of a CUDA array. It is 1 for compressed and video formats, whose elements have no one size.
+// The bytes in an element of a CUDA array, as the driver counts them in a batched copy. The element of a compressed
+// format is a block of 4 by 4 pixels. The driver refuses such a copy for a video format that has several planes.
 static uint64_t element_size(uint64_t array) {
   struct {  // CUDA_ARRAY3D_DESCRIPTOR
     struct extent size;
@@ -125,8 +126,18 @@ static uint64_t element_size(uint64_t array) {
     case 0x0a:
     case 0x20:  // integers of 32 bits, and float
       return 4 * about.channels;
-    case 0x50:  // four channels packed into 32 bits
+    case 0x50:           // four channels packed into 32 bits
+    case 0xa5 ... 0xa9:  // the packed video formats, from YUY2 to Y410
       return 4;
+    case 0x91:
+    case 0x92:
+    case 0x97:
+    case 0x98:  // BC1 and BC4
+    case 0xb1:  // Y416
+      return 8;
+    case 0x93 ... 0x96:
+    case 0x99 ... 0x9e:  // the other compressed formats
+      return 16;
     default:
       return 1;
   }
