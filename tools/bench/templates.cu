@@ -4,10 +4,9 @@
 //   unguarded: one round of each unguarded template, which is meant for compute-sanitizer
 #include <cstring>
 #include <cub/device/device_reduce.cuh>
-#include <deque>
 #include <string>
 
-#include "rounds.hpp"
+#include "device_rounds.hpp"
 #include "workloads.hpp"
 
 // Neighbouring indices stay near each other. Random ones would hide any guard behind the memory's latency.
@@ -23,15 +22,6 @@ __global__ void fill(float* a, float* b, __half* halves, __nv_bfloat16* bfloats,
   band[i] = static_cast<int>((i / row_length + i % row_length * 3) % (count / row_length));
   // Rows have from 8 to 56 entries.
   if (i <= count / row_length) offsets[i] = static_cast<int>(i * row_length + (i % 2 ? bits % 49 - 24 : 0));
-}
-
-static way timed(const std::string& name, std::function<void()> queue) {
-  static std::deque<std::string> names;
-  const auto run_batch = [queue](int batch) {
-    for (int i = 0; i < batch; ++i) queue();
-    cuguard::synchronize(nullptr);
-  };
-  return {names.emplace_back(name).c_str(), run_batch, {}};
 }
 
 static std::function<void()> reference_for(const std::string& name, inputs& in) {
@@ -53,13 +43,7 @@ static std::function<void()> reference_for(const std::string& name, inputs& in) 
 }
 
 int main(int argc, char** argv) {
-  cudaDeviceProp device;
-  if (const cuguard::result found = CUGUARD_TRY(cudaGetDeviceProperties(&device, 0)); !found) {
-    std::printf("no usable GPU: %s\n", found.error().status().name);
-    return 0;
-  }
-  std::puts(device.name);
-  if (argc < 2) return 0;
+  if (!print_gpu() || argc < 2) return 0;
 
   inputs in;
   cuguard::launch(fill, {cuguard::over(count)}, in.a.data(), in.b.data(), in.halves.data(), in.bfloats.data(),

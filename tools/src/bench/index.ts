@@ -12,12 +12,14 @@ import { cpuBackendCost } from './cpu.ts';
 import { fenceCost } from './fence.ts';
 import { launchCost, launchMemory } from './launches.ts';
 import { SOURCES, checkCost, compileTime } from './native.ts';
+import { pointerCost } from './pointers.ts';
 import { runCost } from './run.ts';
 import { templateCost } from './templates.ts';
 import { trainingCost } from './training.ts';
 
 const PARTS = new Map<string, (work: string, nvcc: string) => string | Promise<string>>([
   ['templates', templateCost],
+  ['pointers', pointerCost],
   ['launch', launchCost],
   ['memory', launchMemory],
   ['cpu', cpuBackendCost],

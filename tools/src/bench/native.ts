@@ -23,6 +23,14 @@ export function outputOf(program: string, ...args: string[]): string[] {
   return captureOutput({ program, args }, 'time its rounds').trim().split('\n');
 }
 
+/** Rows of a name and its numbers. */
+export type Rows = Map<string, number[]>;
+
+export function rowsOf(lines: string[]): Rows {
+  const rows = lines.map((row) => row.split('\t'));
+  return new Map(rows.map(([name = '', ...samples]) => [name, samples.map(Number)]));
+}
+
 /** What to print in place of a benchmark's results, if its program's first line says that there is no GPU. */
 export function skippedWithoutGpu(title: string, gpu: string): string | undefined {
   if (!gpu.startsWith('no usable GPU')) return undefined;

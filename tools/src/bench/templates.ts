@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { ToolError, applyPlan, findProgram, kernelTemplates } from '@cuguard/core';
 import { defaultName, findProject, planKernel } from '@cuguard/scaffolder';
-import { SOURCES, outputOf, skippedWithoutGpu } from './native.ts';
+import { type Rows, SOURCES, outputOf, rowsOf, skippedWithoutGpu } from './native.ts';
 import { median, pairedRatio } from './statistics.ts';
 
 const BUILDS = ['off', 'restrict', 'stop', 'skip'];
@@ -26,19 +26,11 @@ const SHAPES = new Map([
   ['strided', '{VIEW.extent(0), VIEW.extent(1)}, {VIEW.stride(0), VIEW.stride(1)}'],
 ]);
 
-/** Rows of a name and its numbers. */
-type Rows = Map<string, number[]>;
-
 interface Results {
   times: Rows;
   registers: Rows;
   sanitized: Rows | undefined;
   pytorch: Rows;
-}
-
-function rowsOf(lines: string[]): Rows {
-  const rows = lines.map((row) => row.split('\t'));
-  return new Map(rows.map(([name = '', ...samples]) => [name, samples.map(Number)]));
 }
 
 /**
