@@ -21,6 +21,12 @@ __global__ void set_both(skipping first, int first_at, skipping second, int seco
   second[second_at] = 2;  // @second
 }
 
+struct wrapped {
+  skipping view;
+};
+
+__global__ void past_wrapped(wrapped argument) { argument.view[argument.view.size()] = 1; }
+
 static cuguard::launch_config once(cudaStream_t stream = nullptr) {
   return {cuguard::grid(1), cuguard::block(1), stream};  // @once
 }
@@ -118,6 +124,8 @@ static void names() {
   EXPECT(skip_past(empty).fact("buffer") == "empty");
   EXPECT(skip_past(managed).fact("buffer") == "managed");
   EXPECT(skip_past(pinned).fact("buffer") == "100%s {index}");
+  cuguard::launch(past_wrapped, once(), wrapped{named});
+  EXPECT(error_from([] { cuguard::synchronize(nullptr); }).fact("buffer") == "named");
 
   const auto shown = [](const auto& name) { return std::string(device_buffer<int>(0, name).name()); };
   const std::string longest(63, 'x'), start(59, 'x');

@@ -56,7 +56,7 @@ static void healthy() {
 
   cuda::device_buffer<int> theirs(stream, pool, 4, cuda::no_init);
   ours.copy_to(theirs);
-  cuguard::launch(add, {cuguard::grid(1), cuguard::block(1), stream.get()}, step, theirs, 0);
+  cuguard::launch(add, {cuguard::grid(1), cuguard::block(1), stream}, step, theirs, 0);
   cuguard::synchronize(stream);
   cuda::launch(stream, once(), add, step, theirs, 3);
   ours.copy_from(theirs);

@@ -130,6 +130,22 @@ describe('machine code', () => {
     }
   });
 
+  // A block of 1,024 threads with more registers than this has a multiprocessor to itself.
+  test('a kernel that reads whole rows of a shared tile keeps to 32 registers', () => {
+    const source = `__global__ void tiled(ptr<const float> in, ptr<float> out, int steps) {
+      __shared__ array<float, 1024> tile;
+      float sum = 0;
+      for (int step = 0; step < steps; ++step, in += 1024) {
+        tile[threadIdx.x] = in[threadIdx.x];
+        __syncthreads();
+        for (int k = 0; k < 32; ++k) sum += tile[threadIdx.x / 32 * 32 + k] * tile[k * 32 + threadIdx.x % 32];
+        __syncthreads();
+      }
+      out[threadIdx.x] = sum;
+    }`;
+    expect(registersOf(source, ['-arch=sm_90'])[0]).toBeLessThanOrEqual(32);
+  });
+
   test('a hungry kernel gets as many registers with guards as without', () => {
     const matmul = readFileSync(templatePath('kernels/matmul/NAME.cuh'), 'utf8').replace('#pragma once', '');
     const source = `${VARIED}\n${matmul}\nvoid use(span2d<float> m) { NAME<float>(m, m, m, nullptr); }`;
@@ -149,6 +165,14 @@ test('a packet is one access, load_now stays above a guard, and a requirement ou
   expect(ptxOf(kernelsOf('int n', ['require(n > 0, "{}", n);']), ['-DCUGUARD_GUARDS=off']).all).toContain(
     '__assertfail',
   );
+});
+
+// If a kernel can reach a fence, ptxas makes each of its atomic updates wait for a result that nothing uses.
+test.for(['stop', 'skip'])('the code that reports a guard in mode %s has no fence', (mode) => {
+  const flags = ['-arch=sm_80', `-DCUGUARD_GUARDS=${mode}`];
+  const { all } = ptxOf(kernelsOf('span<float> x, int n', ['atomicAdd(&x[n], 1);']), flags);
+  expect(all).toContain('st.release.sys');
+  expect(all).not.toMatch(/membar|fence/);
 });
 
 // Under MPS, a trap ends the work of every process on the server, and a failed assertion only that of its own.

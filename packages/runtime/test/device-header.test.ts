@@ -16,6 +16,8 @@ const KERNEL = `#include <cuguard/device.cuh>
     atomic_add(b(n, 1, 2), 1);
     atomic_max(x[0], dynamic_shared<float>()[n] + dynamic_shared<float>(4, n)[0] + tile(0, 0));
     require(n > 0, "{n} {}", n, view_as<packet<float>>(x)[n][1]);
+const ptr<float> p = ptr(raw, n) + n;
+    atomicAdd(p, *p + ptr_cast<float4>(p)->x + load_read_only(*m.address(n, 0, 2, 2)) + *x.address(n, 2));
 #line 7000
     x.subspan(1)[0] = span(raw, 4)[n];
   }`;

@@ -3,7 +3,7 @@
 
 #include <cuguard/detail/views/guard.hpp>
 
-#include "../record/guard_tokens.ipp"
+#include "../record/buffer_names.ipp"
 
 #if CUGUARD_DETAIL_HAS_GPU
 
@@ -18,15 +18,15 @@ CUGUARD_DETAIL_SOURCE_END
 CUGUARD_DETAIL_COLD_BEGIN
 
 // Returns the token that a failed guard reports with. That is the view's own, which also names its parameter, if the
-// view was passed to the running launch. Otherwise it is the running launch's token.
+// view was passed to the running launch. Otherwise it is the running launch's token, with the view's buffer name.
 inline guard_token running_token(guard_token of_view) noexcept {
   const guard_token running = cuda_on_cpu::own_launcher.token;
-  if (running == 0 || (of_view ^ running) & address_bits) return running;
+  if (running == 0 || (of_view ^ running) & address_bits) return with_name_of(running, of_view);
   const launch_site* const sites = reinterpret_cast<guard_memory*>(running & address_bits)->sites;
   const launch_site &given = sites[of_view % launch_site_count], &own = sites[running % launch_site_count];
   return given.kernel == own.kernel && given.where.file == own.where.file && given.where.line == own.where.line
              ? of_view
-             : running;
+             : with_name_of(running, of_view);
 }
 
 // Records a fault that the backend found and no guard did, such as a crash or a divergent barrier.

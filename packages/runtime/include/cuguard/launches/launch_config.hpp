@@ -129,7 +129,7 @@ class launch_config {
   }
   void take(const block& part) noexcept { request_.block = part.extents_; }
   void take(const shared_bytes& part) noexcept { request_.shared_bytes = part.bytes_; }
-  void take(cudaStream_t part) noexcept { request_.stream = part; }
+  void take(detail::stream_ref part) noexcept { request_.stream = part.handle; }
   void take(shared_opt_in) noexcept { request_.opts_in = true; }
   void take(cooperative) noexcept { request_.is_cooperative = true; }
   void take(const cluster& part) noexcept {

@@ -8,7 +8,8 @@ CUGUARD_DETAIL_BEGIN
 namespace detail {
 // Whether a T can be read in one access, as numbers, halves, float2, float4 and packets can.
 template <class T>
-constexpr bool is_one_load = sizeof(T) == alignof(T) && sizeof(T) <= 16 && !std::is_array_v<T> && !std::is_volatile_v<T>;
+constexpr bool is_one_load =
+    sizeof(T) == alignof(T) && sizeof(T) <= 16 && !std::is_array_v<T> && !std::is_volatile_v<T>;
 }  // namespace detail
 
 /// Reads an element of global memory that no thread writes while this kernel runs. It is the load that a

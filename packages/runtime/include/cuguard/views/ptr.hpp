@@ -33,9 +33,10 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
   CUGUARD_DETAIL_INLINE ptr(decltype(nullptr)) noexcept {}
 
   /// Points to the first of `count` elements. It takes what the same constructor of span takes, and fails as that does.
+  /// For a void*, `count` is in bytes.
   template <class Pointer, typename detail::if_points_to<Pointer, T>::type = 0, class = detail::policy>
   CUGUARD_DETAIL_INLINE ptr(Pointer&& data, detail::located_index count)
-      : ptr(span<detail::pointee_of<Pointer>, Mode>(data, count)) {}
+      : ptr(span<detail::accessed_as<detail::pointee_of<Pointer>>, Mode>(detail::with_size(data), count)) {}
 
   /// Converts from a buffer, a view of any shape, a C array, or anything else that converts to a span. The bounds are
   /// the lowest and the highest of its elements.
@@ -48,8 +49,8 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
   }
 
 #ifndef __CUDACC_RTC__
-  /// Converts from a bare pointer, on the host. The bounds are those of the CUDA allocation that it points into, or just
-  /// beyond. If CUDA does not know the memory, the ptr has no bounds.
+  /// Converts from a bare pointer, on the host. The bounds are those of the CUDA allocation that it points into, or
+  /// just beyond. If CUDA does not know the memory, the ptr has no bounds.
   template <class Pointer, typename detail::if_bare<Pointer, T>::type = 0, class Policy = detail::policy>
   ptr(Pointer&& pointer) noexcept {
     if (!pointer) return;
@@ -78,8 +79,8 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
     return read(detail::element_at<element, Mode>(pointer.value.state_, in_bytes(0), pointer.at));
   }
 
-  /// Checks the whole element. C++ does not tell this operator its caller's line, so a report gives the line on which the
-  /// kernel last stepped or cast the pointer, if it did.
+  /// Checks the whole element. C++ does not tell this operator its caller's line, so a report gives the line on which
+  /// the kernel last stepped or cast the pointer, if it did.
   CUGUARD_DETAIL_GUARDED element* operator->() const {
     const detail::call_site& moved = this->state_.moved;
     const bool is_known = detail::is_in_kernel() && moved.line != 0;
@@ -89,7 +90,9 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
 
   /// Steps, which are never checked.
   CUGUARD_DETAIL_INLINE ptr& operator+=(detail::located_index by) noexcept { return step(in_bytes(by.value), by.at); }
-  CUGUARD_DETAIL_INLINE ptr& operator-=(detail::located_index by) noexcept { return step(0 - in_bytes(by.value), by.at); }
+  CUGUARD_DETAIL_INLINE ptr& operator-=(detail::located_index by) noexcept {
+    return step(0 - in_bytes(by.value), by.at);
+  }
   friend CUGUARD_DETAIL_INLINE ptr operator+(ptr p, detail::located_index by) noexcept { return p += by; }
   friend CUGUARD_DETAIL_INLINE ptr operator+(detail::located_index by, ptr p) noexcept { return p += by; }
   friend CUGUARD_DETAIL_INLINE ptr operator-(ptr p, detail::located_index by) noexcept { return p -= by; }

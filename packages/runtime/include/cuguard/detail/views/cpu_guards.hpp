@@ -49,7 +49,7 @@ namespace detail {
 
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED void report_violation(guard_token token, const violation& found, const char* message,
-                                         const call_site& at) {
+                                             const call_site& at) {
   const auto& [a, b, c, d] = found.values;
   if (!cuda_on_cpu::is_in_kernel) fail_on_host({found.type, {a, b, c, d}}, message, {at.file, at.line, at.function});
   fail_guard_in_kernel(Mode == guard_mode::skip, token, found.type.bits, a, b, c, d, message, at.file, at.line,

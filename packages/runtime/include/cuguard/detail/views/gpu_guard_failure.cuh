@@ -100,7 +100,7 @@ __device__ inline failed_guard& elected_fault() {
 }
 
 __device__ __forceinline__ void record_stop(guard_token token, const violation& found, const char* message,
-                                                         const call_site& at) {
+                                            const call_site& at) {
   const auto& [a, b, c, d] = found.values;
   if (start_stop(found.type.bits, a, b, c, d)) finish_stop(token, message, at.file, at.line, at.function);
 }

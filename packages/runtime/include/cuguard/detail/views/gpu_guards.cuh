@@ -8,11 +8,11 @@
 CUGUARD_DETAIL_BEGIN
 namespace detail {
 
-// Reports a failed guard. The host raises a failure. In a kernel this returns, and under guard_mode::stop the caller must
-// then call end_stopped_thread.
+// Reports a failed guard. The host raises a failure. In a kernel this returns, and under guard_mode::stop the caller
+// must then call end_stopped_thread.
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED void report_violation([[maybe_unused]] guard_token token, const violation& found,
-                                         const char* message, const call_site& at) {
+                                             const char* message, const call_site& at) {
 #ifdef __CUDA_ARCH__
   if constexpr (Mode == guard_mode::skip) {
     record_skip(token, found, message, at);

@@ -62,14 +62,15 @@ template <guard_mode Mode, class... Values>
 CUGUARD_DETAIL_GUARDED bool guard(bool condition, [[maybe_unused]] guard_token token, violation_kind kind, axis along,
                                   const call_site& at, const char* message, const Values&... values) {
   if (Mode == guard_mode::off || __builtin_expect(condition, 1)) return true;
-  if constexpr (Mode != guard_mode::off) report_violation<Mode>(token, violation_of(kind, along, values...), message, at);
+  if constexpr (Mode != guard_mode::off)
+    report_violation<Mode>(token, violation_of(kind, along, values...), message, at);
   if constexpr (Mode == guard_mode::stop) end_stopped_thread();
   return false;
 }
 
 template <guard_mode Mode>
 CUGUARD_DETAIL_GUARDED bool guard_index(guard_token token, axis along, const located_index& index, std::size_t size) {
-  #ifdef __CUDA_ARCH__
+#ifdef __CUDA_ARCH__
   // nvcc does not know how large a block can be. Told so, it drops many guards on arrays that threads index.
   if constexpr (Mode != guard_mode::off) __builtin_assume(threadIdx.x < 1024);
 #endif

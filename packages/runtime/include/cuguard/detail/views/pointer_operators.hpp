@@ -1,5 +1,5 @@
-// The functions that take a ptr as they take a plain pointer: comparisons, and CUDA's atomics, loads and stores. Each is
-// a friend of a base class, so that only a call with a ptr among its arguments can find it.
+// The functions that take a ptr as they take a plain pointer: comparisons, and CUDA's atomics, loads and stores. Each
+// is a friend of a base class, so that only a call with a ptr among its arguments can find it.
 #pragma once
 
 #include "pointer_state.hpp"
@@ -32,8 +32,8 @@ class comparable_pointer {
 template <class Operand>
 struct located_operand {
   CUGUARD_DETAIL_HOST_DEVICE located_operand(Operand operand, const char* caller_file = __builtin_FILE(),
-                                     int caller_line = __builtin_LINE(),
-                                     const char* caller = __builtin_FUNCTION()) noexcept
+                                             int caller_line = __builtin_LINE(),
+                                             const char* caller = __builtin_FUNCTION()) noexcept
       : value(operand), at{caller_file, caller_line, caller} {}
 
   Operand value;
@@ -54,23 +54,24 @@ class pointer_operators : public comparable_pointer {
 #define CUGUARD_DETAIL_CALLER call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}
 #define CUGUARD_DETAIL_LOAD(name) \
   friend __device__ __forceinline__ value name(Pointer p, CUGUARD_DETAIL_CALLER) { return name(checked(p, at)); }
-#define CUGUARD_DETAIL_UPDATE(Result, name)                                          \
+#define CUGUARD_DETAIL_UPDATE(Result, name)                                                  \
   friend __device__ __forceinline__ Result name(Pointer p, value v, CUGUARD_DETAIL_CALLER) { \
-    return name(checked(p, at), v);                                                  \
+    return name(checked(p, at), v);                                                          \
   }
-#define CUGUARD_DETAIL_ATOMICS(scope)                                                                                 \
-  CUGUARD_DETAIL_UPDATE(value, atomicAdd##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicSub##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicExch##scope)                                                                     \
-  CUGUARD_DETAIL_UPDATE(value, atomicMin##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicMax##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicInc##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicDec##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicAnd##scope)                                                                      \
-  CUGUARD_DETAIL_UPDATE(value, atomicOr##scope)                                                                       \
-  CUGUARD_DETAIL_UPDATE(value, atomicXor##scope)                                                                      \
-  friend __device__ __forceinline__ value atomicCAS##scope(Pointer p, value expected, value v, CUGUARD_DETAIL_CALLER) { \
-    return atomicCAS##scope(checked(p, at), expected, v);                                                             \
+#define CUGUARD_DETAIL_ATOMICS(scope)                                                          \
+  CUGUARD_DETAIL_UPDATE(value, atomicAdd##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicSub##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicExch##scope)                                              \
+  CUGUARD_DETAIL_UPDATE(value, atomicMin##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicMax##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicInc##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicDec##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicAnd##scope)                                               \
+  CUGUARD_DETAIL_UPDATE(value, atomicOr##scope)                                                \
+  CUGUARD_DETAIL_UPDATE(value, atomicXor##scope)                                               \
+  friend __device__ __forceinline__ value atomicCAS##scope(Pointer p, value expected, value v, \
+                                                           CUGUARD_DETAIL_CALLER) {            \
+    return atomicCAS##scope(checked(p, at), expected, v);                                      \
   }
 
   CUGUARD_DETAIL_LOAD(__ldg)

@@ -31,6 +31,16 @@ template <class From, class To>
 constexpr bool converts_to = std::is_convertible_v<From*, To*> &&
                              (std::is_void_v<To> || std::is_same_v<std::remove_cv_t<From>, std::remove_cv_t<To>>);
 
+// Turns a void* into a pointer to bytes, and leaves any other pointer as it is.
+template <class Pointer>
+CUGUARD_DETAIL_INLINE decltype(auto) with_size(Pointer& pointer) noexcept {
+  if constexpr (std::is_void_v<pointee_of<Pointer&>>) {
+    return static_cast<accessed_as<pointee_of<Pointer&>>*>(pointer);
+  } else {
+    return pointer;
+  }
+}
+
 template <class T>
 CUGUARD_DETAIL_INLINE pointer_state state_between(T* first, std::size_t bytes_below, std::size_t bytes,
                                                   guard_token token) noexcept {

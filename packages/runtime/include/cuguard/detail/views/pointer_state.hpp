@@ -50,15 +50,17 @@ static CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_NO_INLINE void fail_access(guar
                                                                             const char* file, int line,
                                                                             const char* function) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(start) + static_cast<std::uintptr_t>(offset);
-  const char* message = IsArrow ? "{bytes} bytes at byte {offset}, size {size_bytes} bytes, through a later ->"
-                                : "{bytes} bytes at byte {offset}, size {size_bytes} bytes";
+  const char* message =
+      IsArrow ? "{bytes} bytes at byte {offset}, size {size_bytes} bytes, through -> on the pointer stepped here"
+              : "{bytes} bytes at byte {offset}, size {size_bytes} bytes";
   violation found = violation_of(violation_kind::bad_index, axis::none, Bytes, offset, size);
   if (address % Alignment != 0) {
-    message = IsArrow ? "address {address} is not a multiple of {alignment}, at a later ->"
+    message = IsArrow ? "address {address} is not a multiple of {alignment}, through -> on the pointer stepped here"
                       : "address {address} is not a multiple of {alignment}";
     found = violation_of(violation_kind::bad_view, axis::none, reinterpret_cast<const void*>(address), Alignment);
   } else if (offset % Bytes == 0 && size % Bytes == 0) {
-    message = IsArrow ? "index {index}, size {size}, through a later ->" : "index {index}, size {size}";
+    message =
+        IsArrow ? "index {index}, size {size}, through -> on the pointer stepped here" : "index {index}, size {size}";
     found = violation_of(violation_kind::bad_index, axis::none, offset / Bytes, size / Bytes);
   }
   report_violation<Mode>(token, found, message, {file, line, function});

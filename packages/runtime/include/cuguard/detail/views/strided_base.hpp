@@ -14,10 +14,6 @@ namespace detail {
 template <class T, std::size_t Rank, guard_mode Mode>
 constexpr bool is_view<strided<T, Rank, Mode>> = true;
 
-// The mode for a guard on something that cannot be skipped, such as a plain pointer.
-template <guard_mode Mode>
-constexpr guard_mode never_skipping = Mode == guard_mode::skip ? guard_mode::stop : Mode;
-
 template <class T, guard_mode Mode, class Axes>
 class strided_base;
 
