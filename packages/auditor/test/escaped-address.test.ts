@@ -179,6 +179,10 @@ test.each([
     's.select(0,i)(0,0) checks one element, but its address is cast to a pointer to float2. Use s.select(0,i).address({first...}, {counts...})',
   ],
   [
+    'memcpy(raw, &p[i], 8);',
+    'p[i] checks one element, but its address is given to memcpy. Use p.address(first, count)',
+  ],
+  [
     'float* r = &p[i]; ++r;',
     'p[i] checks one element, but its address is stepped through r. Use auto row = p + i, which stays checked',
   ],

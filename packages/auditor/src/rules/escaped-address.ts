@@ -40,10 +40,8 @@ function checkedAddress(name: string, { kind, axes }: View): string {
 function remedy(name: string, view: View, { how, what, isPassed }: Escape): string {
   const { kind, prefix, axes } = view;
   const needsAddress = how === 'given' || isPassed;
-  if (isPointer(view)) {
-    if (needsAddress) return `(${name} + i).address(0, count)`;
+  if (isPointer(view) && !needsAddress)
     return how === 'cast' ? `${prefix}::ptr_cast<${what}>(${name} + i)` : `auto row = ${name} + i, which stays checked`;
-  }
   const whole = kind === 'array' || kind === 'packet' ? `${name}.view()` : name;
   const address = checkedAddress(whole, view);
   if (needsAddress || kind === 'strided' || axes > 2) return address;
