@@ -99,18 +99,21 @@ static void batches() {
   TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {width / 4 + more, 3, 2}, &box), 0, stream);
 
   // An element of a compressed format is a block of pixels.
-  const struct {
-    CUarray_format format;
-    unsigned channels, bytes;
-  } formats[] = {{CU_AD_FORMAT_BC1_UNORM, 4, 8},  {CU_AD_FORMAT_BC3_UNORM, 4, 16}, {CU_AD_FORMAT_BC4_SNORM, 1, 8},
-                 {CU_AD_FORMAT_BC7_UNORM, 4, 16}, {CU_AD_FORMAT_YUY2, 4, 4},       {CU_AD_FORMAT_Y216, 2, 4},
-                 {CU_AD_FORMAT_Y410, 1, 4},       {CU_AD_FORMAT_Y416, 4, 8}};
-  box.src.op.ptr = {buffer, 0, 0, {}};
-  for (const auto& each : formats) {
-    const CUDA_ARRAY3D_DESCRIPTOR image{512, 16, 0, each.format, each.channels, 0};
+  const auto fill = [&](CUarray_format format, unsigned channels, size_t elements) {
+    const CUDA_ARRAY3D_DESCRIPTOR image{512, 16, 0, format, channels, 0};
     OK(cuArray3DCreate(&box.dst.op.array.array, &image));
-    TRY(cuMemcpy3DBatchAsync, 1, (box.extent = {size / each.bytes + more, 1, 1}, &box), 0, stream);
-  }
+    box.src.op.ptr = {buffer, 0, 0, {}};
+    box.extent = {elements, 1, 1};
+    return &box;
+  };
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_BC1_UNORM, 4, size / 8 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_BC3_UNORM, 4, size / 16 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_BC4_SNORM, 1, size / 8 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_BC7_UNORM, 4, size / 16 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_YUY2, 4, size / 4 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_Y216, 2, size / 4 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_Y410, 1, size / 4 + more), 0, stream);
+  TRY(cuMemcpy3DBatchAsync, 1, fill(CU_AD_FORMAT_Y416, 4, size / 8 + more), 0, stream);
 #endif
 }
 
