@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../detail/views/mdspan_sources.hpp"
 #include "pitch.hpp"
 #include "span.hpp"
 
@@ -56,6 +57,13 @@ class span2d {
   template <std::size_t Rows, std::size_t Columns>
   CUGUARD_DETAIL_INLINE explicit span2d(T (&elements)[Rows][Columns]) noexcept
       : first_(elements[0]), rows_(Rows), pitch_(sizeof elements[0]) {}
+
+  /// Converts from a row-major std::mdspan or cuda::std::mdspan. One with layout_left does not compile, and one with
+  /// layout_stride fails the guard unless its strides are those of a span2d. A strided view takes any of them.
+  template <class Mdspan, typename detail::if_mdspan<Mdspan, T, 2>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE span2d(const Mdspan& other,
+                               detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()})
+      : span2d(detail::row_major_view<span2d, 2>(other, at)) {}
 
   /// A view converts to one of const elements, and to any other mode.
   template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>

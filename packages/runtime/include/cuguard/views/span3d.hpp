@@ -54,6 +54,13 @@ class span3d {
   CUGUARD_DETAIL_INLINE explicit span3d(T (&elements)[Planes][Rows][Columns]) noexcept
       : first_(elements[0]), planes_(Planes), pitch_(sizeof elements[0]) {}
 
+  /// Converts from a row-major std::mdspan or cuda::std::mdspan. One with layout_left does not compile, and one with
+  /// layout_stride fails the guard unless its strides are those of a span3d. A strided view takes any of them.
+  template <class Mdspan, typename detail::if_mdspan<Mdspan, T, 3>::type = 0, class = detail::policy>
+  CUGUARD_DETAIL_INLINE span3d(const Mdspan& other,
+                               detail::call_site at = {__builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()})
+      : span3d(detail::row_major_view<span3d, 3>(other, at)) {}
+
   /// A view converts to one of const elements, and to any other mode.
   template <class Other, guard_mode OtherMode, typename detail::if_views_as<Other, T>::type = 0>
   CUGUARD_DETAIL_INLINE span3d(const span3d<Other, OtherMode>& other) noexcept

@@ -1,0 +1,3 @@
+// The same programs on the CPU backend.
+#define CUGUARD_CPU
+#include "guarded.cu"
