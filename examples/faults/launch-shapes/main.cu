@@ -157,6 +157,24 @@ static void skipped_subscripts() {
   }
 }
 
+__global__ void addresses(span<int> out, int count, int columns) {
+  __shared__ cuguard::array<int, 8> line;
+  __shared__ cuguard::array<int, 4, 8> tile;
+  const auto& fixed_line = line;
+  const auto& fixed_tile = tile;
+  out[0] = line.address(4, count) == &line[4];             // @line
+  out[1] = tile.address(2, 4, 2, columns) == &tile[2][4];  // @rectangle
+  out[2] = fixed_line.address(4, count) == &line[4];
+  out[3] = fixed_tile.address(2, 4, 2, columns) == &tile[2][4];
+}
+
+static void take_addresses(int count, int columns) {
+  auto& out = *new cuguard::device_buffer<int>(4);
+  cuguard::launch(addresses, {grid(1), block(1)}, out, count, columns);
+  finish();
+  EXPECT(contents(out) == std::vector<int>(4, 1));
+}
+
 template <class F>
 __global__ void each(std::size_t count, F f) {
   for (auto i : cuguard::grid_stride(count)) f(i);
@@ -213,6 +231,9 @@ int main(int argc, char** argv) {
                       {"bad-column", [] { index_arrays(0, 0, 4); }},
                       {"bad-plane", [] { index_arrays(2, 0, 0); }},
                       {"skipped-subscripts", skipped_subscripts},
+                      {"addresses", [] { take_addresses(4, 4); }},
+                      {"long-line", [] { take_addresses(5, 4); }},
+                      {"wide-rectangle", [] { take_addresses(4, 5); }},
                       {"lambdas", lambdas},
                       {"lambda-overrun", lambda_overrun}});
 }

@@ -10,6 +10,7 @@ const unit = (statements) => `#include <cuguard/cuguard.cuh>
   struct flags { int low : 4; };
   __global__ void scale(span<float>, float, int*) {}
   __global__ void shaped(span2d<const float>, pair) {}
+  __global__ void pointed(ptr<float>, restrict_ptr<const float>, strided<float, 2>) {}
   __global__ void twice(int) {}
   __global__ void twice(float*, long) {}
   template <int N = 4> __global__ void plain() {}
@@ -27,6 +28,9 @@ const HEALTHY = [
   'launch(&scale, {over(1)}, x.view(), 1.0, NULL)',
   'launch(scale, {over(1)}, {x.data(), n}, {}, nullptr)',
   '(void)try_launch(shaped, {over(1)}, {fixed, n, 2}, {1, 2})',
+  'launch(pointed, {over(1)}, x, x.data(), {x, {n, n}, {1, n}})',
+  'launch(pointed, {over(1)}, 0, NULL, strided<float, 2>())',
+  'launch(pointed, {over(1)}, nullptr, fixed, strided<float, 2>())',
   'launch<int>(twice, {over(1)}, bits.low)',
   'launch<float*, long>(twice, {over(1)}, 0, 1)',
   'launch(twice, {over(1)}, x.data(), n)',

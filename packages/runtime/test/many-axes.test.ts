@@ -12,9 +12,11 @@ const BODIES = {
   bounded_matrix: inMatrix('m(y, x)'),
   bounded_box: inBox('b(z, y, x)'),
   bounded_subscripts: inArray('s[i & 3][j & 7] = t[k & 1][i & 3][j & 7]'),
+  bounded_address: inArray('*s.address(i & 3, j & 4, 1, 4)'),
   guarded_swapped: inMatrix('m(x, y)'),
   guarded_row: inMatrix('m(y + 1, x)'),
   guarded_plane: inBox('b(z + 1, y, x)'),
+  guarded_address: inArray('*s.address(i & 3, j & 4, 1, 5)'),
   guarded_column: inArray('s[i & 3][j & 15]'),
   guarded_subscripts: inArray('s[i][j]'),
   guarded_parentheses: inArray('s(i, j)'),
@@ -27,11 +29,12 @@ const SOURCE = `${Object.entries(BODIES)
 #line 7000 "user.cu"
     const T value = (*t)[k][i][j];
     (*s)[j][k] = value;
+    *s->address(i, j, k, 2u) = value;
   }
   template <class F> __global__ void each(int i, F f) { f(i); }
   void* instances(span<float> v) {
     each<<<1, 1>>>(0, [=] __device__(int i) {
-#line 7002
+#line 8000
       v[i] = 1;
     });
     return (void*)lines<float>;
@@ -53,6 +56,6 @@ test.for(toolkits())('with CUDA $release, only an unbounded index keeps a guard,
   const strings = [...all.matchAll(/\] = \{([\d, ]+)\}/g)].map(([, bytes]) => Buffer.from(bytes.split(',')).toString());
   expect(strings.join()).toContain('user.cu');
   expect(strings.join()).not.toMatch(/\.hpp|\.cuh/);
-  expect(kernel('lines')).toMatch(/\b7000\b.*\b7001\b|\b7001\b.*\b7000\b/s);
-  expect(kernel('each')).toMatch(/\b7002\b/);
+  for (const line of [7000, 7001, 7002]) expect(kernel('lines')).toMatch(new RegExp(`\\b${line}\\b`));
+  expect(kernel('each')).toMatch(/\b8000\b/);
 });

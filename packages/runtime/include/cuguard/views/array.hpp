@@ -77,6 +77,14 @@ struct array<T, Size> {
   CUGUARD_DETAIL_INLINE const T* begin() const noexcept { return detail_elements; }
   CUGUARD_DETAIL_INLINE const T* end() const noexcept { return detail_elements + Size; }
 
+  /// Checks the `count` elements from `first` on, and returns a plain pointer to them, as span's address does.
+  CUGUARD_DETAIL_GUARDED T* address(detail::located_index first, detail::integer count) {
+    return view().address(first, count);
+  }
+  CUGUARD_DETAIL_GUARDED const T* address(detail::located_index first, detail::integer count) const {
+    return view().address(first, count);
+  }
+
   /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
   CUGUARD_DETAIL_INLINE span<T> view() noexcept { return span<T>(detail_elements); }
   CUGUARD_DETAIL_INLINE span<const T> view() const noexcept { return span<const T>(detail_elements); }
@@ -106,6 +114,16 @@ struct array<T, Rows, Columns> {
   }
   CUGUARD_DETAIL_GUARDED detail::array_row<const T, Columns, mode> operator[](detail::located_index row) const {
     return detail::array_plane<const T, Rows, Columns, mode>{detail_elements, true}[row];
+  }
+
+  /// Checks a rectangle, and returns a plain pointer to its first element, as span2d's address does.
+  CUGUARD_DETAIL_GUARDED T* address(detail::located_index row, detail::located_index column, detail::integer rows,
+                                    detail::integer columns) {
+    return view().address(row, column, rows, columns);
+  }
+  CUGUARD_DETAIL_GUARDED const T* address(detail::located_index row, detail::located_index column, detail::integer rows,
+                                          detail::integer columns) const {
+    return view().address(row, column, rows, columns);
   }
 
   /// A guarded view of every element. For an array in shared or constant memory, call this only in device code.
