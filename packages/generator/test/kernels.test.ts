@@ -59,6 +59,31 @@ test('types keep their meaning, wherever they were declared', () => {
   expectToLink(cwd, ['src/a b/ops.cu'], ['ops.hpp'], calls, '-Iapi');
 });
 
+test('checked pointers, strided views and half precision need no include from the caller', () => {
+  const { cwd, warnings } = generate({
+    'ops.cu': `#include <cuda_bf16.h>
+      #include <cuda_fp16.h>
+      #include <cuguard/device.cuh>
+      using namespace cuguard;
+      using input = restrict_ptr<const __half>;
+      __global__ void pointers(input x, cuguard::ptr<nv_bfloat16, guard_mode::skip> y, ptr<const void> any = nullptr) {}
+      __global__ void tensors(strided<const float, 4> x, cuguard::strided<half, 2> y) {}
+      __global__ void scalars(__half a, __nv_bfloat16 b, span<__nv_bfloat162> pairs) {}
+      __global__ void typed(ptr<half> x, unsigned char count) {}
+      __global__ void typed(strided<__nv_bfloat16, 1> x, long count) {}`,
+  });
+  expect(warnings).toEqual([]);
+  const calls = `device_buffer<__half> h(4); device_buffer<__nv_bfloat16> b(4); device_buffer<float> f(4);
+    kernels::pointers(c, h, b); kernels::pointers(c, h.view(), ptr<__nv_bfloat16>(b.data(), 2), f);
+    kernels::tensors(c, {f, {1, 1, 2, 2}, {0, 0, 1, 2}}, span2d<__half>(h, 2, 2));
+    kernels::scalars(c, __float2half(1), __float2bfloat16(2), {}); kernels::typed(c, h, 1); kernels::typed(c, b, 1)`;
+  expectToLink(cwd, ['ops.cu'], ['ops.hpp'], calls);
+  // The elements choose between these overloads, so their integers can be checked.
+  expect(
+    readFileSync(path.join(cwd, 'include/cuguard/kernels/ops.hpp'), 'utf8').match(/checked_integer<.*?>/g),
+  ).toEqual(['checked_integer<unsigned char>', 'checked_integer<long>']);
+});
+
 test('names are looked up as the compiler looks them up', () => {
   const { cwd, warnings } = generate({
     'config.h':

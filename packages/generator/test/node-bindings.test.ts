@@ -30,6 +30,15 @@ __global__ void slow(span<unsigned> out, unsigned rounds) {
   for (unsigned i = 0; i < rounds; ++i) state = (state ^ state >> 7) * 2654435761u + i;
   out[0] = state;
 }
+__global__ void stepped(acme::restrict_ptr<const real> in, acme::ptr<float, acme::guard_mode::skip> out, int at) {
+  *(out + at) = *++in;
+}
+template <class T> __global__ void negate(acme::ptr<T> x) { *x = -*x; }
+template __global__ void negate(acme::ptr<int>);
+__global__ void pick(acme::strided<int, 1> out, acme::strided<const int, 2> matrix, acme::strided<const int, 3> cube) {
+  out(0) = matrix(1, 0), out(1) = cube(1, 0, 1);
+}
+__global__ void four_axes(acme::strided<float, 4>) {}
 __global__ void takes_struct(point p, span<float> out) { out[0] = p.x; }
 __global__ void twin(span<float> out, float a) { out[0] = a; }
 __global__ void twin(span<float> out, double a) { out[0] = a; }
@@ -39,8 +48,9 @@ __global__ void then() {}
 
 const cwd = scratch({
   'all.cu': KERNELS,
+  'half.cu': '__global__ void halves(acme::ptr<const __half> x) {}\n__global__ void brain(__nv_bfloat16 gain) {}\n',
   'types.hpp': '#pragma once\nusing real = float;\nstruct point { float x; };\n',
-  'cuguard.json': '{"prefix": "acme", "libraries": [], "kernels": ["all.cu"], "onFailure": "abort"}',
+  'cuguard.json': '{"prefix": "acme", "libraries": [], "kernels": ["all.cu", "half.cu"], "onFailure": "abort"}',
 });
 const generation = cuguard(['generate', '--bindings', 'node'], { cwd });
 const require = createRequire(import.meta.url);
@@ -57,9 +67,12 @@ const lineOf = (text) => KERNELS.split('\n').findLastIndex((line) => line.includ
 test('a kernel that JavaScript cannot call gets a warning with the reason', () => {
   expect(generation.exit).toBe(0);
   expect(generation.stderr.split('\n')).toEqual([
+    expect.stringMatching(`^all.cu:${lineOf('four_axes')}: warning: .* only if its rank is written as 1, 2 or 3`),
     expect.stringMatching(`^all.cu:${lineOf('takes_struct')}: warning: .* no binding for Node: p is of type point, `),
     expect.stringMatching(`^all.cu:${lineOf('twin')}: warning: .* could not tell it from an earlier kernel`),
     expect.stringMatching(`^all.cu:${lineOf('void then')}: warning: .* for a promise`),
+    expect.stringMatching(/^half.cu:1: warning: .* x is of type acme::ptr<const __half>, and .* no half or bfloat16/),
+    expect.stringMatching(/^half.cu:2: warning: .* gain is of type __nv_bfloat16, and .* no half or bfloat16/),
     '',
   ]);
 });
@@ -73,6 +86,7 @@ test('the signatures follow the kernels', () => {
       'wide(launch: Launch, out: BigInt64Array, a: number | bigint, b: number | bigint): Promise<{ out: BigInt64Array }>;',
       'flip(launch: Launch, in_: Matrix<Float32Array>, out: Matrix<Float32Array>): Promise<{ out: Matrix<Float32Array> }>;',
       'shift(launch1: Launch, in_: Int32Array, out: Int32Array, launch: number): Promise<{ out: Int32Array }>;',
+      'stepped(launch: Launch, in_: Float32Array, out: Float32Array, at: number): Promise<{ out: Float32Array }>;',
       'fill(launch: Launch, out: Int16Array, value: number): Promise<{ out: Int16Array }>;',
     ]),
   );
@@ -158,6 +172,27 @@ describe.for([
     expect(out).toEqual({ data: Float32Array.of(1, 4, 2, 5, 3, 6), rows: 3, columns: 2 });
     const { cube } = await kernels.corner(ONE, { data: Buffer.alloc(40), planes: 2, rows: 4, columns: 5 });
     expect(cube.data.indexOf(9)).toBe(33);
+  });
+
+  check('a checked pointer has the bounds of its array', async () => {
+    expect((await kernels.stepped(ONE, floats, new Float32Array(3), 2)).out).toEqual(Float32Array.of(0, 0, 2));
+    await expect(kernels.stepped(ONE, floats, new Float32Array(3), 3)).rejects.toMatchObject({
+      name: 'OutOfBoundsError',
+      fatal: false,
+      facts: { parameter: 'out', line: `${lineOf('*(out + at)')}` },
+    });
+    expect((await kernels.negate(ONE, ints)).x).toEqual(Int32Array.of(-1, 2));
+  });
+
+  check('a strided view of up to three axes has the shape that a span would', async () => {
+    const data = Int32Array.of(0, 1, 2, 3, 4, 5);
+    const { out } = await kernels.pick(
+      ONE,
+      ints,
+      { data, rows: 2, columns: 3 },
+      { data, planes: 2, rows: 1, columns: 3 },
+    );
+    expect(out).toEqual(Int32Array.of(3, 4));
   });
 
   check('instances, defaults, namespaces and shared memory above 48 KiB work', async () => {

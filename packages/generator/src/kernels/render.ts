@@ -42,10 +42,15 @@ export function renderDeclarations(launchers: Launcher[]): string {
   return [...new Set([...records, ...kernels])].join('\n');
 }
 
-/** "float" for a pointer to floats or a view of them. Undefined unless the elements are of a built-in type. */
+const VIEW_OR_POINTER =
+  /^::\w+::(?:span\w*|strided|ptr|restrict_ptr)<(?:const )?(\w+)(?:, ?\d+)?> @$|^(?:const )?(\w+)\* @$/;
+
+/** "float" for a pointer to floats or a view of them. Undefined unless the elements are plain numbers. */
 function elementOf({ type }: Parameter): string | undefined {
-  const [, viewed, pointed] = /^::\w+::span\w*<(?:const )?(\w+)> @$|^(?:const )?(\w+)\* @$/.exec(type) ?? [];
-  return [viewed, pointed].find((each) => each && /^(char|short|int|unsigned|long|float|double)$/.test(each));
+  const [, viewed, pointed] = VIEW_OR_POINTER.exec(type) ?? [];
+  return /^(?:__)?(?:nv_)?(char|short|int|unsigned|long|float|double|half|bfloat16)$/.exec(
+    viewed ?? pointed ?? '',
+  )?.[1];
 }
 
 /** Whether the number of arguments, or the elements of one, rule out that a call could mean either launcher. */

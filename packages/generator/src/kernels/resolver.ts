@@ -6,7 +6,7 @@ import { type Entry, type Part, type Position, compare, isConditional, isHeader,
 import type { Unit } from './unit.ts';
 
 /** What a kernel's signature can name of the runtime that every launcher includes. */
-const VIEW_NAMES = ['span', 'span2d', 'span3d', 'guard_mode', 'array', 'packet'];
+const VIEW_NAMES = ['span', 'span2d', 'span3d', 'strided', 'ptr', 'restrict_ptr', 'guard_mode', 'array', 'packet'];
 
 /** Its message completes the sentence "kernel K has no launcher: ...". */
 export class Unwrappable extends Error {}

@@ -3,7 +3,12 @@ import { type OutputFile, renderFolder, templatePath } from '@cuguard/core';
 import { list } from '../cpp.ts';
 import { withPrefix } from '../headers.ts';
 import type { PlacedLauncher, Warning } from '../kernels/index.ts';
-import { planVariants } from './variants.ts';
+import { type Variant, planVariants } from './variants.ts';
+
+/** It has the parameter's very type, so that it chooses the right overload or instance. */
+function argumentFor({ type, madeFrom }: Variant['parameters'][number], index: number): string {
+  return madeFrom ? `${type}(call.get<${madeFrom}>(${index}))` : `call.get<${type}>(${index})`;
+}
 
 export async function renderNodeBindings(
   launchers: PlacedLauncher[],
@@ -14,11 +19,7 @@ export async function renderNodeBindings(
     headers: [...new Set(variants.map(({ header }) => header))],
     bindings: variants.map(({ signature, launcher, parameters }) => ({
       signature,
-      code: list(
-        `       ${launcher}(`,
-        ['call.config()', ...parameters.map(({ type }, index) => `call.get<${type}>(${index})`)],
-        ');',
-      ),
+      code: list(`       ${launcher}(`, ['call.config()', ...parameters.map(argumentFor)], ');'),
     })),
   };
   const rest = renderFolder(templatePath('generated/node'), data, (text) => withPrefix(text, prefix));

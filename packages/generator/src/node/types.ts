@@ -7,7 +7,10 @@ export interface Passing {
   isResult: boolean;
 }
 
-const VIEW_FORMS: Record<string, Passing['form']> = { span: 'array', span2d: 'matrix', span3d: 'volume' };
+/** By their number of axes, less one. */
+const SPANS = ['span', 'span2d', 'span3d'];
+const FORMS = ['array', 'matrix', 'volume'] as const;
+const HALF_PRECISION = /^(?:__)?(?:nv_)?(?:half|bfloat16)$/;
 
 const ALIASES: Record<string, string> = {
   size_t: 'uint64_t',
@@ -39,14 +42,32 @@ const bare = (type: string) =>
     .replace(/ +/g, ' ')
     .trim();
 
-/** `type` has its aliases spelled out. Undefined if JavaScript has nothing of that type. */
-export function passingOf(type: string, prefix: string): Passing | undefined {
+/**
+ * How JavaScript passes a type that has its aliases spelled out, or else the reason why it cannot. `madeFrom` is the span
+ * that the native half converts, for a checked pointer or a strided view.
+ */
+export function passingOf(type: string, prefix: string): (Passing & { madeFrom?: string }) | string {
   const plain = type.replace(new RegExp(`^::${prefix}::detail::type<(.*)>$`), '$1');
   if (bare(plain) === 'bool') return { form: 'boolean', array: 'Uint8Array', isResult: false };
-  const [, view = '', viewed] = new RegExp(`^::${prefix}::(span\\w*)<([^,<>]+)(?:,[^<>]*)?>$`).exec(plain) ?? [];
+  const views = new RegExp(`^::${prefix}::(span\\w*|strided|ptr|restrict_ptr)<([^<>]+)>$`);
+  const [, view = '', given] = views.exec(plain) ?? [];
+  const [viewed, ...rest] = given?.split(/ ?, ?/) ?? [];
   const element = viewed ?? /^([^*<>]+?) ?(?:\*|\[\d*\])$/.exec(plain)?.[1];
+  if (HALF_PRECISION.test(bare(element ?? plain)))
+    return 'the bindings pass no half or bfloat16 values. Take them as float, or take their bits as std::uint16_t';
   const array = arrayOf(bare(element ?? plain));
-  if (!array) return undefined;
+  if (!array) return 'JavaScript can pass only numbers, bool, and views of or pointers to numbers';
   if (element === undefined) return { form: 'number', array, isResult: false };
-  return { form: VIEW_FORMS[view] ?? 'array', array, isResult: !/\bconst\b/.test(element) };
+
+  const axis = view === 'strided' ? parseInt(rest.shift() ?? '') - 1 : Math.max(0, SPANS.indexOf(view));
+  const [form, span] = [FORMS[axis], SPANS[axis]];
+  if (!form || !span)
+    return 'JavaScript can pass a strided view only if its rank is written as 1, 2 or 3. Take a span and the extents, and make the view in the kernel';
+  const isConverted = view !== '' && view !== span;
+  return {
+    form,
+    array,
+    isResult: !/\bconst\b/.test(element),
+    ...(isConverted && { madeFrom: `::${prefix}::${span}<${[element, ...rest].join(', ')}>` }),
+  };
 }

@@ -13,7 +13,7 @@ export interface Variant {
   /** The launcher's header below kernels/, and its name in C++. */
   header: string;
   launcher: string;
-  parameters: (Passing & { name: string; type: string })[];
+  parameters: (Passing & { name: string; type: string; madeFrom?: string })[];
 }
 
 /** Equal for variants that a call's arguments cannot tell apart. */
@@ -32,10 +32,8 @@ function variantOf(
   for (const [index, each] of types.entries()) {
     const name = launcher.parameters[index]?.name ?? each.name;
     const passing = passingOf(spellOut(typeOf(each)), prefix);
-    if (!passing) {
-      const shown = typeOf(each).replace(/(?<![\w>])::/g, '');
-      return `${name} is of type ${shown}, and JavaScript can pass only numbers, bool, and views of or pointers to numbers`;
-    }
+    if (typeof passing === 'string')
+      return `${name} is of type ${typeOf(each).replace(/(?<![\w>])::/g, '')}, and ${passing}`;
     parameters.push({ ...passing, name, type: typeOf(each).replace(/ ?\[\d*\]$/, '*') });
   }
   const kernel = [...pathOf(launcher.namespaces), launcher.name].join('::');
