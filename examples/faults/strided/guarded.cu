@@ -180,6 +180,7 @@ static void refusals() {
   const char* const too_large = "the extents and strides are too large for any memory";
   EXPECT_REFUSED("axis 0 index 2, size 2", x(2, 0, 0, 0));
   EXPECT_REFUSED("axis 3 index -1, size 4", x(0, 1, 0, -1));
+  EXPECT(error_from([&] { x(0, 1, 0, -1); }).fact("axis") == "3");
   EXPECT_REFUSED("axis 7 index 1, size 1", strided<int, 8>(all, {1, 1, 1, 1, 1, 1, 1, 1})(0, 0, 0, 0, 0, 0, 0, 1));
   EXPECT_REFUSED("axis 1 index 4294967296, size 3", x.select(1, 1ll << 32));
   EXPECT_REFUSED("axis 2 index 4, count 2, size 5", x.subspan({0, 0, 4, 0}, {1, 1, 2, 1}));

@@ -43,7 +43,8 @@ inline void describe_violation(report& out, const violation& found, const char* 
   out.line("%s", "");
   add_message(out.current_line(), &out, found, message);
   const char* const along = found.type.axis_prefix();
-  if (*along) out.fact("axis", "%.*s", static_cast<int>(std::strlen(along)) - 1, along);
+  const char* const name = std::strncmp(along, "axis ", 5) == 0 ? along + 5 : along;  // a strided view's is a number
+  if (*name) out.fact("axis", "%.*s", static_cast<int>(std::strlen(name)) - 1, name);
 }
 
 // Like host_violation, with the name of the buffer that was indexed.

@@ -15,8 +15,10 @@ class host_buffer : public buffer<T> {
  public:
   /// Accesses an element from the host, without waiting for the GPU. Throws if `index` is out of range, whatever the
   /// file's guard mode.
-  CUGUARD_DETAIL_MAY_FAIL T& operator[](located_index index) { return this->data()[checked(index)]; }
-  CUGUARD_DETAIL_MAY_FAIL const T& operator[](located_index index) const { return this->data()[checked(index)]; }
+  CUGUARD_DETAIL_MAY_FAIL T& operator[](detail::located_index index) { return this->data()[checked(index)]; }
+  CUGUARD_DETAIL_MAY_FAIL const T& operator[](detail::located_index index) const {
+    return this->data()[checked(index)];
+  }
 
   /// Iterators over the elements. They are plain pointers, so access through them is not checked.
   T* begin() noexcept { return this->data(); }

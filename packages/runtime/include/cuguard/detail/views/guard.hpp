@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../views/guard_mode.hpp"
+#include "../base/half.hpp"
 #include "../base/integer.hpp"
 #include "fault_writer.cuh"
 #include "file_token.hpp"
@@ -31,6 +32,8 @@ struct report_value {
       *this = integer(static_cast<std::underlying_type_t<Value>>(value));
     } else if constexpr (std::is_integral_v<Value>) {
       *this = integer(value);
+    } else if constexpr (is_half<Value>) {
+      *this = report_value(half_to_float(value));
     } else {
       static_assert(std::is_constructible_v<double, Value>, "a report can show numbers, enumerations and pointers");
       const auto number = static_cast<double>(value);
