@@ -31,7 +31,7 @@ __device__ Word claim(Word& word, Word value) {
 }
 
 // Sets a word in host memory once this thread's earlier writes can be seen there. A fence would do that too, but ptxas
-// makes every atomic update wait for its result in a kernel that has a fence anywhere, which can cost it half its speed.
+// makes every atomic update wait for its result in a kernel that has a fence anywhere, which can slow it by a quarter.
 __device__ inline void publish(unsigned& word, unsigned value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   asm volatile("st.release.sys.u32 [%0], %1;" ::"l"(&word), "r"(value) : "memory");
