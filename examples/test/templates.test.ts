@@ -32,6 +32,22 @@ test('all the templates and their tests compile in one file, with no warning', {
   await compile(scratch({ 'all.cu': all }), '-c', 'all.cu');
 });
 
+test("those that compute in float take half and bfloat16 with PyTorch's flags", { concurrent: true }, async () => {
+  const [softmax, rmsnorm, reduce, matmul] = ['softmax', 'rmsnorm', 'reduce', 'matmul'].map(nameOf);
+  const source = `${[softmax, rmsnorm, reduce, matmul].map((name) => `#include "${name}.cuh"\n`).join('')}
+    #include <cuda_bf16.h>
+    template <class T> void use(cuguard::span<T> a) {
+      static_assert(std::is_same_v<cuguard::compute_type<T>, float>);
+      ${softmax}<T>({a, {2, 2}}, {a, {2, 2}}, nullptr), ${rmsnorm}<T>({a, {2, 2}}, a, {a, {2, 2}}, nullptr);
+      ${reduce}<T>(a, a, a, nullptr), ${matmul}<T>({a, 2, 2}, {a, 2, 2}, {a, 2, 2}, nullptr);
+    }
+    template void use(cuguard::span<__half>);
+    template void use(cuguard::span<__nv_bfloat16>);`;
+  const turnedOff = ['HALF_CONVERSIONS', 'HALF_OPERATORS', 'HALF2_OPERATORS', 'BFLOAT16_CONVERSIONS'];
+  const flags = [...turnedOff.map((each) => `-D__CUDA_NO_${each}__`), '-DCUGUARD_COMPILED', '-ptx'];
+  await compile(scratch({ 'torch.cu': source }), ...flags, 'torch.cu');
+});
+
 test('the templates give the right results for half and bfloat16', { concurrent: true }, async (context) => {
   skipWithoutGpu(context);
   const program = await compile(scratch(), '-O2', '-arch=native', TYPES_TEST);

@@ -7,14 +7,10 @@
 constexpr unsigned NAME_threads = 256;
 constexpr unsigned NAME_side = 64;
 
-// What a result of type T is added up in: float for __half, __nv_bfloat16 and their like, and otherwise T itself.
-template <class T>
-using NAME_sum = std::conditional_t<sizeof(T) == 2 && std::is_class_v<T> && std::is_convertible_v<T, float>, float, T>;
-
 template <class T, class Result = T, class Sum = Result>
 __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<Result> c,
                             unsigned tiles_across) {
-  using sum = NAME_sum<Sum>;
+  using sum = cuguard::compute_type<Sum>;
   constexpr unsigned side = NAME_side, depth = 16, patch = 4;
   __shared__ cuguard::array<sum, depth, side + patch> left;  // transposed; the padding spreads it over the banks
   __shared__ cuguard::array<sum, depth, side> right;
@@ -33,8 +29,8 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
     for (unsigned k = 0, i = thread; k < side * depth / NAME_threads; ++k, i += NAME_threads) {
       const T of_a = from_a.contains(i / depth, i % depth) ? from_a(i / depth, i % depth) : T{};
       const T of_b = from_b.contains(i / side, i % side) ? from_b(i / side, i % side) : T{};
-      left(i % depth, i / depth) = static_cast<sum>(of_a);
-      right(i / side, i % side) = static_cast<sum>(of_b);
+      left(i % depth, i / depth) = cuguard::numeric_cast<sum>(of_a);
+      right(i / side, i % side) = cuguard::numeric_cast<sum>(of_b);
     }
     __syncthreads();
     CUGUARD_UNROLL
@@ -52,13 +48,13 @@ __global__ void NAME_kernel(cuguard::span2d<const T> a, cuguard::span2d<const T>
   CUGUARD_UNROLL
   for (unsigned n = 0; n < patch * patch; ++n) {
     const unsigned i = n / patch, j = n % patch;
-    if (to.contains(y + i, x + j)) to(y + i, x + j) = static_cast<Result>(sums(i, j));
+    if (to.contains(y + i, x + j)) to(y + i, x + j) = cuguard::numeric_cast<Result>(sums(i, j));
   }
 }
 
 // Queues c = a b. `c` must not overlap the others. Its elements have the type `Result`, which is never deduced, and
-// are added up in NAME_sum<Sum>. So NAME<std::int8_t, int> gives ints, and NAME<float, float, double> rounds to float
-// only once.
+// are added up in cuguard::compute_type<Sum>. So NAME<std::int8_t, int> gives ints, and NAME<float, float, double>
+// rounds to float only once.
 template <class T, class Result = T, class Sum = Result>
 void NAME(cuguard::span2d<const T> a, cuguard::span2d<const T> b, cuguard::span2d<std::decay_t<Result>> c,
           cudaStream_t stream) {

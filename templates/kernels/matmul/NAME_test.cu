@@ -43,7 +43,7 @@ static void NAME_check_wide(float edge) {
 
   std::vector<Result> found(c.size());
   c.copy_to(found);
-  const auto widened = kernel_test::to_device(std::vector<NAME_sum<Result>>(found.begin(), found.end()));
+  const auto widened = kernel_test::to_device(std::vector<cuguard::compute_type<Result>>(found.begin(), found.end()));
   kernel_test::expect(widened, nullptr, [](std::size_t i) { return static_cast<double>(i / columns * 128); }, 0);
 }
 

@@ -7,10 +7,6 @@
 constexpr unsigned NAME_threads = 256;
 constexpr std::size_t NAME_scratch_size = 1024;  // a result for each block of the first pass
 
-// What a result of type T is added up in: float for __half, __nv_bfloat16 and their like, and otherwise T itself.
-template <class T>
-using NAME_sum = std::conditional_t<sizeof(T) == 2 && std::is_class_v<T> && std::is_convertible_v<T, float>, float, T>;
-
 struct NAME_add {
   template <class T>
   __host__ __device__ T operator()(T a, T b) const {
@@ -20,18 +16,18 @@ struct NAME_add {
 
 // Each block reduces its share of `values` to one element of `results`.
 template <class T, std::size_t Width, class Op, class Result = T>
-__global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<Result> results, NAME_sum<Result> identity,
-                            Op op) {
-  using sum = NAME_sum<Result>;
+__global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<Result> results,
+                            cuguard::compute_type<Result> identity, Op op) {
+  using sum = cuguard::compute_type<Result>;
   using packet = cuguard::packet<T, Width>;
   const auto packets = cuguard::view_as_truncated<packet>(values);
   sum own = identity;
   for (const std::size_t i : cuguard::grid_stride(packets.size())) {
     const packet next = packets[i];
-    for (std::size_t k = 0; k < Width; ++k) own = op(own, static_cast<sum>(next[k]));
+    for (std::size_t k = 0; k < Width; ++k) own = op(own, cuguard::numeric_cast<sum>(next[k]));
   }
   const auto rest = values.subspan(packets.size() * Width);  // these do not fill a packet
-  if (blockIdx.x == 0 && rest.contains(threadIdx.x)) own = op(own, static_cast<sum>(rest[threadIdx.x]));
+  if (blockIdx.x == 0 && rest.contains(threadIdx.x)) own = op(own, cuguard::numeric_cast<sum>(rest[threadIdx.x]));
 
   // A thread with no values brings the identity, and still meets every barrier.
   __shared__ cuguard::array<sum, NAME_threads> partial;
@@ -40,7 +36,7 @@ __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<Result>
     __syncthreads();
     if (threadIdx.x < half) partial[threadIdx.x] = own = op(own, partial[threadIdx.x + half]);
   }
-  if (threadIdx.x == 0) results[blockIdx.x] = static_cast<Result>(own);
+  if (threadIdx.x == 0) results[blockIdx.x] = cuguard::numeric_cast<Result>(own);
 }
 
 // Queues result[0] = the reduction of `values`, which is `identity` if there are none. `op` must be associative and
@@ -48,13 +44,13 @@ __global__ void NAME_kernel(cuguard::span<const T> values, cuguard::span<Result>
 // NAME<float, double> or NAME<std::int8_t, int>. It is the type of `result` and of `scratch`, and is never deduced.
 template <class T, class Result = T, class Op = NAME_add>
 void NAME(cuguard::span<const T> values, cuguard::span<std::decay_t<Result>> result,
-          cuguard::span<std::decay_t<Result>> scratch, cudaStream_t stream, NAME_sum<Result> identity = {},
+          cuguard::span<std::decay_t<Result>> scratch, cudaStream_t stream, cuguard::compute_type<Result> identity = {},
           Op op = {}) {
   cuguard::require(!result.empty(), "the result needs one element");
   cuguard::require(scratch.size() >= NAME_scratch_size, "the scratch needs {} elements, not {}", NAME_scratch_size,
                    scratch.size());
   // A scratch of 16-bit reals holds half as many sums, which start at its first address that suits a float.
-  using sum = NAME_sum<Result>;
+  using sum = cuguard::compute_type<Result>;
   const std::size_t first = cuguard::is_aligned_for<sum>(scratch) ? 0 : 1;
   const auto sums = cuguard::view_as_truncated<sum>(scratch.subspan(first, NAME_scratch_size - first));
 

@@ -37,7 +37,7 @@ static void NAME_check_wide(float edge, float each, std::size_t count) {
 
   std::vector<Result> found(1);
   result.copy_to(found);
-  const auto widened = kernel_test::to_device(std::vector<NAME_sum<Result>>(1, found[0]));
+  const auto widened = kernel_test::to_device(std::vector<cuguard::compute_type<Result>>(1, found[0]));
   kernel_test::expect(widened, nullptr, [&](std::size_t) { return each * static_cast<double>(count); }, 0);
 }
 

@@ -26,9 +26,9 @@ template <class T, class Packet>
 __device__ __forceinline__ float NAME_element(const Packet& packet, unsigned j) {
   if constexpr (sizeof(Packet) == 16) {
     const unsigned word = NAME_cast<cuguard::array<unsigned, 4>>(packet)[j * sizeof(T) / 4];
-    return static_cast<float>(NAME_cast<T>(word >> j * sizeof(T) % 4 * 8));
+    return cuguard::numeric_cast<float>(NAME_cast<T>(word >> j * sizeof(T) % 4 * 8));
   } else {
-    return static_cast<float>(packet);
+    return cuguard::numeric_cast<float>(packet);
   }
 }
 
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(NAME_most_threads)
       const std::size_t i = first + (threadIdx.x + k * blockDim.x);
       elements result;
       for (unsigned j = 0; j < width; ++j) {
-        result[j] = static_cast<T>(NAME_element<T>(x[k], j) * scale * NAME_element<T>(w[k], j));
+        result[j] = cuguard::numeric_cast<T>(NAME_element<T>(x[k], j) * scale * NAME_element<T>(w[k], j));
       }
       if (out.contains(row, i)) out(row, i) = NAME_cast<Packet>(result);
     }

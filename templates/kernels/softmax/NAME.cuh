@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(NAME_most_threads)
   const std::size_t end = Fits ? 1 : in.extent(1), step = Fits ? 1 : held * blockDim.x;
 
   elements padding;  // stands for what lies beyond the edge, and adds nothing to the sum
-  for (T& each : padding) each = static_cast<T>(-INFINITY);
+  for (T& each : padding) each = cuguard::numeric_cast<T>(-INFINITY);
   cuguard::array<float, held * width> x;
   const auto load = [&](std::size_t first) {
     CUGUARD_UNROLL
@@ -63,7 +63,8 @@ __global__ void __launch_bounds__(NAME_most_threads)
       const std::size_t i = first + (threadIdx.x + k * blockDim.x);
       Packet packet = NAME_cast<Packet>(padding);
       if (in.contains(row, i)) packet = in(row, i);
-      for (unsigned j = 0; j < width; ++j) x[k * width + j] = static_cast<float>(NAME_cast<elements>(packet)[j]);
+      for (unsigned j = 0; j < width; ++j)
+        x[k * width + j] = cuguard::numeric_cast<float>(NAME_cast<elements>(packet)[j]);
     }
   };
 
@@ -90,7 +91,7 @@ __global__ void __launch_bounds__(NAME_most_threads)
     for (unsigned k = 0; k < held; ++k) {
       const std::size_t i = first + (threadIdx.x + k * blockDim.x);
       elements result;
-      for (unsigned j = 0; j < width; ++j) result[j] = static_cast<T>(x[k * width + j] * scale);
+      for (unsigned j = 0; j < width; ++j) result[j] = cuguard::numeric_cast<T>(x[k * width + j] * scale);
       if (out.contains(row, i)) out(row, i) = NAME_cast<Packet>(result);
     }
   }

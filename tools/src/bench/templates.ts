@@ -40,11 +40,13 @@ interface Results {
 export function withRestrict(header: string): string {
   // load_now serves only the guards, and would keep the compiler from using read-only loads.
   const restricted = header.replaceAll('cuguard::load_now', '').replace(/^__global__[^{]*\{/gm, (start) => {
-    const moves = [...start.matchAll(/cuguard::(\w+)<[^<>]*> (\w+)/g)].map(([, kind = '', view = '']) => {
-      const shape = SHAPES.get(kind)?.replaceAll('VIEW', view);
-      if (!shape) throw new ToolError(`the benchmark cannot give __restrict__ to a cuguard::${kind}`);
-      return `auto* __restrict__ ${view}_data = ${view}.data(); ${view} = {${view}_data, ${shape}};`;
-    });
+    const moves = [...start.matchAll(/cuguard::(?!compute_type)(\w+)<[^<>]*> (\w+)/g)].map(
+      ([, kind = '', view = '']) => {
+        const shape = SHAPES.get(kind)?.replaceAll('VIEW', view);
+        if (!shape) throw new ToolError(`the benchmark cannot give __restrict__ to a cuguard::${kind}`);
+        return `auto* __restrict__ ${view}_data = ${view}.data(); ${view} = {${view}_data, ${shape}};`;
+      },
+    );
     return [start, ...moves].join(' ');
   });
   return `${restricted.replace(/^[^]*\n#include .*\n/, '$&inline namespace restricted {')}}\n`;

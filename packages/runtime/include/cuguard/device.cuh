@@ -10,6 +10,7 @@
 #include "views/grid_stride.cuh"
 #include "views/load_now.hpp"
 #include "views/load_read_only.hpp"
+#include "views/numeric_cast.hpp"
 #include "views/packet.hpp"
 #include "views/ptr.hpp"
 #include "views/require.hpp"

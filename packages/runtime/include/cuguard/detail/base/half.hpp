@@ -39,11 +39,17 @@ CUGUARD_DETAIL_INLINE float half_to_float(const Half& value) noexcept {
   if constexpr (has_bfloat16_format<Half>) {
     return same_bits<float>(bits << 16);
   } else {
+#ifdef __CUDA_ARCH__
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(static_cast<unsigned short>(bits)));
+    return wide;
+#else
     const unsigned exponent = bits >> 10 & 31, fraction = bits & 1023;
     const unsigned wide_exponent = exponent == 31 ? 255 : exponent + (127 - 15);
     const float magnitude = exponent == 0 ? static_cast<float>(fraction) * 0x1p-24f
                                           : same_bits<float>(wide_exponent << 23 | fraction << 13);
     return bits >> 15 ? -magnitude : magnitude;
+#endif
   }
 }
 
@@ -64,10 +70,20 @@ CUGUARD_DETAIL_INLINE unsigned nearest_half_bits(unsigned magnitude) noexcept {
 // The nearest __half or __nv_bfloat16, with ties to even.
 template <class Half>
 CUGUARD_DETAIL_INLINE Half float_to_half(float value) noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  unsigned short narrow;
+  if constexpr (has_bfloat16_format<Half>) {
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow) : "f"(value));
+  } else {
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow) : "f"(value));
+  }
+  return same_bits<Half>(narrow);
+#else
   const unsigned bits = same_bits<unsigned>(value), magnitude = bits & 0x7fffffff;
   const unsigned rounded = has_bfloat16_format<Half> ? shift_and_round(magnitude, 16) : nearest_half_bits(magnitude);
   const bool is_nan = magnitude > 0x7f800000;
   return same_bits<Half>(static_cast<unsigned short>(is_nan ? 0x7fff : bits >> 31 << 15 | rounded));
+#endif
 }
 
 }  // namespace detail
