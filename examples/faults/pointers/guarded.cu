@@ -37,6 +37,24 @@ __global__ void second_of(ptr<const void> bytes, ptr<float> out, int index) {
   if (out) *out = found->second;
 }
 
+struct alignas(8) block {
+  float values[2];
+};
+
+// If p[i] were a copy, `first` and `second` would point into temporaries.
+__global__ void add_blocks(restrict_ptr<const void> bytes, ptr<float> out) {
+  const auto blocks = cuguard::ptr_cast<block>(bytes);
+  const float *first = blocks[0].values, *second = blocks[1].values;
+  *out = first[1] + 10 * second[1];
+}
+
+#ifdef CUGUARD_CPU  // for a GPU, this does not build
+__global__ void without_count(float* out) {
+  const ptr<float> next = out + 1;  // @count
+  *next = 0;
+}
+#endif
+
 __global__ void tally(ptr<float> bins, int bin) {
   atomicAdd(bins + bin, 1.0f);  // @tally
 }
@@ -137,6 +155,10 @@ static void healthy() {
   run(store<ptr<float>>, 1, out.data() + 4, 0, -1);  // a pointer to the end
   run(store<restrict_ptr<float>>, 1, cuguard::strided<float, 1>(out, {3}, {-1}), 0, -2);
   EXPECT(holds(out, {7, 1, 2, 7}));
+
+  auto sum = counting(1);
+  run(add_blocks, 1, out, sum);
+  EXPECT(holds(sum, {71}));
 }
 
 static void skip() {
@@ -153,6 +175,7 @@ static void on_host() {
   ptr<const int> p = start + 3;
   EXPECT(p - start == 3 && p > start && start <= p && p != start && p == values + 3 && values < p && p.size() == 0);
   EXPECT(*--p == 3 && *p-- == 3 && *p++ == 2 && p[-2] == 1 && *(1 + start) == 2 && (p -= 2) == start && p.size() == 3);
+  EXPECT(start == values && values + 1 > start);
   const bool has_start = start;
   EXPECT(has_start && start && !null && null == nullptr && null == NULL && 0 == null && start != nullptr);
   EXPECT((has_start ? start + 1 : nullptr)[1] == 3 && (start + 9).unguarded()[-9] == 1);
@@ -174,6 +197,9 @@ int main(int argc, char** argv) {
   return run_guarded(argc, argv,
                      {{"healthy", healthy},
                       {"host", on_host},
+#ifdef CUGUARD_CPU
+                      {"no-count", [] { run(without_count, 1, counting(2).data()); }},
+#endif
                       {"skip", skip},
                       {"row", [] { sum_rows<ptr<const float>>(5); }},
                       {"restricted", [] { sum_rows<restrict_ptr<const float>>(5); }},

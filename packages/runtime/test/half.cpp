@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cuguard/detail/failure/argument.hpp>
 #include <cuguard/device.cuh>
 #include <random>
 #include <thread>
@@ -66,9 +65,6 @@ static void updates_atomically() {
   EXPECT(float(copy[0].x) == 1 && float(copy[1].y) == -255 && float(copy[3].x) == 0);
   copy = packet<Pair>{};
   EXPECT(float(copy[1].y) == 0);
-
-  const detail::argument shown("scale", T(-1.5f));
-  EXPECT(shown.form == shown.real && shown.number == -1.5);
 }
 
 static void views_as_narrower_types() {

@@ -4,9 +4,9 @@ import { run, scratch, toolkits } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
 import { compileToPtx } from './ptx.ts';
 
-function diagnose(source) {
+function diagnose(source, ...flags) {
   const cwd = scratch({ 'unit.cu': `#include <cuguard/device.cuh>\nusing namespace cuguard;\n#line 1\n${source}` });
-  return run('nvcc', ['-std=c++17', '-I', runtimePath('include'), '-c', 'unit.cu'], { cwd });
+  return run('nvcc', ['-std=c++17', '-I', runtimePath('include'), ...flags, '-c', 'unit.cu'], { cwd });
 }
 
 test.for(toolkits())("with CUDA $release, each access holds its caller's file and line", ({ nvcc }) => {
@@ -77,27 +77,40 @@ test.for(['stop', 'off'])('with guards %s, restrict_ptr reads as __restrict__ do
   }
 });
 
-test('keeping a ptr in a plain pointer compiles, with a warning at that line alone', () => {
-  const { exit, output } = diagnose(`__device__ void helper(const float*) {}
+// This has to be an error. Some of CCCL's headers turn warnings off for the code that follows them.
+test('a ptr does not become a plain pointer by itself', () => {
+  const { output } = diagnose(`__device__ void helper(const float*) {}
     __global__ void kernel(ptr<float> p) {
-      const float* row = p + 4;
+      float* row = p + 4;
       helper(p);
+      *(float4*)p = {};
       auto checked = p + 4;
       helper(checked.data()), helper(row), atomicAdd(p, __ldg(checked));
     }`);
-  expect(exit).toBe(0);
-  const warned = [...output.matchAll(/unit\.cu\((\d+)\): warning.*a plain pointer is not checked/g)];
-  expect([...new Set(warned.map(([, line]) => line))]).toEqual(['3', '4']);
+  const refused = [...output.matchAll(/failed with "a plain pointer would not be checked[^]*? at line (\d+) of unit/g)];
+  expect(refused.map(([, line]) => line)).toEqual(['3', '4', '5']);
+  expect(output).toContain('3 errors detected');
+});
+
+test('device code cannot make a ptr out of a plain pointer without a count', () => {
+  const source = (argument) => `template <class T> __host__ __device__ T first(ptr<T> p) { return *p; }
+    template <class T> __host__ __device__ T second(T* p) { return first<T>(${argument}); }
+    __global__ void kernel(float* p) { *p = second(p); }`;
+  const withHost = (argument) => diagnose(`#include <cuguard/cuguard.cuh>\n${source(argument)}`, '-DCUGUARD_COMPILED');
+  expect(withHost('p + 1').output).toContain('a_plain_pointer_needs_a_count');
+  expect(withHost('{p + 1, 1}')).toMatchObject({ exit: 0, output: '' });
 });
 
 test('each mistake gets an error that says what to write', () => {
   const { output } = diagnose(`
     __global__ void element(ptr<float> p) { ptr_cast<float4>(&p[4]); }
-    __global__ void untyped(ptr<const void> p) { p + 1; }
-    ptr<float> bare(float* p) { return p; }`);
+    __global__ void untyped(ptr<const void> p) { p + 1; }`);
   expect(output).toContain('write p + i in place of &p[i]');
   expect(output).toContain('give it a type with cuguard::ptr_cast');
-  expect(output).toContain('include cuguard.cuh to look up the bounds');
+  expect(diagnose('ptr<float[4]> rows;').output).toContain('point to a cuguard::array');
+  expect(diagnose('ptr<float> bare(float* p) { return p; }').output).toContain(
+    'include cuguard.cuh to look up the bounds',
+  );
 });
 
 test('a kernel cannot make a read-only pointer out of one that it may write through', () => {

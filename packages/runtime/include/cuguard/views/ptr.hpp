@@ -2,7 +2,6 @@
 
 #include "../detail/views/pointer_operators.hpp"
 #include "../detail/views/pointer_sources.hpp"
-#include "load_read_only.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -18,10 +17,12 @@ CUGUARD_DETAIL_BEGIN
 /// The comparisons, and the overloads of atomicAdd, __ldg and the like, are in detail/views/pointer_operators.hpp.
 template <class T, guard_mode Mode, bool IsRestricted>
 class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail::accessed_as<T>, Mode> {
+  static_assert(!std::is_array_v<T>,
+                "for rows of a fixed length, point to a cuguard::array, which checks its own index");
   using element = detail::accessed_as<T>;
   static constexpr bool is_read_only = detail::is_read_only<T, IsRestricted>;
-  using reference = std::conditional_t<is_read_only && detail::is_one_load<element>, std::remove_const_t<element>,
-                                       std::add_lvalue_reference_t<element>>;
+  using reference = std::conditional_t<is_read_only && detail::is_read_by_value<std::remove_const_t<element>>,
+                                       std::remove_const_t<element>, std::add_lvalue_reference_t<element>>;
 
  public:
   using element_type = T;
@@ -48,19 +49,25 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
     set_limit();
   }
 
-#ifndef __CUDACC_RTC__
   /// Converts from a bare pointer, on the host. The bounds are those of the CUDA allocation that it points into, or
-  /// just beyond. If CUDA does not know the memory, the ptr has no bounds.
+  /// just beyond. If CUDA does not know the memory, the ptr has no bounds. A kernel cannot look them up, so there this
+  /// fails to build, or on the CPU backend fails the guard.
   template <class Pointer, typename detail::if_bare<Pointer, T>::type = 0, class Policy = detail::policy>
-  ptr(Pointer&& pointer) noexcept {
+  CUGUARD_DETAIL_INLINE ptr(Pointer&& pointer, [[maybe_unused]] detail::call_site at = {
+                                                   __builtin_FILE(), __builtin_LINE(), __builtin_FUNCTION()}) noexcept {
+#ifdef __CUDA_ARCH__
+    (void)pointer, detail::a_plain_pointer_needs_a_count_to_become_a_ptr_in_device_code<T>();
+#else
+    detail::guard<guard_mode::stop>(!detail::is_in_kernel(), 0, detail::violation_kind::bad_view, detail::axis::none,
+                                    at, "a plain pointer needs a count to become a ptr in a kernel");
     if (!pointer) return;
     detail::pointer_state& state = this->state_;
     state.block = allocation_around(static_cast<Policy*>(nullptr), static_cast<const volatile void*>(pointer));
     state.offset = reinterpret_cast<std::uintptr_t>(pointer) - state.address();
     state.token = detail::new_view_token();
     set_limit();
-  }
 #endif
+  }
 
   /// A ptr converts as a plain pointer does, to const elements or to void, and to any other mode.
   template <class Other, guard_mode OtherMode, bool OtherIsRestricted,
@@ -125,11 +132,13 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
   }
   CUGUARD_DETAIL_INLINE explicit operator bool() const noexcept { return this->state_.address() != 0; }
 
-  /// Code that keeps a ptr in a plain pointer still compiles, with a warning, since nothing checks it from there on.
-  template <class Other, typename detail::if_converts_to<T, Other>::type = 0>
-  [[deprecated("a plain pointer is not checked: declare it auto or cuguard::ptr, or call data()")]]
+  /// Nothing would check a plain pointer, so a ptr does not convert to one. This overload says what to write instead.
+  template <class Other>
   CUGUARD_DETAIL_INLINE operator Other*() const noexcept {
-    return data();
+    static_assert(sizeof(Other*) == 0,
+                  "a plain pointer would not be checked: declare it auto or cuguard::ptr, cast with cuguard::ptr_cast, "
+                  "or call address(first, count) or data()");
+    return nullptr;
   }
 
   /// Checks the `count` elements from `first` on, and returns a plain pointer to them, as span's address does.
@@ -205,8 +214,9 @@ template <class Pointer>
 ptr(Pointer&&, detail::located_index) -> ptr<detail::pointee_of<Pointer>>;
 
 /// Takes the place of `T* __restrict__` among a kernel's parameters. With a const T, it promises that no thread writes
-/// that memory while the kernel runs, and its elements are read as load_read_only reads them. An element that fits in
-/// one load is then a copy, whose address cannot be taken. With any other T, it is the same as ptr.
+/// that memory while the kernel runs, and its elements are read as load_read_only reads them. A number or a vector
+/// such as float4 is then a copy, whose address cannot be taken, and any other element gets an ordinary load. With any
+/// other T, it is the same as ptr.
 template <class T, guard_mode Mode = CUGUARD_DETAIL_DEFAULT_MODE>
 using restrict_ptr = ptr<T, Mode, true>;
 
@@ -218,8 +228,8 @@ template <class To, class T, guard_mode Mode, bool IsRestricted>
 CUGUARD_DETAIL_INLINE auto ptr_cast(const ptr<T, Mode, IsRestricted>& pointer,
                                     detail::call_site at = {__builtin_FILE(), __builtin_LINE(),
                                                             __builtin_FUNCTION()}) noexcept {
-  using result = ptr<detail::as_const_as<To, T>, Mode, detail::is_read_only<T, IsRestricted>>;
-  return detail::view_access::make<result>(detail::unchecked(), pointer, at);
+  using cast = ptr<detail::as_const_as<To, T>, Mode, detail::is_read_only<T, IsRestricted>>;
+  return detail::view_access::make<cast>(detail::unchecked(), pointer, at);
 }
 
 /// `&p[i]` is a plain pointer, which has lost its bounds. This overload says what to write instead.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../base/half.hpp"
+#include "../base/config.hpp"
 
 CUGUARD_DETAIL_BEGIN
 namespace detail {
@@ -36,9 +36,6 @@ struct argument {
     } else if constexpr (std::is_floating_point_v<Value>) {
       form = real;
       number = static_cast<double>(value);
-    } else if constexpr (is_half<Value>) {
-      form = real;
-      number = static_cast<double>(half_to_float(value));
     } else if constexpr (std::is_pointer_v<Value>) {
       form = address;
       bits = reinterpret_cast<std::uintptr_t>(value);

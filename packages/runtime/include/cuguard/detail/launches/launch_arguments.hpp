@@ -62,6 +62,8 @@ struct named {
       if constexpr (is_view<Argument>) {
         shown = {name, as_elements{given.size(), given.data()}};
         call.views[call.view_count++] = {view_access::token_address(given), name, Argument::mode == guard_mode::skip};
+      } else if constexpr (is_half<Argument>) {
+        shown = {name, half_to_float(given)};
       } else {
         shown = {name, given};
       }

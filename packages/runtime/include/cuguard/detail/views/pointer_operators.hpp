@@ -17,12 +17,24 @@ class comparable_pointer {
     std::uintptr_t address;
   };
 
-  friend CUGUARD_DETAIL_INLINE bool operator==(side a, side b) noexcept { return a.address == b.address; }
-  friend CUGUARD_DETAIL_INLINE bool operator!=(side a, side b) noexcept { return a.address != b.address; }
-  friend CUGUARD_DETAIL_INLINE bool operator<(side a, side b) noexcept { return a.address < b.address; }
-  friend CUGUARD_DETAIL_INLINE bool operator<=(side a, side b) noexcept { return a.address <= b.address; }
-  friend CUGUARD_DETAIL_INLINE bool operator>(side a, side b) noexcept { return a.address > b.address; }
-  friend CUGUARD_DETAIL_INLINE bool operator>=(side a, side b) noexcept { return a.address >= b.address; }
+  // The templates outrank the built-in comparison, which would convert the ptr to the other side's type.
+#define CUGUARD_DETAIL_COMPARE(op)                                                                          \
+  friend CUGUARD_DETAIL_INLINE bool operator op(side a, side b) noexcept { return a.address op b.address; } \
+  template <class T>                                                                                        \
+  friend CUGUARD_DETAIL_INLINE bool operator op(const comparable_pointer& a, T* b) noexcept {               \
+    return side(a) op side(b);                                                                              \
+  }                                                                                                         \
+  template <class T>                                                                                        \
+  friend CUGUARD_DETAIL_INLINE bool operator op(T* a, const comparable_pointer& b) noexcept {               \
+    return side(a) op side(b);                                                                              \
+  }
+  CUGUARD_DETAIL_COMPARE(==)
+  CUGUARD_DETAIL_COMPARE(!=)
+  CUGUARD_DETAIL_COMPARE(<)
+  CUGUARD_DETAIL_COMPARE(<=)
+  CUGUARD_DETAIL_COMPARE(>)
+  CUGUARD_DETAIL_COMPARE(>=)
+#undef CUGUARD_DETAIL_COMPARE
 
  protected:
   pointer_state state_;
@@ -45,7 +57,7 @@ struct located_operand {
 template <class Pointer, class Element, guard_mode Mode>
 class pointer_operators : public comparable_pointer {
 #if CUGUARD_DETAIL_HAS_KERNELS
-  using value = std::remove_cv_t<Element>;
+  using value = std::decay_t<Element>;
 
   __device__ __forceinline__ static Element* checked(const pointer_operators& pointer, const call_site& at) {
     return &element_at<Element, Mode>(pointer.state_, 0, at);

@@ -1,6 +1,7 @@
 // What a ptr can be made from, and the bounds that each of those gives it.
 #pragma once
 
+#include "../../views/load_read_only.hpp"
 #include "../../views/packet.hpp"
 #include "../../views/strided.hpp"
 #include "pointer_state.hpp"
@@ -25,6 +26,29 @@ using accessed_as = std::conditional_t<std::is_void_v<T>, as_const_as<char, T>, 
 
 template <class T, bool IsRestricted>
 constexpr bool is_read_only = IsRestricted && std::is_const_v<T>;
+
+template <class T>
+constexpr bool is_single_value = std::is_scalar_v<T> || is_half<T>;
+
+template <class T, class = void>
+constexpr std::size_t bytes_of_xy = 0;
+template <class T>
+constexpr std::size_t
+    bytes_of_xy<T, std::enable_if_t<is_single_value<decltype(T::x)> && is_single_value<decltype(T::y)>>> =
+        sizeof(T::x) + sizeof(T::y);
+
+template <class T, class = void>
+constexpr std::size_t bytes_of_zw = 0;
+template <class T>
+constexpr std::size_t
+    bytes_of_zw<T, std::enable_if_t<is_single_value<decltype(T::z)> && is_single_value<decltype(T::w)>>> =
+        sizeof(T::z) + sizeof(T::w);
+
+// Whether a read-only T is returned as a copy: a number, a pointer, or a vector such as float4. A type that could hold
+// an array is not, since a pointer into the copy's array would dangle.
+template <class T>
+constexpr bool is_read_by_value =
+    is_one_load<T> && (is_single_value<T> || bytes_of_xy<T> + bytes_of_zw<T> == sizeof(T));
 
 // Whether a From* converts to a To* without a change of address: by gaining const or volatile, or by becoming void.
 template <class From, class To>
@@ -130,7 +154,10 @@ template <class Pointer, class T, class Pointee>
 struct if_bare<Pointer, T, Pointee*> : if_converts_to<Pointee, T> {};
 
 #ifdef __CUDA_ARCH__
-// This is never defined, so its name is the message of the error for device code that needs it.
+// These are never defined, so each name is the message of the error for device code that needs it. A call to a host
+// function would have a line, but in a __host__ __device__ template nvcc only warns, and drops the code around it.
+template <class T>
+__device__ void a_plain_pointer_needs_a_count_to_become_a_ptr_in_device_code();
 template <class T>
 __device__ void only_the_host_can_make_a_restrict_ptr_to_const();
 #endif
