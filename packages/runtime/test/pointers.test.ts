@@ -34,7 +34,7 @@ test.for(toolkits())("with CUDA $release, each access holds its caller's file an
   const { all } = compileToPtx(
     `${lines.map((line, n) => `template <class T> __global__ void k${n}(${parameters}) {\n#line ${7000 + n} "user.cu"\n${line} }`).join('\n')}
     void* const* instances() { static void* all[] = {${lines.map((_, n) => `(void*)k${n}<float>`)}}; return all; }`,
-    [],
+    ['-arch=sm_75'],
     nvcc,
   );
   const strings = [...all.matchAll(/\] = \{([\d, ]+)\}/g)].map(([, bytes]) => Buffer.from(bytes.split(',')).toString());
