@@ -203,7 +203,7 @@ static void lambdas() {
   const auto scale = [=] __host__ __device__(int value) { return value * factor; };
   EXPECT(cuguard::try_launch(transform, {over(4)}, std::as_const(in), out, 4, scale).ok());
   EXPECT(contents(out) == std::vector<int>{0, 3, 6, 9});
-  cuguard::launch(transform<int, std::decay_t<decltype(scale)>>, {over(4)}, out, in, 4, scale);
+  cuguard::launch(transform<int, decltype(scale)>, {over(4)}, out, in, 4, scale);
   EXPECT(contents(in) == std::vector<int>{0, 9, 18, 27});
 
   // An integer keeps its own type if it can, and must fit the parameter if it cannot.

@@ -50,28 +50,30 @@ static device_buffer<T> filled(std::size_t size, float value) {
   return buffer;
 }
 
-// Runs one warp on an input of ones, and returns the first element of its output.
-template <class T, class Kernel, class Shape>
-static float run(Kernel kernel, int size, Shape shaped, int at) {
+// Launches a kernel on an input of ones, and returns the first element of its output.
+template <class T, class Launch>
+static float run(int size, Launch launch) {
   auto in = filled<T>(size, 1);
   auto out = filled<float>(256, 0);
-  CUGUARD_LAUNCH(kernel<<<1, 32>>>(shaped(in), out, at));
+  launch(in, out);
   std::vector<float> found(256);
   out.copy_to(found);
   return found[0];
 }
 
 static void copy(int column) {
-  EXPECT(run<float>(copy_four, 12, [](auto& in) { return cuguard::span2d(in, 2, 6); }, column) == 1);
+  EXPECT(run<float>(12, [&](auto& in, auto& out) { CUGUARD_LAUNCH(copy_four<<<1, 32>>>({in, 2, 6}, out, column)); }) ==
+         1);
 }
 static void tile(int row) {
-  EXPECT(run<__half>(square, 24 * 16, [](auto& in) { return cuguard::span2d(in, 24, 16); }, row) == 16);
+  EXPECT(run<__half>(24 * 16,
+                     [&](auto& in, auto& out) { CUGUARD_LAUNCH(square<<<1, 32>>>({in, 24, 16}, out, row)); }) == 16);
 }
 static void block(int first) {
-  EXPECT(run<float>(load_block, 130, [](auto& in) { return in.view(); }, first) == 128);
+  EXPECT(run<float>(130, [&](auto& in, auto& out) { CUGUARD_LAUNCH(load_block<<<1, 32>>>(in, out, first)); }) == 128);
 }
 static void bare(int index) {
-  EXPECT(run<__half>(streamed, 6, [](auto& in) { return in.data(); }, index) == 3);
+  EXPECT(run<__half>(6, [&](auto& in, auto& out) { CUGUARD_LAUNCH(streamed<<<1, 32>>>(in.data(), out, index)); }) == 3);
 }
 
 int main(int argc, char** argv) {
