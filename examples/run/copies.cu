@@ -100,8 +100,13 @@ static void batches() {
 
   // An element of a compressed format is a block of pixels.
   const auto fill = [&](CUarray_format format, unsigned channels, size_t elements) {
-    const CUDA_ARRAY3D_DESCRIPTOR image{512, 16, 0, format, channels, 0};
-    OK(cuArray3DCreate(&box.dst.op.array.array, &image));
+    // The driver makes some formats only with certain flags.
+    constexpr unsigned surface = CUDA_ARRAY3D_SURFACE_LDST, video = CUDA_ARRAY3D_VIDEO_ENCODE_DECODE;
+    const auto create = [&](unsigned flags) {
+      const CUDA_ARRAY3D_DESCRIPTOR image{512, 16, 0, format, channels, flags};
+      return cuArray3DCreate(&box.dst.op.array.array, &image) == CUDA_SUCCESS;
+    };
+    EXPECT(create(0) || create(surface) || create(video) || create(surface | video));
     box.src.op.ptr = {buffer, 0, 0, {}};
     box.extent = {elements, 1, 1};
     return &box;

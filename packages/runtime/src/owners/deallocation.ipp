@@ -8,7 +8,8 @@
 
 CUGUARD_DETAIL_COLD_BEGIN
 
-// Frees stream-ordered memory without its stream. cudaFree does not wait for such memory's users, so this does.
+// Waits for the users of stream-ordered memory, and frees it on a stream of its own. cudaFree would free it too, but
+// the pool would go on counting it as in use.
 inline cudaError_t free_off_stream(const allocation& memory) noexcept {
   launch_record* const record = joined_record();
   const cudaError_t code = record ? drain_context(*record, memory.context) : drain_device();
@@ -16,7 +17,12 @@ inline cudaError_t free_off_stream(const allocation& memory) noexcept {
   const bool has_context = record && memory.context.id != 0 && status_of_context(module_driver, memory.context) == 0;
   const context_switch inside(has_context ? memory.context : context_ref{});  // a pool's memory outlives a reset
   const internal_calls internal;                                              // its stream may be in a capture
-  return cudaFree(memory.data);
+  cudaStream_t own = nullptr;
+  if (const cudaError_t refusal = cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking)) return refusal;
+  const cudaError_t freed = cudaFreeAsync(memory.data, own);
+  (void)cudaStreamSynchronize(own);
+  (void)cudaStreamDestroy(own);
+  return freed;
 }
 
 inline cudaError_t free_with_wait(const allocation& memory) noexcept {
