@@ -188,6 +188,8 @@ static void on_host() {
   EXPECT(refuses([&] { return *null; }) && refuses([&] { return start[-1]; }));
   EXPECT(refuses([&] { return cuguard::ptr(values, 2)[2]; }) && refuses([&] { return start.address(1, -1); }));
   EXPECT(refuses([&] { return start.address(-1, 1); }) && start.address(3, 0) == values + 3);
+  const auto shifted = cuguard::ptr_cast<int>(cuguard::ptr_cast<char>(start) + 1);
+  EXPECT(error_from([&] { shifted.address(0, 1); }).kind() == cuguard::error_kind::invalid_view);
   // A cast that leaves no whole element still remembers the bytes.
   const auto too_wide = cuguard::ptr_cast<cuguard::array<int, 4>>(start);
   EXPECT(refuses([&] { return too_wide->size(); }) && cuguard::ptr_cast<int>(too_wide)[2] == 3);

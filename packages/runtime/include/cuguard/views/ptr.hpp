@@ -141,9 +141,13 @@ class ptr : public detail::pointer_operators<ptr<T, Mode, IsRestricted>, detail:
     return nullptr;
   }
 
-  /// Checks the `count` elements from `first` on, and returns a plain pointer to them, as span's address does.
+  /// Checks the `count` elements from `first` on, and returns a plain pointer to them, as span's address does. It
+  /// checks their alignment too.
   CUGUARD_DETAIL_GUARDED T* address(detail::located_index first, detail::integer count) const {
     const ptr start = *this + first;
+    detail::guard<detail::never_skipping<Mode>>(
+        start.state_.address() % alignof(element) == 0, token(), detail::violation_kind::bad_view, detail::axis::none,
+        first.at, "address {address} is not a multiple of {alignment}", start.data(), alignof(element));
     const bool is_inside = start.state_.offset <= start.state_.block.bytes && count.bits <= start.size();
     detail::guard<detail::never_skipping<Mode>>(is_inside, token(), detail::violation_kind::bad_index,
                                                 detail::axis::none, first.at,

@@ -114,15 +114,16 @@ struct located_index {
   CUGUARD_DETAIL_INLINE located_index result(unsigned long long number) const noexcept { return with(number); }
 };
 
-// A condition together with the caller's source location, for require(), whose parameter pack leaves no room for a
-// default argument.
-struct located_condition {
-  CUGUARD_DETAIL_HOST_DEVICE located_condition(bool condition, const char* caller_file = __builtin_FILE(),
-                                               int caller_line = __builtin_LINE(),
-                                               const char* caller = __builtin_FUNCTION()) noexcept
-      : holds(condition), at{caller_file, caller_line, caller} {}
+// An operand together with the caller's source location, for a function that has no room for a default argument, such
+// as operator* or one with a parameter pack.
+template <class Operand>
+struct located_operand {
+  CUGUARD_DETAIL_HOST_DEVICE located_operand(Operand operand, const char* caller_file = __builtin_FILE(),
+                                             int caller_line = __builtin_LINE(),
+                                             const char* caller = __builtin_FUNCTION()) noexcept
+      : value(operand), at{caller_file, caller_line, caller} {}
 
-  bool holds;
+  Operand value;
   call_site at;
 };
 

@@ -40,18 +40,6 @@ class comparable_pointer {
   pointer_state state_;
 };
 
-// An operand together with the caller's source location, for the operators that have no other parameter to carry it.
-template <class Operand>
-struct located_operand {
-  CUGUARD_DETAIL_HOST_DEVICE located_operand(Operand operand, const char* caller_file = __builtin_FILE(),
-                                             int caller_line = __builtin_LINE(),
-                                             const char* caller = __builtin_FUNCTION()) noexcept
-      : value(operand), at{caller_file, caller_line, caller} {}
-
-  Operand value;
-  call_site at;
-};
-
 // `Pointer` is the derived ptr, and `Element` its element type. Each function checks the element, and then calls CUDA's
 // function of the same name.
 template <class Pointer, class Element, guard_mode Mode>
