@@ -4,6 +4,8 @@ import { drawGuardCosts } from '../src/bench/draw.ts';
 const OUTPUT = `Kernel templates on A & B, driver 1; registers are for off/stop/skip
   scan          780 µs unguarded  control 1.000x  guarded 1.000x (target 1.05 met)  skipping 2.000x  sanitizer 100x
   spmv          404 µs unguarded  control 1.000x  guarded 5.000x (target 1.05 MISSED)  skipping 10.000x  sanitizer not installed
+Checked pointers on A & B
+  unfold        126 µs unguarded  plain 1.000x  stop 1.036x  sanitizer 35x
 `;
 
 test('each figure is a dot at its tick', () => {

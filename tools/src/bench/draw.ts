@@ -19,7 +19,7 @@ const text = (x: string | number, y: number, words: string, anchor = 'start') =>
 /** An SVG with a row for each kernel template in the benchmark's output, on a logarithmic axis. */
 export function drawGuardCosts(output: string): string {
   const gpu = /^Kernel templates on ([^;,]*)/m.exec(output)?.[1];
-  const rows = [...output.matchAll(/^ {2}(\S+) +\d+ µs unguarded.*/gm)];
+  const rows = [...output.matchAll(/^ {2}(\S+) +\d+ µs unguarded.* skipping .*/gm)];
   if (!gpu || rows.length === 0) throw new InputError('that is not the output of the templates benchmark on a GPU');
   const bottom = TOP + ROW * (rows.length - 0.5);
   const marks = [
