@@ -46,6 +46,7 @@ struct report_value {
   value_form form = value_form::unsigned_number;
 };
 
+// Packs the values that a failed guard reports, each with the form in which to print it.
 template <class... Values>
 CUGUARD_DETAIL_INLINE violation violation_of(violation_kind kind, axis along, const Values&... values) noexcept {
   const report_value all[value_capacity] = {report_value(values)...};

@@ -27,9 +27,11 @@ using accessed_as = std::conditional_t<std::is_void_v<T>, as_const_as<char, T>, 
 template <class T, bool IsRestricted>
 constexpr bool is_read_only = IsRestricted && std::is_const_v<T>;
 
+// Whether T is one number, enumeration or pointer.
 template <class T>
 constexpr bool is_single_value = std::is_scalar_v<T> || is_half<T>;
 
+// The bytes in a vector's members x and y, and below those in z and w. Each is 0 for a type without such members.
 template <class T, class = void>
 constexpr std::size_t bytes_of_xy = 0;
 template <class T>
@@ -65,6 +67,7 @@ CUGUARD_DETAIL_INLINE decltype(auto) with_size(Pointer& pointer) noexcept {
   }
 }
 
+// The state of a ptr to `first`, in a block of `bytes` bytes that starts `bytes_below` before it.
 template <class T>
 CUGUARD_DETAIL_INLINE pointer_state state_between(T* first, std::size_t bytes_below, std::size_t bytes,
                                                   guard_token token) noexcept {
