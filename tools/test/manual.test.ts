@@ -1,14 +1,12 @@
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { generated, needGpu, run, scratch, succeed } from '@cuguard/tools/testing';
+import { docsPages, generated, needGpu, readPage, run, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 
-const read = (page) => readFileSync(path.join(packageRoot, page), 'utf8');
-const topics = readdirSync(path.join(packageRoot, 'docs')).map((file) => `docs/${file}`);
-const pages = ['README.md', 'examples/README.md', ...topics.filter((file) => file.endsWith('.md'))];
+const pages = ['README.md', 'examples/README.md', ...docsPages];
 
-const prose = (page) => read(page).replace(/^```.*?^```/gms, '');
+const prose = (page) => readPage(page).replace(/^```.*?^```/gms, '');
 const anchorsOf = (page) =>
   prose(page)
     .match(/(?<=^#+ ).*/gm)
@@ -31,11 +29,11 @@ test.for(pages)('every link in %s leads somewhere', (page) => {
 });
 
 test('the README leads to every page', () => {
-  expect(linksOf('README.md').map(({ target }) => target)).toEqual(expect.arrayContaining(pages.slice(2)));
+  expect(linksOf('README.md').map(({ target }) => target)).toEqual(expect.arrayContaining(docsPages));
 });
 
 describe("the README's example", () => {
-  const blocks = [...read('README.md').matchAll(/^```(?:cpp|text)\n(.*?)^```/gms)].map(([, code]) => code);
+  const blocks = [...readPage('README.md').matchAll(/^```(?:cpp|text)\n(.*?)^```/gms)].map(([, code]) => code);
   const [before, after, report] = blocks;
   const outputOf = (name, compiler, ...flags) => {
     const cwd = scratch({ 'before.cu': before, 'after.cu': after });

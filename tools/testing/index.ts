@@ -10,6 +10,8 @@ import { afterAll, expect } from 'vitest';
 import { toolkitHeaders } from '../src/toolkit-headers.ts';
 import { lockOn } from './lock.ts';
 
+export * from './manual.ts';
+
 const scratchRoot = realpathSync(mkdtempSync(path.join(tmpdir(), 'cuguard-test-')));
 afterAll(() => rmSync(scratchRoot, { recursive: true, force: true }));
 

@@ -1,21 +1,33 @@
 // Every block of code in the manual is built. A block whose first line names a file is saved under that name.
-import { readFileSync, readdirSync } from 'node:fs';
-import path from 'node:path';
-import { packageRoot } from '@cuguard/core';
-import { CUGUARD, cuguard, generated, needLibrary, run, scratch, succeed, toolkits } from '@cuguard/tools/testing';
+import {
+  CUGUARD,
+  codeBlocks,
+  cuguard,
+  docsPages,
+  generated,
+  isGuide,
+  needLibrary,
+  readPage,
+  run,
+  scratch,
+  succeed,
+  toolkits,
+} from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 
 const toolkit = toolkits().at(-1);
 const CLEAN = { exit: 0, stderr: '' };
 const STRICT = ['-Wall', '-Wextra', '-Werror'];
-const pages = ['README.md', ...readdirSync(path.join(packageRoot, 'docs')).map((page) => `docs/${page}`)];
+const pages = ['README.md', ...docsPages];
 
 function blocksOf(page) {
-  const text = readFileSync(path.join(packageRoot, page), 'utf8');
-  return [...text.matchAll(/^```(cpp|c|jsonc|cmake)\n(.*?)^```/gms)].map(([, language, code], index) => {
-    const usual = { cpp: `block${index}.cu`, c: `block${index}.c`, jsonc: 'cuguard.json', cmake: 'CMakeLists.txt' };
-    return [/^\/\/ (\S+\.\w+)\n/.exec(code)?.[1] ?? usual[language], code];
-  });
+  // A guide's own commands build the files that it names, and another test runs those commands.
+  return codeBlocks(readPage(page))
+    .filter(({ language, file }) => /^(cpp|c|jsonc|cmake)$/.test(language) && !(file && isGuide(page)))
+    .map(({ language, code, file }, index) => {
+      const usual = { cpp: `block${index}.cu`, c: `block${index}.c`, jsonc: 'cuguard.json', cmake: 'CMakeLists.txt' };
+      return [file ?? usual[language], code];
+    });
 }
 
 function needLibrariesOf(context, code) {
