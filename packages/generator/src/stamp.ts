@@ -15,12 +15,20 @@ export const ATTRIBUTES_FILE = '.gitattributes';
 
 export type Origin = 'generated' | 'edited' | 'newer' | 'foreign';
 
-/** Undoes what git and editors do to a file without anyone editing it. */
+/** Lays stamped JSON out as we write it. JSON has no comment that could tell a formatter to leave the file alone. */
+function inOurLayout(json: string): string {
+  try {
+    const { $comment, ...rest } = JSON.parse(json) as { $comment?: unknown };
+    return `{ "$comment": ${JSON.stringify($comment)},${JSON.stringify(rest, null, 2).slice(1)}`;
+  } catch {
+    return json; // it has been edited into something that is not JSON
+  }
+}
+
+/** Undoes what git, editors and JSON formatters do to a file without anyone editing it. */
 export function normalise(text: string): string {
-  return `${text
-    .replace(/^\uFEFF/, '')
-    .replaceAll('\r\n', '\n')
-    .trimEnd()}\n`;
+  const plain = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return `${(/^\{\s*"\$comment"/.test(plain) ? inOurLayout(plain) : plain).trimEnd()}\n`;
 }
 
 function hash(body: string): string {

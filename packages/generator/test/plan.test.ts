@@ -3,6 +3,7 @@ import path from 'node:path';
 import { loadCatalog } from '@cuguard/catalog';
 import { applyPlan } from '@cuguard/core';
 import { scratch } from '@cuguard/tools/testing';
+import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { renderHeaders } from '../src/headers.ts';
 import { planHeaders } from '../src/plan.ts';
@@ -11,12 +12,12 @@ const catalog = await loadCatalog({ libraries: [] });
 const [older, newer] = [renderHeaders(catalog, { onFailure: 'abort' }), renderHeaders(catalog)];
 const SETTINGS = 'detail/settings.h';
 
-/** The plan for `newer`, in a folder that holds `files` with one header passed through `change`. */
-function planAfter(files, change = (text) => text) {
+/** The plan for `newer`, in a folder that holds `files` with one file passed through `change`. */
+function planAfter(files, change = (text) => text, file = SETTINGS) {
   const root = scratch();
   applyPlan(planHeaders(root, files, 'cuguard'));
-  const settings = path.join(root, SETTINGS);
-  writeFileSync(settings, change(readFileSync(settings, 'utf8')));
+  const changed = path.join(root, file);
+  writeFileSync(changed, change(readFileSync(changed, 'utf8')));
   return planHeaders(root, newer, 'cuguard').changes;
 }
 
@@ -40,6 +41,17 @@ test.for([
   ['was written by a newer cuguard', (text) => text.replace('stamp=2', 'stamp=3')],
 ])('a file that %s is a conflict', ([reason, change]) => {
   expect(planAfter(older, change)).toEqual([{ action: 'conflict', path: SETTINGS, reason }]);
+});
+
+test('a schema that prettier has rewritten is up to date, and one with another value is edited', async () => {
+  const file = 'cuguard.schema.json';
+  const { content } = newer.find((each) => each.path === file);
+  const formatted = await format(content, { parser: 'json', useTabs: true });
+  expect(formatted).not.toContain('{ "$comment"');
+  expect(planAfter(newer, () => formatted, file)).toEqual([]);
+  expect(planAfter(newer, () => formatted.replace('"throw"', '"ignore"'), file)).toEqual([
+    { action: 'conflict', path: file, reason: 'was edited after cuguard wrote it' },
+  ]);
 });
 
 // The stamp is written out in full, so that this fails if a later version stops recognising stored files.
