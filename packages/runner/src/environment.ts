@@ -63,7 +63,7 @@ export function armedEnvironment(folder: RunFolder, library: string | undefined)
 /** With CUGUARD_FENCE, cuguard's buffers would map their own pages, and the run would know nothing of them. */
 export function fencedEnvironment(entries: Environment, mode: FenceMode): Environment {
   const kept = entries.filter((entry) => !entry.startsWith('CUGUARD_FENCE='));
-  return withVariable(kept, FENCE_VARIABLE, mode === 'aligned' ? '1' : mode);
+  return withVariable(kept, FENCE_VARIABLE, mode);
 }
 
 /** What Node has to start, for the command to get exactly these entries. */

@@ -82,7 +82,7 @@ function switches(folder: string): string[] {
   );
   const facts = matches(
     code.join('').replace(/^ *\/\/.*/gm, ''),
-    /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}[" ]))([a-z_]+)/g,
+    /(?:\bfact\(\s*"(?=\w+")|(?<=[" ])\{(?=\w+\}(?:[" ]|,[" ][a-z])))([a-z_]+)/g,
   );
   // Every argument is optional, so a later release may add one at the end.
   const usages = matches(cmake, /"usage: (.*)"/g).flatMap((usage) =>
@@ -97,8 +97,8 @@ function switches(folder: string): string[] {
     ...labelled('switch', matches(text, /^#if(?:n?def |.*defined\()(CUGUARD_(?!DETAIL)\w+)/gm)),
     ...labelled('environment', matches(text, /getenv\("(CUGUARD_\w+)"/g)),
     ...labelled('fact', facts),
-    // CUGUARD_COMPILED is a switch that the module passes to the compiler, not a variable of CMake.
-    ...labelled('cmake', [...usages, ...matches(cmake, /\b(?!CUGUARD_COMPILED)(CUGUARD_[A-Z]+)\b/g)]),
+    // The module passes the other names to the compiler. They are switches, not variables of CMake.
+    ...labelled('cmake', [...usages, ...matches(cmake, /\b(?!CUGUARD_COMPILED)(CUGUARD_[A-Z]+(?:_CHECK)?)\b/g)]),
   ];
 }
 

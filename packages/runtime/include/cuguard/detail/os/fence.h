@@ -24,7 +24,7 @@ typedef enum cuguard_detail_fence_mode {
 // Parses a fence mode. `name` is the value of an environment variable, and may be null.
 CUGUARD_DETAIL_C_FUNCTION cuguard_detail_fence_mode cuguard_detail_fence_named(const char* name) {
   if (!name || !*name || strcmp(name, "0") == 0 || strcmp(name, "off") == 0) return cuguard_detail_fence_off;
-  if (strcmp(name, "1") == 0) return cuguard_detail_fence_aligned;
+  if (strcmp(name, "1") == 0 || strcmp(name, "aligned") == 0) return cuguard_detail_fence_aligned;
   if (strcmp(name, "exact") == 0) return cuguard_detail_fence_exact;
   return strcmp(name, "start") == 0 ? cuguard_detail_fence_start : cuguard_detail_fence_unknown;
 }

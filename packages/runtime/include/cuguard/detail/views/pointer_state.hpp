@@ -94,9 +94,9 @@ static CUGUARD_DETAIL_HOST_DEVICE CUGUARD_DETAIL_NO_INLINE void fail_access(guar
   const std::size_t size = block.bytes();
   const bool may_be_an_end = offset < 0 && block.kind() == block_kind::from_bare_start;
   const char* message =
-      may_be_an_end
-          ? CUGUARD_DETAIL_ACCESS("{bytes} bytes at byte {offset}, size {size_bytes} bytes" CUGUARD_DETAIL_MAYBE_AN_END)
-          : CUGUARD_DETAIL_ACCESS("{bytes} bytes at byte {offset}, size {size_bytes} bytes");
+      may_be_an_end ? CUGUARD_DETAIL_ACCESS(
+                          "{bytes} bytes at byte {offset_bytes}, size {size_bytes} bytes" CUGUARD_DETAIL_MAYBE_AN_END)
+                    : CUGUARD_DETAIL_ACCESS("{bytes} bytes at byte {offset_bytes}, size {size_bytes} bytes");
   violation found = violation_of(violation_kind::bad_index, axis::none, Bytes, offset, size);
   if (block.kind() == block_kind::unreachable) {
     message = CUGUARD_DETAIL_ACCESS(CUGUARD_DETAIL_UNREACHABLE_MEMORY);
@@ -126,8 +126,8 @@ CUGUARD_DETAIL_GUARDED void guard_elements(const pointer_state& first, integer c
               CUGUARD_DETAIL_UNREACHABLE_MEMORY, block.start + offset);
   guard<Mode>(false, first.token, violation_kind::bad_index, axis::none, at,
               offset < 0 && block.kind() == block_kind::from_bare_start
-                  ? "{count} elements at byte {offset}, size {size_bytes} bytes" CUGUARD_DETAIL_MAYBE_AN_END
-                  : "{count} elements at byte {offset}, size {size_bytes} bytes",
+                  ? "{count} elements at byte {offset_bytes}, size {size_bytes} bytes" CUGUARD_DETAIL_MAYBE_AN_END
+                  : "{count} elements at byte {offset_bytes}, size {size_bytes} bytes",
               count, offset, block.bytes());
 }
 
