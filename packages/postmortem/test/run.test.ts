@@ -3,8 +3,10 @@ import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { scratch, storedSample } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
 import { kindOf } from '../src/dump/exceptions.ts';
 import { readStream } from '../src/read-stream.ts';
+import { runSchema } from '../src/run/format.ts';
 import { ownLaunchesOf } from '../src/run/own-launches.ts';
 import { paste, textOf } from './support.ts';
 
@@ -58,6 +60,21 @@ test.for([
 test('the manual lists every kind of exception', () => {
   const manual = readFileSync(path.join(packageRoot, 'docs/run.md'), 'utf8');
   for (let code = 0; code < 64; code++) expect(manual).toContain(`\`${kindOf(code)}\``);
+});
+
+test('the manual declares every key of the JSON', () => {
+  const manual = ['run', 'fence'].map((page) => readFileSync(path.join(packageRoot, `docs/${page}.md`), 'utf8'));
+  const declarations = manual.join('').match(/^```ts$.*?^```$/gms);
+  const declared = declarations
+    .join('')
+    .replace(/\/\/.*/g, '')
+    .match(/\w+(?=: )/g);
+  const keys = new Set();
+  JSON.stringify(z.toJSONSchema(runSchema), (name, value) => {
+    if (name === 'properties') for (const key of Object.keys(value)) keys.add(key);
+    return value;
+  });
+  expect(new Set(declared)).toEqual(keys);
 });
 
 describe("a dumped kernel's launches in a program's own record", () => {
