@@ -10,7 +10,7 @@ const DETAIL = { guard: 2, diagnosis: 1, status: 0 };
 
 const WEIGHT: Record<Role, number> = { fault: 3, failure: 2, library: 2, effect: 1, notice: 0 };
 
-export function roleOfFinding(finding: Finding): Role {
+function roleOfFinding(finding: Finding): Role {
   if (finding.kind === 'guard') return finding.leftContext ? 'failure' : 'fault';
   return finding.kind === 'status' ? roleOf(finding.statuses[0]) : finding.role;
 }
