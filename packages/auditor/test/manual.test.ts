@@ -1,14 +1,11 @@
 // The page of rules says what the audit does: each example is audited as a file of its own.
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { RULES } from '@cuguard/auditor';
-import { packageRoot } from '@cuguard/core';
+import { codeBlocks, readPage } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { auditOf } from './support.ts';
 
-const page = readFileSync(path.join(packageRoot, 'docs/audit-rules.md'), 'utf8');
 const sections = new Map(
-  page
+  readPage('docs/audit-rules.md')
     .split(/^## /m)
     .slice(1)
     .map((text) => [/^`(.*)`\n/.exec(text)?.[1], text]),
@@ -20,11 +17,10 @@ test('the page has a section for each rule, and no other', () => {
 
 describe.for(RULES)('the section on $id', ({ id, level }) => {
   const section = sections.get(id) ?? '';
-  const blocks = [...section.matchAll(/^(.*)\n\n```cpp\n([^]*?)^```/gm)];
-  const [wrong, right] = blocks.map(([, , code]) => code);
+  const [wrong, right] = codeBlocks(section).map(({ code }) => code);
 
   test('shows wrong code, then right code', () => {
-    expect(blocks.map(([, label]) => label)).toEqual(['Wrong:', 'Right:']);
+    expect(section.match(/^.*(?=\n\n```cpp$)/gm)).toEqual(['Wrong:', 'Right:']);
   });
 
   test("has wrong code that gets this rule's finding, and no other", () => {
