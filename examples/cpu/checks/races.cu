@@ -74,6 +74,61 @@ __global__ void under_lock(int* lock_and_total, bool is_block_fence) {
   atomicExch(lock_and_total, 0);
 }
 
+enum class slip { none, after_unlock, other_lock, after_fence };
+
+// Each thread adds to both totals, which have a lock each.
+__global__ void update_totals(int* locks, int* totals, slip mistake) {
+  for (int i = 0; i < 2; ++i) {
+    int* const lock = locks + (mistake == slip::other_lock ? blockIdx.x : i);
+    while (atomicCAS(lock, 0, 1) != 0) {
+    }
+    if (mistake == slip::none || mistake == slip::other_lock) totals[i] += 1;  // @inside
+    __threadfence();
+    if (mistake == slip::after_fence) totals[i] += 1;  // @unfenced
+    atomicExch(lock, 0);
+    if (mistake == slip::after_unlock) totals[i] += 1;  // @outside
+  }
+}
+
+void update_totals_with(slip mistake, bool is_wrong) {
+  const int blocks = is_wrong ? 2 : 40, threads = is_wrong ? 1 : 64;
+  update_totals<<<blocks, threads>>>(zeros<int>(2), zeros<int>(2), is_wrong ? mistake : slip::none);  // @totals
+}
+
+// Every thread writes a part and fences. One then counts its block, and the last block sums and resets the counter.
+__global__ void sum_all_parts(int* parts, unsigned* done, bool waits) {
+  __shared__ bool is_last;
+  parts[blockIdx.x * blockDim.x + threadIdx.x] = 1;  // @own_part
+  __threadfence();
+  if (waits) __syncthreads();
+  if (threadIdx.x == 0) is_last = atomicAdd(done, 1) == gridDim.x - 1;
+  __syncthreads();
+  if (!is_last || threadIdx.x != 0) return;
+  for (unsigned i = 1; i < gridDim.x * blockDim.x; ++i) parts[0] += parts[i];  // @all_parts
+  *done = 0;
+}
+
+// Each block passes the first one's value on through a flag of its own, in the order in which the blocks start.
+__global__ void relay(int* value, unsigned* tickets, volatile int* flags, bool waits) {
+  const unsigned own = atomicAdd(tickets, 1);
+  if (own == 0) *value = 1;  // @relayed
+  while (waits && own > 0 && !flags[own - 1]) {
+  }
+  const int seen = *value;  // @received
+  __threadfence();
+  flags[own] = seen;
+}
+
+// A shuffle may come between a read and a write, but it does not make a write visible.
+__global__ void through_shuffle(int* out, bool waits) {
+  __shared__ int lanes[32];
+  lanes[threadIdx.x] = 1;  // @before_shuffle
+  int sum = __shfl_xor_sync(~0u, 1, 1);
+  if (waits) __syncwarp();
+  sum += lanes[threadIdx.x ^ 1];  // @after_shuffle
+  out[threadIdx.x] = lanes[threadIdx.x] = __shfl_xor_sync(~0u, sum, 1);
+}
+
 // Both reads are first guesses, although other accesses lie between them and their atomicCAS.
 __global__ void add_to_two(int* pair, bool swaps_both) {
   int first = pair[0];
@@ -153,10 +208,21 @@ const test_case cases[] = {
      [](bool is_wrong) { greatest_of_warps<<<1, 128>>>(zeros<int>(1), is_wrong ? 32 : 4); }},     // @unwritten
     {"block-atomic", [](bool is_wrong) { count_in_block<<<2, 2>>>(zeros<int>(2), !is_wrong); }},  // @scope
     {"block-fence", [](bool is_wrong) { under_lock<<<2, 2>>>(zeros<int>(2), is_wrong); }},        // @lock
-    {"two-guesses", [](bool is_wrong) { add_to_two<<<1, 4>>>(zeros<int>(2), !is_wrong); }},       // @two
-    {"excused", [](bool is_wrong) { peek_at_total<<<1, 4>>>(zeros<int>(1), !is_wrong); }},        // @excused
-    {"shared-flag", [](bool is_wrong) { hand_over<<<1, 64>>>(zeros<int>(1), !is_wrong); }},       // @hand
-    {"virtual", [](bool is_wrong) { share_object<<<1, 2>>>(zeros<int>(2), !is_wrong); }},         // @object
+    {"after-unlock", [](bool is_wrong) { update_totals_with(slip::after_unlock, is_wrong); }},
+    {"other-lock", [](bool is_wrong) { update_totals_with(slip::other_lock, is_wrong); }},
+    {"after-fence", [](bool is_wrong) { update_totals_with(slip::after_fence, is_wrong); }},
+    {"last-block",
+     [](bool is_wrong) {
+       const int blocks = is_wrong ? 2 : 1000;
+       sum_all_parts<<<blocks, 4>>>(zeros<int>(blocks * 4), zeros<unsigned>(1), !is_wrong);  // @last_block
+     }},
+    {"relay",
+     [](bool is_wrong) { relay<<<8, 1>>>(zeros<int>(1), zeros<unsigned>(1), zeros<int>(8), !is_wrong); }},  // @relay
+    {"shuffle", [](bool is_wrong) { through_shuffle<<<1, 32>>>(zeros<int>(32), !is_wrong); }},              // @shuffle
+    {"two-guesses", [](bool is_wrong) { add_to_two<<<1, 4>>>(zeros<int>(2), !is_wrong); }},                 // @two
+    {"excused", [](bool is_wrong) { peek_at_total<<<1, 4>>>(zeros<int>(1), !is_wrong); }},                  // @excused
+    {"shared-flag", [](bool is_wrong) { hand_over<<<1, 64>>>(zeros<int>(1), !is_wrong); }},                 // @hand
+    {"virtual", [](bool is_wrong) { share_object<<<1, 2>>>(zeros<int>(2), !is_wrong); }},                   // @object
     {"streams",
      [](bool is_wrong) { produce_and_consume(zeros<int>(2), new_stream(), new_stream(), !is_wrong); }},  // @streams
     {"default-stream",

@@ -82,7 +82,7 @@ struct observer {
   // The running grid starts a block, completes a barrier or a warp function, and ends.
   virtual void begin_block() noexcept = 0;
   virtual void synchronize_block() noexcept = 0;
-  virtual void synchronize_lanes(unsigned warp, unsigned lanes) noexcept = 0;
+  virtual void synchronize_lanes(unsigned warp, unsigned lanes, bool is_syncwarp) noexcept = 0;
   virtual void end_grid() noexcept = 0;
 
  protected:

@@ -13,6 +13,8 @@
 CUDA_ON_CPU_BEGIN
 namespace checking {
 
+enum class scope : unsigned { none, block, device };
+
 struct past_access {
   bool is_empty() const noexcept { return by == 0; }
 

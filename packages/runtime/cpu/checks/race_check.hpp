@@ -7,6 +7,7 @@
 
 #include "block_order.hpp"
 #include "conflicts.hpp"
+#include "flag_order.hpp"
 #include "race_report.hpp"
 
 CUDA_ON_CPU_BEGIN
@@ -22,8 +23,10 @@ class race_check : public reporter {
     const bool is_shared = memory->where == space::shared;
     const past_access own = running_access(kind, code);
     // Volatile shared memory is mostly how old code does without __syncwarp, so it counts as a flag only after a fence.
-    needs_volatile_order_ = is_shared && block_.fenced() == scope::none;
+    needs_volatile_order_ = is_shared && flags_.fenced() == scope::none;
     if (suspects_.has_stored_before(own)) report_if(suspects_.judge_store());
+
+    if (!is_plain(own.kind)) flags_.add(own, start, bytes, is_shared);
 
     bool reads_unwritten = is_shared && !is_store(kind) && kind != access_kind::exchange;
     history_.update(start, bytes, [&](cell& past, address byte) {
@@ -64,7 +67,7 @@ class race_check : public reporter {
     });
   }
 
-  void fence() noexcept { block_.fence(grid.is_block_scoped ? scope::block : scope::device); }
+  void fence() noexcept { flags_.fence(grid.is_block_scoped ? scope::block : scope::device); }
   void enter_function(const void* code) { paths_.enter(code); }
   void leave_function() noexcept { paths_.leave(); }
 
@@ -73,7 +76,7 @@ class race_check : public reporter {
     const locked lock(state_lock);
     order_.begin(line, stream, what);
     serial_ = order_.current_first();
-    block_.begin();
+    follows_other_work_ = false;
   }
 
   void work_reads(const void* start, std::size_t bytes) noexcept override {
@@ -113,10 +116,20 @@ class race_check : public reporter {
     serial_ = order_.begin_block();
     is_grid_running_ = true;
     block_.begin();
+    flags_.begin_block();
   }
 
-  void synchronize_block() noexcept override { locked{state_lock}, judge_block(), block_.synchronize_block(); }
-  void synchronize_lanes(unsigned warp, unsigned lanes) noexcept override { block_.synchronize_lanes(warp, lanes); }
+  void synchronize_block() noexcept override {
+    const locked lock(state_lock);
+    judge_block();
+    block_.synchronize_block();
+    flags_.synchronize_block();
+  }
+
+  void synchronize_lanes(unsigned warp, unsigned lanes, bool is_syncwarp) noexcept override {
+    block_.synchronize_lanes(warp, lanes, is_syncwarp);
+    flags_.synchronize_lanes(warp, lanes);
+  }
 
   void end_grid() noexcept override {
     const locked lock(state_lock);
@@ -124,6 +137,7 @@ class race_check : public reporter {
     report_if(suspects_.judge_reads());
     memory_.set_dynamic_shared(0, 0);
     history_.clear(address_of(grid.shared), grid.shared_bytes);
+    flags_.end_grid();
     is_grid_running_ = false;
   }
 
@@ -135,7 +149,7 @@ class race_check : public reporter {
 
   past_access running_access(access_kind kind, const void* code) {
     if (kind == access_kind::compare_and_swap && grid.is_emulated_with_swap) kind = access_kind::atomic_write;
-    const scope publishes_to = is_write(kind) && !is_plain(kind) ? block_.fenced() : scope::none;
+    const scope publishes_to = is_write(kind) && !is_plain(kind) ? flags_.fenced() : scope::none;
     past_access own{serial_, 0, 0, 0, kind, grid.is_block_scoped, publishes_to};
     own.time = block_.time(), own.from = paths_.site_of(code), own.thread = grid.current.number;
     return own;
@@ -146,10 +160,11 @@ class race_check : public reporter {
     history_.update(start, bytes, [&](cell& past, address byte) { enter(past, own, byte, {}); });
   }
 
-  // Whether the running thread, or the current work, is sure to come after an access.
+  // Whether barriers or streams make the running thread, or the current work, come after an access.
   bool follows(const past_access& earlier) const noexcept {
-    if (earlier.by == serial_) return !is_grid_running_ || block_.follows(earlier.thread, earlier.time);
-    return block_.follows_other_blocks() || (is_of_other_work(earlier) && order_.current_follows(earlier.by));
+    if (earlier.by == serial_)
+      return !is_grid_running_ || block_.follows(earlier.thread, earlier.time, is_write(earlier.kind));
+    return is_of_other_work(earlier) && (follows_other_work_ || order_.current_follows(earlier.by));
   }
 
   bool is_of_other_work(const past_access& earlier) const noexcept { return earlier.by < order_.current_first(); }
@@ -169,8 +184,10 @@ class race_check : public reporter {
     past_access* replaced = nullptr;
     int least_worth = INT_MAX;
     for (past_access& each : past) {
-      const bool is_ordered = each.is_empty() || follows(each);
-      if (!is_ordered && (conflict(each, own) || (needs_volatile_order_ && conflict_as_volatile(each, own)))) {
+      bool is_ordered = each.is_empty() || follows(each);
+      const bool needs_order = conflict(each, own) || (needs_volatile_order_ && conflict_as_volatile(each, own));
+      if (!is_ordered && needs_order) is_ordered = flags_.follows(each);
+      if (!is_ordered && needs_order) {
         const race found{each, own, byte};
         if (is_of_other_work(each) || !suspects_.hold(found, bytes)) report_if(found);
       }
@@ -181,16 +198,15 @@ class race_check : public reporter {
     *replaced = own;
   }
 
-  // An atomic or volatile access first takes in what the earlier ones have published, and an update passes that on.
+  // A flag can also come from a kernel on another stream. An update passes it on, for later kernels and the host.
   void enter_atomic(cell& past, past_access own, address byte, range bytes) {
     for (const past_access& each : past) {
       const bool is_own = each.by == own.by && each.thread == own.thread;
       if (is_own && each.kind == access_kind::read && own.kind == access_kind::compare_and_swap)
         suspects_.note_guess(each);
-      const scope reach = each.publishes_to;
-      if (reach == scope::none || (reach == scope::block && each.by != own.by) || is_store(own.kind)) continue;
-      block_.acquire(reach);
-      if (is_write(own.kind) && own.publishes_to < reach) own.publishes_to = reach;
+      if (each.publishes_to != scope::device || is_store(own.kind)) continue;
+      if (is_of_other_work(each) && !order_.current_follows(each.by)) follows_other_work_ = true;
+      if (is_write(own.kind)) own.publishes_to = scope::device;
     }
     enter(past, own, byte, bytes);
   }
@@ -219,8 +235,10 @@ class race_check : public reporter {
   suspects suspects_{paths_};
   work_order order_;
   block_order block_;
+  flag_order flags_{block_};
   serial serial_ = 0;  // of the running block, or of the current work
   bool is_grid_running_ = false;
+  bool follows_other_work_ = false;    // the kernel has read a flag that another stream's kernel released
   bool needs_volatile_order_ = false;  // for the access that is being entered
   std::optional<unwritten_read> unwritten_;
 };

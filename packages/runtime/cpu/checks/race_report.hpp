@@ -35,7 +35,8 @@ inline std::string thread_remedy(const race_side& first, const race_side& second
     if (earlier.is_block_scoped || later.is_block_scoped)
       return "An atomic with _block is not atomic for other blocks.";
     return "No barrier orders two blocks, so make both accesses atomic, or use two launches.\n"
-           "  If a counter or a lock is meant to order them, a __threadfence() is missing before its atomic.";
+           "  A lock or a counter that both use can order them: first the access, then __threadfence(), then the "
+           "atomic.";
   }
   const bool has_atomic = earlier.kind >= access_kind::atomic_read || later.kind >= access_kind::atomic_read;
   const bool is_update = has_atomic || !is_shared || user_lines(first.stack) == user_lines(second.stack);

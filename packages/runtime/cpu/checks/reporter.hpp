@@ -93,7 +93,7 @@ class reporter : public observer {
   void refuse_pointer(const void*, const char*) noexcept override {}
   void begin_block() noexcept override {}
   void synchronize_block() noexcept override {}
-  void synchronize_lanes(unsigned, unsigned) noexcept override {}
+  void synchronize_lanes(unsigned, unsigned, bool) noexcept override {}
   void end_grid() noexcept override {}
 
   virtual ~reporter() = default;

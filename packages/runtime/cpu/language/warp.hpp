@@ -37,6 +37,7 @@ inline word all_equal(const lane_group& group, const thread& own) noexcept {
 // share a result function.
 template <auto Result, int = 0>
 inline constexpr warp_operation operation{Result};
+inline constexpr warp_operation syncwarp_operation{from_source, true};
 
 // The promoted type in which a T passes between lanes. Only arithmetic types of up to 8 bytes have one.
 template <class T>
@@ -84,7 +85,7 @@ word folded(const lane_group& group, const thread& own) noexcept {
 namespace api {
 
 inline void __syncwarp(unsigned mask = ~0u, const place& at = place::here()) noexcept {
-  run_warp_operation(operation<from_source, -1>, mask, at, 0);
+  run_warp_operation(syncwarp_operation, mask, at, 0);
 }
 
 #define CUDA_ON_CPU_SHUFFLE(name, way, Operand)                                      \

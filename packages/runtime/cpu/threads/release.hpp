@@ -27,6 +27,7 @@ struct lane_group {
 
 struct warp_operation {
   word (*result)(const lane_group&, const thread& own) noexcept;
+  bool is_syncwarp = false;
 };
 
 inline void make_ready(const thread& waiting) noexcept {
@@ -59,11 +60,12 @@ inline bool release_lanes(unsigned warp, const thread& own, unsigned living) noe
   for (const unsigned lane : lanes_of{group.members}) {
     if (group.lanes[lane].waits_for != own.waits_for || group.lanes[lane].mask != own.mask) return false;
   }
+  const warp_operation& operation = *static_cast<const warp_operation*>(own.waits_for);
   for (const unsigned lane : lanes_of{group.members}) {
-    group.lanes[lane].result = static_cast<const warp_operation*>(own.waits_for)->result(group, group.lanes[lane]);
+    group.lanes[lane].result = operation.result(group, group.lanes[lane]);
     make_ready(group.lanes[lane]);
   }
-  if (has_check && checks) checks->synchronize_lanes(warp, group.members);
+  if (has_check && checks) checks->synchronize_lanes(warp, group.members, operation.is_syncwarp);
   grid.warps[warp].in_operation &= ~group.members;
   return true;
 }
