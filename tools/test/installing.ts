@@ -1,6 +1,7 @@
 // For the tests that install cuguard outside the checkout, in each way that a user can, and run every command there.
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import * as api from '@cuguard/api';
 import { PROJECT_TEMPLATES, kernelTemplates, packageRoot } from '@cuguard/core';
 import { contentsOf, cuguard, recordedDump, run, scratch, succeed } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
@@ -25,6 +26,17 @@ export function freshClone() {
   for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Copy']]) succeed('git', args, { cwd });
   return cwd;
 }
+
+// Its buffer has one element.
+const FILLS_AN_ELEMENT_PER_ARGUMENT = `__global__ void fill(int* out) { out[threadIdx.x] = 1; }
+int main(int count, char**) {
+  int* out;
+  cudaMalloc(&out, sizeof(int));
+  fill<<<1, count>>>(out);
+  puts(cudaGetErrorString(cudaDeviceSynchronize()));
+  cudaFree(out);
+}
+`;
 
 /** Runs every command, each so far that it needs its own part of the package. */
 export function expectEveryCommandRuns(command) {
@@ -59,8 +71,12 @@ export function expectEveryCommandRuns(command) {
     stderr: '',
     stdout: expect.stringContaining('preload'),
   });
-  writeFileSync(path.join(cwd, 'hello.cu'), '__global__ void k() { printf("hello"); }\nint main() { k<<<1, 1>>>(); }');
-  expectSays('hello', '.', 'cc', '--check', 'memory', 'hello.cu', '-run');
+  writeFileSync(path.join(cwd, 'fill.cu'), FILLS_AN_ELEMENT_PER_ARGUMENT);
+  expect(use('.', 'cc', '--check', 'memory', 'fill.cu', '-o', 'fill')).toMatchObject({ exit: 0, output: '' });
+  expect(run('./fill', [], { cwd })).toMatchObject({ exit: 0, output: 'no error\n' });
+  const overrun = run('./fill', ['one more'], { cwd });
+  expect(overrun.exit).not.toBe(0);
+  expect(overrun.stderr).toMatch(/in kernel fill.*fill\.cu:1\b/s);
   expectSays('in kernel wild_store', '.', 'explain', recordedDump('wild-store'));
   expect(JSON.parse(use('.', 'doctor', '--format', 'json').stdout).toolkit.version).toMatch(/^\d+\./);
   expect(
@@ -71,4 +87,30 @@ export function expectEveryCommandRuns(command) {
   ).toEqual([...used].filter((each) => each !== '--help').sort());
 }
 
-export const blockIn = (page) => /^```ts\n(.*?)^```/ms.exec(readFileSync(path.join(packageRoot, page), 'utf8'))[1];
+export function blocksIn(page) {
+  const text = readFileSync(path.join(packageRoot, page), 'utf8');
+  return [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
+}
+
+/** Type-checks and runs the manual's examples of the API, from a folder that has cuguard in its node_modules. */
+export function expectApiExamplesRun(folder) {
+  const blocks = blocksIn('docs/typescript.md');
+  const files = blocks.map((_, index) => `example-${index}.mts`);
+  files.forEach((file, index) => writeFileSync(path.join(folder, file), blocks[index]));
+  const tsc = path.join(packageRoot, 'node_modules/typescript/bin/tsc');
+  succeed(process.execPath, [tsc, '--strict', '--module', 'nodenext', ...files], { cwd: folder });
+
+  const repository = {
+    Makefile: 'all:\n\tnvcc step.cu\n',
+    'step.cu': 'void step(int* p) { cudaMemset(p, 0, 4); }\nvoid stop(int* p) noexcept { cudaMemset(p, 0, 4); }\n',
+  };
+  const outputOf = (file) =>
+    succeed(process.execPath, [path.join(folder, file.replace('.mts', '.mjs'))], { cwd: scratch(repository) }).output;
+  expect(files.map(outputOf)).toEqual([
+    expect.stringMatching(/^saxpy_kernel: cuguard\/kernels\/saxpy\.hpp\ncmake --preset /),
+    expect.stringMatching(/^1 fixed\nline 3, unchecked-call: .*noexcept.*\nno new findings\n$/),
+    expect.stringMatching(/cudaErrorIllegalAddress.*\ncannot read job\.log: no such file/s),
+  ]);
+  const functions = Object.keys(api).filter((name) => /^[a-z]/.test(name) && typeof api[name] === 'function');
+  expect(functions.filter((name) => !blocks.join().includes(`await ${name}(`))).toEqual([]);
+}

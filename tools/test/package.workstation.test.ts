@@ -3,7 +3,7 @@ import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
 import { scratch, succeed } from '@cuguard/tools/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { NPM_FLAGS, blockIn, env, expectEveryCommandRuns, freshClone } from './installing.ts';
+import { NPM_FLAGS, blocksIn, env, expectApiExamplesRun, expectEveryCommandRuns, freshClone } from './installing.ts';
 
 describe('from `changeset version` and `npm pack` in a fresh clone, installed globally', () => {
   const [clone, prefix] = [freshClone(), scratch()];
@@ -36,11 +36,13 @@ describe('from `changeset version` and `npm pack` in a fresh clone, installed gl
 
   test('it runs every command', () => expectEveryCommandRuns(command));
 
+  test("its API does what the manual's examples say", () => expectApiExamplesRun(path.join(prefix, 'lib')));
+
   test("its Node addon builds through npm and tsc, and does what the manual's example says", () => {
     const cwd = path.join(scratch(), 'my addon');
     const npm = (...args) => succeed('npm', args, { cwd, env }).stdout;
     succeed(command, ['new', cwd, '--template', 'node-addon']);
-    writeFileSync(path.join(cwd, 'src/manual.ts'), blockIn('docs/node.md'));
+    writeFileSync(path.join(cwd, 'src/manual.ts'), blocksIn('docs/node.md')[0]);
     npm('install', ...NPM_FLAGS);
     npm('run', 'build:cpu');
     expect(npm('run', 'test:cpu')).toMatch(/ pass 4\n/);

@@ -19,16 +19,16 @@ import { RULES, isRule } from './rules/index.ts';
 
 export interface AuditOptions {
   cwd: string;
-  paths?: string[];
+  paths?: readonly string[] | undefined;
   /** Patterns as in .gitignore, relative to `cwd`. */
-  exclude?: string[];
+  exclude?: readonly string[] | undefined;
   /** Rules. */
-  disable?: string[];
+  disable?: readonly string[] | undefined;
   baseline?: Baseline | undefined;
   /** Whether to plan edits. Nothing is written. */
   fix?: boolean | undefined;
   /** The repository's own checks, as NAME or LIBRARY=NAME. */
-  macro?: string[];
+  macro?: readonly string[] | undefined;
   onProgress?: (stage: 'Reading' | 'Checking', done: number, total: number) => void;
 }
 
@@ -68,7 +68,7 @@ function isRelevant(project: Project, file: string): boolean {
   );
 }
 
-function requireRules(names: string[]): void {
+function requireRules(names: readonly string[]): void {
   const unknown = names.find((name) => !isRule(name));
   if (unknown !== undefined)
     throw new InputError(

@@ -26,11 +26,11 @@ function distinct(files: string[], seen: Set<string>): string[] {
     .sort();
 }
 
-export function findInputs(cwd: string, paths: string[], exclude: string[]): Inputs {
+export function findInputs(cwd: string, paths: readonly string[], exclude: readonly string[]): Inputs {
   const [unreadable, roots, folders] = [[] as Remark[], new Set<string>(), [] as string[]];
   const warnings: Remark[] = [];
   let hasFolder = false;
-  const isExcluded = matcherOf(exclude);
+  const isExcluded = matcherOf([...exclude]);
   const named = (paths.length > 0 ? paths : ['.']).flatMap((given) => {
     const file = path.resolve(cwd, given);
     const stats = given === '' ? undefined : statSync(file, { throwIfNoEntry: false });

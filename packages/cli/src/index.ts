@@ -122,7 +122,7 @@ program
   .option('--fix', 'wrap unchecked calls and launches in checks')
   .option('--macro <[library=]name>', "with --fix, use the repository's own check; may be repeated", addNames)
   .option('--baseline <file>', 'leave out the findings that this file accepts')
-  .addOption(new Option('--update-baseline', "make that file accept today's findings").conflicts('fix'))
+  .option('--update-baseline', "make that file accept today's findings")
   .option('--exclude <pattern>', 'leave out what matches, as in .gitignore; may be repeated', addOne)
   .option('--disable <a,b>', 'turn these rules off', addNames)
   .option('--dry-run', 'write nothing; with --fix, print a diff')

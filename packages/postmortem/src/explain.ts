@@ -3,7 +3,7 @@ import { InputError, asCuguardError, printable } from '@cuguard/core';
 import { explainCollection } from './collection.ts';
 import type { Explanation } from './explanation.ts';
 import { explainFault } from './fault.ts';
-import { type Input, fromText, fromWords } from './inputs.ts';
+import { type Input, fromPaths, fromText, fromWords } from './inputs.ts';
 import { explainMessages } from './message/explain.ts';
 import { describeProcess } from './report/describe.ts';
 import { digest } from './report/digest.ts';
@@ -41,13 +41,10 @@ async function explainWords(words: string[], readStandardInput: () => Promise<st
   return explainInput(fromWords(words));
 }
 
-/**
- * Explains the words of a command line: a status, a message, the paths of logs, reports, dumps and folders, or "-".
- * What comes out, errors included, is safe to print on a terminal.
- */
-export async function explain(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {
+/** What comes out, errors included, is safe to print on a terminal. */
+async function madePrintable(work: () => Promise<Explanation>): Promise<Explanation> {
   try {
-    const { text, warnings } = await explainWords(words, readStandardInput);
+    const { text, warnings } = await work();
     return {
       text: printable(text),
       warnings: firstLines(warnings, MOST_WARNINGS, (warning) => printable(excerpt(warning, 1000))),
@@ -56,4 +53,18 @@ export async function explain(words: string[], readStandardInput: () => Promise<
     const known = asCuguardError(error);
     throw known instanceof InputError ? new InputError(printable(known.message)) : error;
   }
+}
+
+/** Explains the words of a command line: a status, a message, the paths of logs, reports, dumps and folders, or "-". */
+export function explain(words: string[], readStandardInput: () => Promise<string>): Promise<Explanation> {
+  return madePrintable(() => explainWords(words, readStandardInput));
+}
+
+/** For a caller that knows it has a status, a message or a report, which must never be taken for a path. */
+export function explainText(text: string): Promise<Explanation> {
+  return madePrintable(() => explainInput(fromText({ source: 'the text', text })));
+}
+
+export function explainPaths(paths: string[]): Promise<Explanation> {
+  return madePrintable(() => explainInput(fromPaths(paths)));
 }

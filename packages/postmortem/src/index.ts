@@ -1,4 +1,4 @@
-export { explain } from './explain.ts';
+export { explain, explainPaths, explainText } from './explain.ts';
 export { examineDamage } from './fence/damage.ts';
 export type { Fence, FenceMode } from './fence/format.ts';
 export { readStream } from './read-stream.ts';

@@ -38,7 +38,7 @@ export function fromFile(file: string): Input {
   return fromText({ source: describeFile(file), text: readText(file, LARGEST_TEXT_MEBIBYTES) });
 }
 
-function fromPaths(names: string[]): Input {
+export function fromPaths(names: string[]): Input {
   const [only] = names;
   if (only !== undefined && names.length === 1 && !(existsSync(only) && isFolder(only))) return fromFile(only);
   if (names.length > MOST_FILES) throw new InputError(`more than ${MOST_FILES} files were named`);

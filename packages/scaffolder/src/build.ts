@@ -7,6 +7,8 @@ export const NO_GPU_EXIT_CODE = 77;
 /** The presets of a scaffolded project that build for the GPU, and for the CPU backend. */
 export type Preset = 'default' | 'cpu';
 
+export const presetFor = (whyNotGpu: string | undefined): Preset => (whyNotGpu ? 'cpu' : 'default');
+
 /** Fails unless the preset's compilers are installed. A wrong CUDACXX fails either preset. */
 export function requireCompilers(preset: Preset): void {
   const toolkit = whyNoToolkit() ? undefined : findToolkit();

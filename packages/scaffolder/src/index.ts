@@ -1,11 +1,12 @@
-export { NO_GPU_EXIT_CODE, type Preset, presetCommands, requireCompilers } from './build.ts';
+export { NO_GPU_EXIT_CODE, type Preset, presetCommands } from './build.ts';
 export { findProject, findTemplateDirs } from './find-project.ts';
+export { type Adoption, adopt } from './init/adopt.ts';
 export type { Advice } from './init/builds/change.ts';
-export { ignoredFiles } from './init/ignored-files.ts';
-export { type InitPlan, applyInit, planInit } from './init/plan.ts';
+export { addKernel } from './kernels/add.ts';
 export { howToTest } from './kernels/how-to-test.ts';
 export { planKernel } from './kernels/plan.ts';
 export { defaultName } from './kernels/render.ts';
-export { whyNotGpu } from './machine.ts';
+export { requiresGpu } from './machine.ts';
+export { type CreatedProject, createProject, nextCommands } from './new/create.ts';
 export { requireUsableFolder } from './new/destination.ts';
-export { type NewProject, planProject, requireTemplate } from './new/plan.ts';
+export { requireTemplate } from './new/plan.ts';

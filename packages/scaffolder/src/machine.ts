@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { DRIVER_FILES, whyNoToolkit } from '@cuguard/catalog';
 import { ToolError, captureOutput } from '@cuguard/core';
 
+export const requiresGpu = (): boolean => process.env.CUGUARD_REQUIRE_GPU === '1';
+
 function mayHaveDriver(): boolean {
   if (DRIVER_FILES.some((file) => existsSync(file))) return true;
   try {

@@ -15,7 +15,7 @@ export interface Choice extends OwnCheck {
 }
 
 /** Each is [LIBRARY=]NAME[@HEADER]. A NAME may be qualified. */
-export function parseMacros(choices: string[]): Choice[] {
+export function parseMacros(choices: readonly string[]): Choice[] {
   return choices.map((choice) => {
     const [, role, spelled, header] = CHOICE.exec(choice) ?? [];
     if (!spelled)

@@ -1,91 +1,45 @@
 import path from 'node:path';
 import v8 from 'node:v8';
-import {
-  type Audit,
-  type AuditOptions,
-  Baseline,
-  audit,
-  describeRemark,
-  formatJson,
-  formatSarif,
-  formatText,
-  nameOf,
-  summarise,
-} from '@cuguard/auditor';
-import { InputError, applyPlan, changeFor, count, describeFile, diffOf } from '@cuguard/core';
+import { type AuditRequest, type AuditRun, FORMATS, describeRemark, runAudit, summarise } from '@cuguard/auditor';
+import { InputError, count, describeFile } from '@cuguard/core';
 import { ExitCode } from '../exit-code.ts';
 import { withProgress } from '../progress.ts';
 
-const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif };
-
-export interface AuditFlags extends Pick<AuditOptions, 'fix' | 'macro' | 'exclude' | 'disable'> {
+export interface AuditFlags extends Omit<AuditRequest, 'cwd' | 'paths' | 'onProgress'> {
   format: keyof typeof FORMATS;
-  baseline?: string;
-  updateBaseline?: boolean;
-  dryRun?: boolean;
 }
 
-const run = (options: AuditOptions) => withProgress((onProgress) => audit({ ...options, onProgress }));
-
-function requireSensible({ format, fix, macro, baseline, updateBaseline, dryRun }: AuditFlags): void {
-  if (macro && !fix) throw new InputError("--macro needs --fix. The audit finds the repository's checks by itself.");
-  if (updateBaseline && baseline === undefined) throw new InputError('--update-baseline needs --baseline FILE');
-  if (dryRun && !fix && !updateBaseline)
-    throw new InputError('--dry-run needs --fix or --update-baseline, since nothing else writes');
-  if (dryRun && fix && format !== 'text')
-    throw new InputError(`--fix --dry-run prints a diff, so it cannot print ${format} too`);
-}
-
-/** Standard output gets only what was asked for, so that another program can read it. */
-function report(result: Audit, format: AuditFlags['format'], stream: NodeJS.WriteStream, last: string[] = []): void {
-  for (const warning of result.warnings) console.error(describeRemark(warning, 'warning', process.cwd()));
-  stream.write(FORMATS[format](result, process.cwd()));
-  (format === 'text' ? stream : process.stderr).write([...last, ''].join('\n'));
-}
-
-function update(options: AuditOptions, baseline: Baseline, dryRun: boolean | undefined): number {
-  const result = run(options);
-  const audited = new Set(result.files);
-  const content = baseline.updated(
-    [...result.findings, ...result.unreadable],
-    (file, rule) => audited.has(file) && !options.disable?.includes(rule),
-  );
-  if (!dryRun) applyPlan({ root: '.', changes: [{ action: 'update', path: baseline.file, content }] });
-  const written = `${dryRun ? 'Would write' : 'Wrote'} ${describeFile(baseline.file)}, which accepts all that.`;
-  report({ ...result, findings: [] }, 'text', process.stdout, [summarise(result), written]);
-  return ExitCode.fine;
-}
-
-function fix(options: AuditOptions, { format, dryRun }: AuditFlags): number {
-  const planned = run(options);
-  const { edits, findings } = planned;
-  const left = findings.filter(({ isFixed }) => !isFixed);
+function lastLines({ present, changes, fixed, step }: AuditRun, flags: AuditFlags): string[] {
+  const { fix, updateBaseline, baseline = '', dryRun } = flags;
+  const summary = summarise(present);
+  if (updateBaseline)
+    return [
+      summary,
+      `${dryRun ? 'Would write' : 'Wrote'} ${describeFile(path.resolve(baseline))}, which accepts all that.`,
+    ];
+  if (!fix) return [summary];
   const done = [
-    `${dryRun ? 'Would fix' : 'Fixed'} ${count(findings.length - left.length, 'site')} in ${count(edits.length, 'file')}.`,
+    `${dryRun ? 'Would fix' : 'Fixed'} ${count(fixed, 'site')} in ${count(changes.length, 'file')}.`,
+    ...(step ? [step] : []),
   ];
-  if (planned.lacksHeaders)
-    done.push("The fixes include cuguard's headers: run cuguard init to write them and add them to the build.");
-  if (dryRun) {
-    for (const { file, source, insertions } of edits)
-      process.stdout.write(diffOf(nameOf(file, options.cwd), source, insertions));
-    report({ ...planned, findings: left }, format, process.stderr, [summarise(planned), ...done]);
-    return planned.fails ? ExitCode.findings : ExitCode.fine;
-  }
-  applyPlan({ root: options.cwd, changes: edits.map((edit) => changeFor(options.cwd, edit)) });
-  const result = edits.length > 0 ? run(options) : planned; // what is left has moved
-  report(result, format, process.stdout, [...done, summarise(result)]);
-  return result.fails ? ExitCode.findings : ExitCode.fine;
+  return dryRun ? [summary, ...done] : [...done, summary];
 }
 
 export function auditCommand(paths: string[], flags: AuditFlags): number {
-  requireSensible(flags);
+  const { format: wanted, ...options } = flags;
+  const printsDiff = flags.fix && flags.dryRun;
+  if (printsDiff && wanted !== 'text')
+    throw new InputError(`--fix --dry-run prints a diff, so it cannot print ${wanted} too`);
   v8.setFlagsFromString('--heap-growing-percent=60'); // by default, garbage may be three quarters of the heap
-  const { format, updateBaseline = false, dryRun, baseline: file, ...rest } = flags;
-  const options = { ...rest, cwd: process.cwd(), paths };
-  const baseline = file === undefined ? undefined : new Baseline(path.resolve(file), updateBaseline);
-  if (baseline && updateBaseline) return update(options, baseline, dryRun);
-  if (flags.fix) return fix({ ...options, baseline }, flags);
-  const result = run({ ...options, baseline });
-  report(result, format, process.stdout, [summarise(result)]);
-  return result.fails ? ExitCode.findings : ExitCode.fine;
+  const cwd = process.cwd();
+  const run = withProgress((onProgress) => runAudit({ ...options, cwd, paths, onProgress }));
+
+  // Standard output gets only what was asked for, so that another program can read it.
+  const format = flags.updateBaseline ? 'text' : wanted;
+  const stream = printsDiff ? process.stderr : process.stdout;
+  if (printsDiff) process.stdout.write(run.diff);
+  for (const warning of run.left.warnings) console.error(describeRemark(warning, 'warning', cwd));
+  stream.write(FORMATS[format](run.left, cwd));
+  (format === 'text' ? stream : process.stderr).write([...lastLines(run, flags), ''].join('\n'));
+  return run.fails ? ExitCode.findings : ExitCode.fine;
 }

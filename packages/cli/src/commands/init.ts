@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describeFile } from '@cuguard/core';
-import { type Advice, type InitPlan, applyInit, ignoredFiles, planInit } from '@cuguard/scaffolder';
+import { type Adoption, type Advice, adopt } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
 import { countFiles, printChanges, printSteps } from '../print.ts';
 import { printWarnings } from '../warnings.ts';
@@ -26,7 +26,7 @@ function printAdvice(heading: string, advice: Advice[]): void {
   }
 }
 
-function printFiles(root: string, { changes, headers }: InitPlan, isDryRun: boolean): void {
+function printFiles(root: string, { changes, headers }: Adoption, isDryRun: boolean): void {
   printChanges(root, changes);
   const folder = describeFile(headers.folder);
   if (headers.changes.length === 0) console.log(`${folder} is up to date.`);
@@ -38,17 +38,16 @@ export async function initCommand(
   folder: string | undefined,
   { dryRun = false, ...flags }: InitFlags,
 ): Promise<number> {
-  const plan = await planInit(folder, { ...flags, dryRun });
-  if (!dryRun) await applyInit(plan);
+  const plan = await adopt(folder, { ...flags, dryRun });
   printWarnings(plan.headers.warnings);
   const root = path.relative('.', plan.root) || '.';
   console.log(`Build: ${plan.systems.join(', ') || 'none found'}. Libraries in use: ${plan.libraries.join(', ')}.\n`);
   printFiles(root, plan, dryRun);
   printDiffs(dryRun ? 'The edits would be:' : 'The edits:', plan.diffs);
   printDiffs('Make this change to the build, by hand or with `git apply`:', plan.withheldDiffs);
-  printAdvice('Good to know:', [...plan.notes, ...(dryRun ? [] : ignoredFiles(plan))]);
+  printAdvice('Good to know:', plan.notes);
   printAdvice('Left for you to do, before any source includes the headers:', plan.steps);
   if (dryRun) console.log('\nNothing was written.');
-  else printSteps('Next, find the CUDA calls that nothing checks:', root, [{ program: 'cuguard', args: ['audit'] }]);
+  else printSteps('Next, find the CUDA calls that nothing checks:', root, plan.commands);
   return ExitCode.fine;
 }

@@ -1,9 +1,9 @@
-import { InputError, ToolError, describeKernelTemplates, kernelTemplates, updateFolder } from '@cuguard/core';
-import { planProject, requireCompilers, requireTemplate, requireUsableFolder, whyNotGpu } from '@cuguard/scaffolder';
+import { InputError, describeKernelTemplates, kernelTemplates } from '@cuguard/core';
+import { createProject, requireTemplate, requireUsableFolder } from '@cuguard/scaffolder';
 import { ExitCode } from '../exit-code.ts';
 import { printChanges, shellLine } from '../print.ts';
 import { splitList } from '../split-list.ts';
-import { buildAndRun, printNextSteps, requiresGpu } from './new-build.ts';
+import { buildAndRun, printNextSteps } from './new-build.ts';
 import type { Choices } from './new-questions.ts';
 
 export interface NewFlags {
@@ -49,22 +49,15 @@ async function choose(folder: string | undefined, flags: NewFlags): Promise<Choi
 export async function newCommand(named: string | undefined, flags: NewFlags): Promise<number> {
   const choices = await choose(named, flags);
   if (!choices) return ExitCode.cancelled;
-  const { folder, template = 'app', kernels = [], run } = choices;
+  const { folder, template, kernels, run } = choices;
   if (folder === undefined) throw missingFolder(flags.kernel ?? []);
-  const project = await planProject(folder, { template, kernels, prefix: flags.prefix });
-  const reason = whyNotGpu();
-  const preset = reason ? 'cpu' : 'default';
-  requireCompilers(preset);
-  if (run) {
-    project.requireTools(preset);
-    if (reason && requiresGpu()) throw new ToolError(`CUGUARD_REQUIRE_GPU=1 rules out the CPU backend. ${reason}`);
-  }
-  if (flags.dryRun) {
+  const { prefix, dryRun } = flags;
+  const project = await createProject(folder, { template, kernels, prefix, dryRun, willBuild: run });
+  if (dryRun) {
     printChanges(folder, project.changes);
     return ExitCode.fine;
   }
-  updateFolder(project);
   console.log(`Created ${folder} (${project.fileCount} files).${project.note ? ` ${project.note}` : ''}`);
-  (run ? buildAndRun : printNextSteps)(project, reason);
+  (run ? buildAndRun : printNextSteps)(project);
   return ExitCode.fine;
 }

@@ -23,12 +23,14 @@ import { findUsage } from './libraries.ts';
 import { chooseSettings, findRoot } from './settings.ts';
 
 export interface InitOptions {
+  /** What the repository's folder is relative to. */
+  cwd?: string;
   out?: string | undefined;
   prefix?: string | undefined;
   /** False to leave the build files alone. */
-  edit?: boolean;
+  edit?: boolean | undefined;
   /** Whether the plan will only be shown, so that its advice must give the lines as they are now. */
-  dryRun?: boolean;
+  dryRun?: boolean | undefined;
 }
 
 /** Its changes are those to the config and the build files. */
@@ -67,9 +69,9 @@ function configEdits(file: string, added: string[]): Edit[] {
 /** All that adopting cuguard in a repository takes. Whatever would stop it fails here, before anything is written. */
 export async function planInit(
   folder: string | undefined,
-  { edit = true, dryRun = false, ...flags }: InitOptions,
+  { cwd = '.', edit = true, dryRun = false, ...flags }: InitOptions,
 ): Promise<InitPlan> {
-  const root = realpathSync(findRoot(folder));
+  const root = realpathSync(findRoot(cwd, folder));
   const { settings, isNew } = chooseSettings(root, flags);
   const project = projectAt(root, settings);
   const { out, prefix, kernelTemplateDirs } = project;

@@ -21,8 +21,8 @@ import { readIfText } from '../read-if-text.ts';
 // No spelling of these works in every build file and compiler.
 const UNUSABLE = /[\p{Cc}:;\\]/u;
 
-export function findRoot(folder: string | undefined): string {
-  const root = path.resolve(folder ?? '.');
+export function findRoot(cwd: string, folder: string | undefined): string {
+  const root = path.resolve(cwd, folder ?? '.');
   if (folder === '') throw new InputError("the repository's folder has no name");
   if (!existsSync(root)) throw new InputError(`${folder} does not exist. To start a project, use \`cuguard new\`.`);
   if (!statSync(root).isDirectory()) throw new InputError(`${folder} is not a folder`);
