@@ -10,22 +10,27 @@
 //   gpu         is only for a GPU, and has it alone. No other block can see the GPU.
 //   gpu-build   is only for a GPU, but does not use it.
 //   cpu         is only for a reader with no GPU.
-//   fails       The block's last command must fail.
-//   both        Output is for the same reader as the block before it, unless it has this tag.
+//   fails       ends with a command that must fail.
+//   both        is for both readers after all: "gpu both" uses a GPU if the reader has one. Without this tag, output
+//               is only for the readers of the block before it.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { CUGUARD, codeBlocks, runLater, runOnGpu, scratch } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
+
+const cache = scratch(); // shared, so that `cuguard cc` builds its checks only once
 
 const READER_OF_TAG = { gpu: 'gpu', 'gpu-build': 'gpu', cpu: 'cpu', fails: undefined, both: undefined };
 
 /** The blocks for a reader who has a 'gpu', or only a 'cpu'. */
 export function stepsFor(reader, markdown) {
   let onlyFor;
-  return codeBlocks(markdown).filter(({ language, tags }) => {
+  return codeBlocks(markdown).flatMap(({ tags, ...block }) => {
     expect(Object.keys(READER_OF_TAG), 'a block has an unknown tag').toEqual(expect.arrayContaining(tags));
-    if (language !== 'text' || tags.includes('both')) onlyFor = tags.map((tag) => READER_OF_TAG[tag]).find(Boolean);
-    return (onlyFor ?? reader) === reader;
+    if (tags.includes('both')) onlyFor = undefined;
+    else if (block.language !== 'text') onlyFor = tags.map((tag) => READER_OF_TAG[tag]).find(Boolean);
+    if (onlyFor && onlyFor !== reader) return [];
+    return { ...block, usesGpu: reader === 'gpu' && tags.includes('gpu'), mustFail: tags.includes('fails') };
   });
 }
 
@@ -51,19 +56,24 @@ function applyDiff(file, diff) {
 }
 
 /** Runs a block of commands. The folder `shell` keeps what carries over from one block to the next. */
-async function runCommands({ code, tags }, shell, cwd) {
+async function runCommands({ code, usesGpu, mustFail }, shell, cwd) {
   const commands = code.trimEnd().split(/(?<!\\)\n/);
-  if (tags.includes('fails')) commands.push(`if {\n${commands.pop()}\n}; then echo 'It did not fail.'; exit 1; fi`);
+  if (mustFail) commands.push(`if {\n${commands.pop()}\n}; then echo 'It did not fail.'; exit 1; fi`);
   const script = [
     'exec 2>&1; set -e',
     `. '${shell}/exports'`,
-    tags.includes('gpu') ? '' : 'export CUDA_VISIBLE_DEVICES=',
+    usesGpu ? '' : 'export CUDA_VISIBLE_DEVICES=',
     ...commands,
     `export -n CUDA_VISIBLE_DEVICES; export -p > '${shell}/exports'; printf %s "$PWD" > '${shell}/cwd'`,
   ];
   const args = ['-c', script.join('\n')];
-  const env = { ...process.env, FORCE_COLOR: undefined, XDG_CACHE_HOME: shell, PATH: `${shell}:${process.env.PATH}` };
-  const { exit, output } = await (tags.includes('gpu')
+  const env = {
+    ...process.env,
+    FORCE_COLOR: undefined,
+    XDG_CACHE_HOME: cache,
+    PATH: `${shell}:${process.env.PATH}`,
+  };
+  const { exit, output } = await (usesGpu
     ? runOnGpu('exclusive', ['bash', ...args], { cwd, env })
     : runLater('bash', args, { cwd, env }));
   expect(exit, `${code}\n${output}`).toBe(0);

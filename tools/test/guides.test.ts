@@ -1,4 +1,4 @@
-import { docsPages, isGuide, readPage, skipWithoutGpu } from '@cuguard/tools/testing';
+import { docsPages, isGuide, readPage, sectionOf, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { follow, stepsFor } from './follow.ts';
 
@@ -7,13 +7,16 @@ describe.for(docsPages.filter(isGuide))('%s', (page) => {
 
   if (onCpu.some(({ language }) => language === 'sh')) test('works with no GPU', () => follow(onCpu));
 
-  if (onGpu.some(({ tags }) => tags.includes('gpu'))) {
+  if (onGpu.some(({ usesGpu }) => usesGpu)) {
     test('works on a GPU', async (context) => {
       skipWithoutGpu(context);
       await follow(onGpu);
     });
   }
 });
+
+test("the README's commands for an existing repository work", () =>
+  follow(stepsFor('cpu', sectionOf('README.md', 'An existing repository'))));
 
 describe('following a page', () => {
   const pageOf = (...blocks) => blocks.map((block) => `\`\`\`${block}\n\`\`\`\n`).join('\n');

@@ -1,7 +1,18 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { docsPages, generated, needGpu, readPage, run, scratch, succeed } from '@cuguard/tools/testing';
+import {
+  codeBlocks,
+  docsPages,
+  generated,
+  needGpu,
+  readPage,
+  run,
+  scratch,
+  sectionOf,
+  skipWithoutGpu,
+  succeed,
+} from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 
 const pages = ['README.md', 'examples/README.md', ...docsPages];
@@ -32,22 +43,48 @@ test('the README leads to every page', () => {
   expect(linksOf('README.md').map(({ target }) => target)).toEqual(expect.arrayContaining(docsPages));
 });
 
-describe("the README's example", () => {
-  const blocks = [...readPage('README.md').matchAll(/^```(?:cpp|text)\n(.*?)^```/gms)].map(([, code]) => code);
-  const [before, after, report] = blocks;
-  const outputOf = (name, compiler, ...flags) => {
-    const cwd = scratch({ 'before.cu': before, 'after.cu': after });
-    succeed(compiler, ['-std=c++17', '-I', generated('--libraries', 'runtime'), ...flags, name], { cwd });
-    return run('./a.out', [], { cwd }).output;
-  };
+test.for(pages)('no table cell in %s holds prose', (page) => {
+  const cells = (prose(page).match(/^\|.*/gm) ?? []).flatMap((row) => row.split(/(?<!\\)\|/));
+  // Code is left out, so that a cell may list names.
+  const wordsOf = (cell) => cell.replace(/`[^`]*`|\]\([^)]*\)/g, '').match(/\S*[a-z]\S*/gi) ?? [];
+  expect(cells.filter((cell) => wordsOf(cell).length > 10).map((cell) => cell.trim())).toEqual([]);
+});
 
-  test('prints what the README shows, on the CPU backend', () => {
-    expect(outputOf('after.cu', 'g++', '-DCUGUARD_CPU', '-pthread', '-xc++')).toContain(report);
+test('the page of commands has every flag and setting', () => {
+  const listed = readPage('tools/released/surface/commands.txt').matchAll(/^cuguard(?: (\w+) (--\S+)|\.json (\S+):)/gm);
+  const missing = [...listed].filter(([, command = 'generate', flag, key]) => {
+    const section = sectionOf('docs/commands.md', `\`cuguard ${command}`);
+    return !section.split(/[^\w$-]+/).includes(flag ?? key);
+  });
+  expect(missing.map(([line]) => line)).toEqual([]);
+});
+
+describe('the README', () => {
+  const section = (title) => sectionOf('README.md', title);
+  const [guarded, report] = codeBlocks(section('A new project'));
+  const [plain] = codeBlocks(section('An existing repository'));
+
+  function build({ file, code }, compiler, ...flags) {
+    const cwd = scratch({ [file]: code });
+    succeed(compiler, ['-std=c++17', '-I', generated('--libraries', 'runtime'), ...flags, file], { cwd });
+    return path.join(cwd, 'a.out');
+  }
+
+  test("shows a guard's report, as the CPU backend gives it", () => {
+    expect(run(build(guarded, 'g++', '-DCUGUARD_CPU', '-pthread', '-xc++'), []).output).toContain(report.code);
   });
 
-  test('prints it on a GPU, where plain CUDA sees no error', (context) => {
+  test('shows it as a GPU gives it, where plain CUDA sees no error', (context) => {
+    skipWithoutGpu(context);
+    const [withGuards, without] = [guarded, plain].map((block) => build(block, 'nvcc'));
     needGpu(context);
-    expect(outputOf('before.cu', 'nvcc')).toBe('no error\n');
-    expect(outputOf('after.cu', 'nvcc')).toContain(report);
+    expect(run(without, []).output).toBe('no error\n');
+    expect(run(withGuards, []).output).toContain(report.code);
+  });
+
+  test('quotes the PyTorch guide, whose output is tested on a GPU', () => {
+    const lines = codeBlocks(section('A program that')).flatMap(({ code }) => code.trimEnd().split('\n'));
+    const guide = readPage('docs/guides/pytorch.md').split('\n');
+    expect(lines.filter((line) => !guide.includes(line))).toEqual(['  ...', '  ...']);
   });
 });

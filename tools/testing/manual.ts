@@ -13,6 +13,12 @@ export const isGuide = (page) => page === 'docs/tutorial.md' || page.startsWith(
 
 export const readPage = (page) => readFileSync(path.join(packageRoot, page), 'utf8');
 
+/** The part of a page under the second-level heading that starts with this title. */
+export const sectionOf = (page, title) =>
+  readPage(page)
+    .split(/^## /m)
+    .find((each) => each.startsWith(title));
+
 /** A block's `tags` are the words after its language. Its `file` is named by a comment on its first line. */
 export function codeBlocks(markdown) {
   return [...markdown.matchAll(/^```(.*)\n([^]*?)^```/gm)].map(([, info, code]) => {
