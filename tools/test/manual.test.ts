@@ -40,7 +40,8 @@ test.for(pages)('every link in %s leads somewhere', (page) => {
 });
 
 test('the README leads to every page', () => {
-  expect(linksOf('README.md').map(({ target }) => target)).toEqual(expect.arrayContaining(docsPages));
+  const linked = linksOf('README.md').map(({ target }) => target);
+  expect(docsPages.filter((page) => !linked.includes(page))).toEqual([]);
 });
 
 test.for(pages)('no table cell in %s holds prose', (page) => {
