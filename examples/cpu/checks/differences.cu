@@ -119,6 +119,12 @@ const test_case cases[] = {
        cudaMallocHost(&values, 4 * sizeof(int));
        values[3 + is_wrong] = 1;
      }},
+    {"host-array",
+     [](bool is_wrong) {
+       static int values[4];
+       values[3 + is_wrong] = 1;  // @host_array
+       if (values[is_wrong] != 0) std::puts("wrong");
+     }},
     {"vectors", [](bool) { print_result([](int* out) { add_vectors<<<1, 8>>>(zeros<float4>(1), out); }); }},
     {"exited", [](bool) { print_result([](int* out) { barrier_after_exit<<<1, 64>>>(out, false); }); }},
     {"in-step", [](bool) { print_result([](int* out) { scan_in_step<<<1, 64>>>(out); }); }},  // @in_step

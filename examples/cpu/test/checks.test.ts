@@ -47,6 +47,7 @@ test('--check memory keeps lanes in step, and still finds overruns of local arra
   const program = await buildChecked('differences', '--check', 'memory');
   expect(await runCase(program, 'in-step', 'right')).toEqual({ exit: 0, output: `${32 * 33}\n` });
   await expectFinding(program, 'differences', 'local');
+  await expectFinding(program, 'differences', 'host-array');
   const overflow = expect.stringContaining('AddressSanitizer: heap-buffer-overflow');
   expect(await runWith({}, program, 'pinned', 'wrong')).toMatchObject({ exit: 1, stderr: overflow });
   expect(await runCase(program, 'pinned', 'right')).toEqual(SILENT);

@@ -1,8 +1,8 @@
 // The memory and race checks with clang++, whose instrumentation differs from that of g++.
 import { CLANG, needProgram } from '@cuguard/tools/testing';
-import { describe, test } from 'vitest';
-import { buildChecked, casesOf, expectFinding } from './checks.ts';
-import { once } from './support.ts';
+import { describe, expect, test } from 'vitest';
+import { buildChecked, casesOf, expectFinding, runCase } from './checks.ts';
+import { SILENT, once } from './support.ts';
 
 describe.for(['memory', 'races'])('--check %s', (check) => {
   const program = once(() => buildChecked(check, '--check', check, '-ccbin', CLANG));
@@ -12,4 +12,17 @@ describe.for(['memory', 'races'])('--check %s', (check) => {
     needProgram(context, CLANG);
     await expectFinding(await program(), check, each);
   });
+});
+
+test('--check memory finds a bad index of a local array, and on the host, in a file that uses volatile', async (context) => {
+  needProgram(context, CLANG);
+  const program = await buildChecked('differences', '--check', 'memory', '-ccbin', CLANG);
+  for (const [each, line] of [
+    ['local', '{own}'],
+    ['host-array', '{host_array}'],
+  ]) {
+    const output = expect.stringContaining(`an index is outside its array\n  at        ${line}`);
+    expect(await runCase(program, each, 'wrong')).toEqual({ exit: 1, output });
+    expect(await runCase(program, each, 'right')).toEqual(SILENT);
+  }
 });

@@ -42,6 +42,7 @@ const ADDRESS_FUNCTIONS = [
   ...['load', 'store'].flatMap((kind) => ['1', '2', '4', '8', '16', 'N'].map((bytes) => `__asan_${kind}${bytes}`)),
   ...COPIES.map((name) => `__asan_${name}`),
   '__ubsan_handle_type_mismatch_v1',
+  '__ubsan_handle_out_of_bounds',
 ];
 
 const wrap = (names: string[]) => `-Wl,${names.map((name) => `--wrap=${name}`).join(',')}`;
@@ -65,13 +66,16 @@ export function checkFlags(check: Check | undefined, family: Family): CheckFlags
   };
 }
 
+/** Tests an access against the size of its variable, where the compiler can see which variable that is. */
+const KNOWN_BOUNDS = { gcc: '-fsanitize=object-size', clang: '-fsanitize=object-size,array-bounds' };
+
 /**
  * More flags for a file whose kernels use `volatile`. Only ThreadSanitizer's instrumentation tells those accesses apart,
- * and it excludes AddressSanitizer's, so the memory check then takes the sizes of local arrays from the compiler.
+ * and it excludes AddressSanitizer's, so the memory check then takes the sizes of variables from the compiler.
  */
 export function lockStepFlags(check: Check | undefined, family: Family): string[] {
   if (check === 'races') return [];
-  const locals = check ? ['-fno-sanitize=address', '-fsanitize=object-size'] : [];
+  const locals = check ? ['-fno-sanitize=address', KNOWN_BOUNDS[family]] : [];
   const sourceOrder = family === 'gcc' ? ['-fno-reorder-blocks'] : [];
   return [...KEEP_ACCESSES[family], ...sourceOrder, ...locals, '-fsanitize=thread', ...THREAD_CALLS[family]];
 }

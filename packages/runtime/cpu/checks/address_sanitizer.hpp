@@ -29,6 +29,7 @@ struct pointer_description {
   unsigned line, column;
   const void* type;
   unsigned char log_alignment;
+  unsigned char use;  // 0 for a load, 1 for a store, and more for a cast or a reference
 };
 
 extern "C" {
@@ -51,8 +52,18 @@ void __sanitizer_free_hook(const void* start) {
 }
 
 void __wrap___ubsan_handle_type_mismatch_v1(const pointer_description* about, address pointer) {
-  if (current_actor != actor::kernel) return;
-  acting_as{actor::backend}, the_check().check_pointer(pointer, std::size_t{1} << about->log_alignment);
+  const actor who = current_actor;
+  const std::size_t alignment = std::size_t{1} << about->log_alignment;
+  const acting_as backend(actor::backend);
+  if (who == actor::kernel) return the_check().check_pointer(pointer, alignment);
+  if (who != actor::backend && about->use <= 1 && pointer % alignment == 0)
+    the_check().report_overrun(who, "an access is outside the object that its pointer was made from");
+}
+
+void __wrap___ubsan_handle_out_of_bounds(const void*, std::ptrdiff_t) {
+  const actor who = current_actor;
+  if (who != actor::backend)
+    acting_as{actor::backend}, the_check().report_overrun(who, "an index is outside its array");
 }
 
 #ifdef __clang__

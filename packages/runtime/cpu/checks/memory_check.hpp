@@ -87,9 +87,14 @@ class memory_check : public reporter {
       report_in_kernel("misaligned address", message, user_lines(current_stack())).finish();
     }
     // Any other variable is checked at the access, which can name it.
-    if (is_local(pointer))
-      report_in_kernel("overrun", "an access is outside a local variable of the thread", user_lines(current_stack()))
-          .finish();
+    if (is_local(pointer)) report_overrun(actor::kernel, "an access is outside a local variable of the thread");
+  }
+
+  // Reports an overrun that the compiler's own test has found.
+  void report_overrun(actor who, const char* message) {
+    const std::string line = user_lines(current_stack());
+    if (who == actor::kernel) return report_in_kernel("overrun", message, line).finish();
+    report("overrun on the host").sentence(message).row("at", line).finish();
   }
 
  private:
