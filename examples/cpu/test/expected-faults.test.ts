@@ -1,4 +1,4 @@
-// Runs the examples of docs/testing.md with the real frameworks, against each kind of fault.
+// Runs the examples of docs/checks.md with the real frameworks, against each kind of fault.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
@@ -41,7 +41,7 @@ const ON_CPU = [
   ['--check races', subject(plain('threadIdx.x % 4'), checked('races')), 'race in kernel'],
 ];
 
-const page = readFileSync(path.join(packageRoot, 'docs/testing.md'), 'utf8');
+const page = readFileSync(path.join(packageRoot, 'docs/checks.md'), 'utf8');
 
 describe.for([
   {

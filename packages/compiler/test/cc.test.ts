@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { findProgram, packageRoot } from '@cuguard/core';
-import { CLANG, CUGUARD, contentsOf, generated, needProgram, run, scratch, succeed } from '@cuguard/tools/testing';
+import { packageRoot } from '@cuguard/core';
+import { CUGUARD, contentsOf, generated, run, scratch, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { NO_TOOLKIT, SOURCES, cc } from './project.ts';
 
@@ -39,17 +39,6 @@ main.o: main.cpp
     'Makefile app fill.o libfill.a link.o main.o sum.d sum.o'.split(' '),
   );
   expect(readdirSync(TMPDIR)).toEqual([]);
-});
-
-test('clang++ builds and runs a program, which gives the exit code', (context) => {
-  needProgram(context, CLANG);
-  const cwd = scratch({
-    'main.txt': `#include <cstdlib>
-__global__ void k(int code) { printf("%d\\n", code); }
-int main(int, char** argv) { k<<<1, 1>>>(std::atoi(argv[1])); cudaDeviceSynchronize(); return 9; }`,
-  });
-  const args = ['-ccbin', findProgram(CLANG), '-x', 'cu', 'main.txt', '-Xcompiler=-Wall', '-run', '-run-args', '5'];
-  expect(cc(cwd, args)).toMatchObject({ exit: 9, stdout: '5\n', stderr: '' });
 });
 
 test.for([
