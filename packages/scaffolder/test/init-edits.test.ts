@@ -251,6 +251,17 @@ describe('setup.py', () => {
     expect(steps).toEqual(containing(DEFINITION.trim(), "setup.py:5: add CUGUARD_INCLUDE to this extension's"));
   });
 
+  test("the script and the manifest of a new project are left alone, unless they lack the headers' folder", () => {
+    const script =
+      'ROOT = Path(__file__).resolve().parent\nCUDAExtension("a", s, include_dirs=[str(ROOT / "include")])\n';
+    const files = { 'setup.py': IMPORTS + script, 'MANIFEST.in': 'graft include\n' };
+    expect(edit(files)).toMatchObject({ edited: [], steps: [], notes: [] });
+    expect(edit(files, { out: 'included' }).edited).toEqual(['setup.py', 'MANIFEST.in']);
+    expect(edit({ ...files, 'setup.py': IMPORTS + script.replace('.parent', '.parent.parent') }).edited).toEqual([
+      'setup.py',
+    ]);
+  });
+
   test('nothing goes before an import from __future__', () => {
     const text = '"A."\nfrom __future__ import annotations; import a\nCUDAExtension("a", s)\n';
     expect(edit({ 'setup.py': text })).toMatchObject({

@@ -82,13 +82,24 @@ function insertionsFor(open: number, code: string, text: string): Insertion[] | 
   ];
 }
 
+/** Whether the call's include_dirs start with our folder, written as in a project that `cuguard new` made. */
+function hasFolder(open: number, code: string, uncommented: string, folder: string): boolean {
+  const given = itemsIn(code, open)?.items.map(({ start, end }) => uncommented.slice(start, end)) ?? [];
+  return (
+    /^ROOT = Path\(__file__\)\.resolve\(\)\.parent\s*$/m.test(uncommented) &&
+    given.some((item) => item.replace(/\[\s+/, '[').startsWith(`include_dirs=[str(ROOT / ${folder})`))
+  );
+}
+
 /** A source distribution has only the headers that MANIFEST.in names, and pip builds from one. */
 function planManifest(script: BuildFile, repository: Repository): BuildChange {
   const file = path.join(path.dirname(script.file), 'MANIFEST.in');
   const manifest = repository.buildFiles.find((each) => each.file === file);
   const folder = seenFrom(script, repository, repository.out, repository.prefix).replace(/\s/g, '?');
   const lines = [`graft ${folder}`];
-  if (manifest?.source.text.includes(folder)) return { edits: [], steps: [], notes: [] };
+  const grafted = manifest?.source.text.match(/(?<=^graft +)\S+/gm) ?? [];
+  if (manifest?.source.text.includes(folder) || grafted.some((each) => folder.startsWith(`${each}/`)))
+    return { edits: [], steps: [], notes: [] };
   if (manifest && !whyNotEditable(manifest) && !folder.startsWith('../')) {
     const insertions = [linesAt(manifest, manifest.source.text.length, lines)];
     return { edits: [{ ...manifest, insertions }], steps: [], notes: [] };
@@ -143,12 +154,14 @@ function planScript(script: BuildFile, repository: Repository): BuildChange[] {
   }
 
   const [notes, manifest] = [notesOn(script, uncommented), planManifest(script, repository)];
+  const lacking = calls.filter((open) => !hasFolder(open, code ?? '', uncommented, folder));
+  if (lacking.length === 0) return [{ edits: [], steps, notes: [] }, manifest];
   const preamble = preambleOf(code ?? '');
   const os = importOfOs(code ?? uncommented, preamble);
   const lines = [...os.lines, '', definitionWith(os.name, folder)];
   const obstacle =
     whyNotEditable(script) ?? (code && preamble.trim() ? undefined : 'its imports could not be followed');
-  const found = calls.map((open) => ({
+  const found = lacking.map((open) => ({
     open,
     insertions: obstacle ? undefined : insertionsFor(open, code ?? '', text),
   }));
