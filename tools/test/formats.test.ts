@@ -1,9 +1,11 @@
 // What a release wrote still opens. The doctor's JSON is tested in its package, which has a stand-in machine.
+// upgrade.test.ts opens the cuguard.json and the stamps of a whole project from 0.1.0.
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles } from '@cuguard/core';
 import { cudaInclude, cuguard, scratch, shapeOfSample, storedSample } from '@cuguard/tools/testing';
 import { expect, test } from 'vitest';
+import { parseRunReport } from '../../packages/postmortem/src/run/parse.ts';
 
 const AUDITED = {
   'step.cu': 'void step(float* p) {\n  cudaFree(p);\n  advance<<<1, 32>>>(p);\n}\n',
@@ -57,8 +59,20 @@ test("the audit's JSON has every key of version 1", () => {
 
 test.for([
   ['report-v1.json', /rank 1.*cudaErrorMemoryAllocation.*src\/main\.cu:31, scale \(running\)/is],
+  ['0.1.0/report.json', /rank 1 recorded 2 failures/i],
+  ['0.1.0/run.json', /in kernel grid::calling.*faults\.cu:46.*:49.*:51.*:58.*rank 1/s],
   ['run-v1.json', /index 10, size 10.*illegal address in kernel raw_store/s],
 ])('%s is explained', ([name, words]) => {
   const result = cuguard(['explain', name], { cwd: scratch({ [name]: storedSample(name) }) });
   expect(result).toMatchObject({ exit: 0, stderr: '', stdout: expect.stringMatching(words) });
+});
+
+test.for(['report-v1.json', '0.1.0/report.json'])('the explanation of %s has every failure whole', (name) => {
+  const { stdout } = cuguard(['explain', '-'], { input: storedSample(name) });
+  const messages = JSON.parse(storedSample(name)).failures.map(({ message }) => message);
+  expect(messages.map((message) => stdout.includes(message))).toEqual([true, true]);
+});
+
+test.for(['run-v1.json', '0.1.0/run.json'])('%s is read with every key and value', (name) => {
+  expect(parseRunReport(name, storedSample(name))).toMatchObject(JSON.parse(storedSample(name)));
 });
