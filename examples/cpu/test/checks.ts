@@ -18,11 +18,15 @@ export const casesOf = (name) =>
     ([, each]) => each,
   );
 
-/** The output has {name} for each marked line. It loses addresses, and the callers that have no marker. */
+/** The result has {name} for each marked line. It loses addresses, and the callers that have no marker. */
+export function withoutNoise(output) {
+  const text = withMarkers(output.replace('as at ', 'as at checks/')).replace(/, called from checks\/[\w.]+:\d+/g, '');
+  return text.replace(/0x[0-9a-f]+/g, 'ADDRESS');
+}
+
 export async function runCase(program, name, twin, env = {}) {
   const { exit, output } = await runLater(program, [name, twin], { cwd: SOURCES, env: { ...process.env, ...env } });
-  const text = withMarkers(output.replace('as at ', 'as at checks/')).replace(/, called from checks\/[\w.]+:\d+/g, '');
-  return { exit, output: text.replace(/0x[0-9a-f]+/g, 'ADDRESS') };
+  return { exit, output: withoutNoise(output) };
 }
 
 /** The report that checks/NAME.txt has for a case. */

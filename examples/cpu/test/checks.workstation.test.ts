@@ -26,3 +26,9 @@ test('--check memory finds a bad index of a local array, and on the host, in a f
     expect(await runCase(program, each, 'right')).toEqual(SILENT);
   }
 });
+
+test('--check memory tells the host from the device', async (context) => {
+  needProgram(context, CLANG);
+  const program = await buildChecked('two_sides', '--check', 'memory', '-ccbin', CLANG);
+  for (const each of casesOf('two_sides')) await expectFinding(program, 'two_sides', each);
+});

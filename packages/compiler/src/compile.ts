@@ -82,8 +82,9 @@ export async function prepare(source: string, language: Language, target: string
   if (language === 'cu') {
     const { translate } = await import('./translate/index.ts');
     const flags = [...flagsFor(language, build), ...ARITHMETIC_FLAGS];
-    const { text, needsLockStep } = await translate((more) =>
-      preprocess(['-include', 'cc/translated.h', ...flags, ...more, '-x', 'c++', source]),
+    const { text, needsLockStep } = await translate(
+      (more) => preprocess(['-include', 'cc/translated.h', ...flags, ...more, '-x', 'c++', source]),
+      { checksMemory: request.check === 'memory' },
     );
     const lockStep = needsLockStep ? lockStepFlags(request.check, compiler.family) : [];
     const args = [...flags, ...lockStep, ...MISLEADING_WARNINGS[compiler.family], '-x', 'c++-cpp-output', '-'];

@@ -20,6 +20,11 @@ test("code under __CUDA_ARCH__ gives the GPU's result", () => {
   expect(run(build('architecture'), [])).toMatchObject({ exit: 0, stdout: '' });
 });
 
+test('a reset restores device variables of every form, and their names stay free for other things', () => {
+  const stdout = '2 10 4 4 9\n54\n54\n';
+  expect(run(build('variables', '--check', 'memory'), [])).toMatchObject({ exit: 0, stdout, stderr: '' });
+});
+
 test('a compiler error after translated code has its own file and line', () => {
   const cwd = scratch({
     'a b.cuh': '__global__ void k(int) {\r\n  extern __shared__ int words[];\r\n  words[0] = in_kernel;\r\n}\r\n',

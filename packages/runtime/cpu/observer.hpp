@@ -69,6 +69,8 @@ struct observer {
   // Memory becomes, or ceases to be, something that kernels may use. A free calls this before the bytes are released.
   virtual void add_memory(const void* start, std::size_t bytes, cudaMemoryType type) noexcept = 0;
   virtual void remove_memory(const void* start, std::size_t bytes) noexcept = 0;
+  // A __device__ or __constant__ variable has been initialised. Only `cuguard cc` tells these from the host's.
+  virtual void add_variable(const void* start, std::size_t bytes, const char* name) noexcept = 0;
 
   // A copy, a memset or a free was refused for its pointer. `reason` says what is wrong with that.
   virtual void refuse_pointer(const void* start, const char* reason) noexcept = 0;
@@ -78,6 +80,10 @@ struct observer {
 
   // The running grid stops. This is called only if cuguard::launch did not make the launch, and does not report it.
   virtual void report_fault(const fault&) noexcept = 0;
+
+  // A host function, or the running kernel if `function` is null, may never end. The program goes on. For a host
+  // function this is called by another thread.
+  virtual void warn_of_wait(const void* function, const char* reason) noexcept = 0;
 
   // The running grid starts a block, completes a barrier or a warp function, and ends.
   virtual void begin_block() noexcept = 0;

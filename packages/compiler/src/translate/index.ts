@@ -4,11 +4,13 @@ import type { Span } from '@cuguard/cuda-source';
 import { translateAssembly } from './assembly.ts';
 import { translateChevrons } from './chevrons.ts';
 import { markedFunctions } from './functions.ts';
+import { exposeHostUses } from './host-uses.ts';
 import { translateKernels } from './kernels.ts';
 import { mergePasses } from './merge.ts';
 import { translateShared } from './shared.ts';
 import { Source, only } from './source.ts';
 import { EXECUTION_SPACES } from './syntax.ts';
+import { translateVariables } from './variables.ts';
 import { usesVolatileInDeviceCode } from './volatile.ts';
 
 /** Runs the host compiler's -E with translated.h included first. It returns latin1 text with line markers. */
@@ -45,13 +47,15 @@ async function readBothSides(preprocess: Preprocess): Promise<Source> {
   return host.hasSameProgramAs(deviceText) ? host : new Source(mergePasses(host.text, deviceText));
 }
 
-export async function translate(preprocess: Preprocess): Promise<Translation> {
+export async function translate(preprocess: Preprocess, { checksMemory = false } = {}): Promise<Translation> {
   const source = await readBothSides(preprocess);
   const functions = markedFunctions(source);
   eraseMarkers(source);
   translateKernels(source, functions);
   translateAssembly(source, functions);
   translateShared(source, functions);
+  const variables = translateVariables(source, functions);
+  if (checksMemory) exposeHostUses(source, functions, variables);
   translateChevrons(source);
   source.erase({ from: 0, to: source.program.from });
   return { text: source.render(nvccPragmas(source)), needsLockStep: usesVolatileInDeviceCode(source, functions) };

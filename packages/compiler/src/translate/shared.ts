@@ -1,29 +1,9 @@
 // Translates the declarations of shared memory.
 import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, functionAround, namespacesAround } from './functions.ts';
+import { declarationAround, endOfScope, namesIn } from './names.ts';
 import { HELPERS, type Source, only } from './source.ts';
-import {
-  BUILT_IN_TYPES,
-  QUALIFIERS,
-  readDeclarator,
-  skipAttribute,
-  skipSpecifiers,
-  splitList,
-  startOfDeclaration,
-  startOfQualifiedName,
-} from './syntax.ts';
-
-function declarationAround(tokens: Tokens, keyword: number): Span {
-  let to = keyword;
-  while (!['', ';', ')', '}'].includes(tokens.at(to))) to = tokens.skip(to);
-  return { from: startOfDeclaration(tokens, keyword), to };
-}
-
-/** Where the names are that a declaration declares. */
-function namesIn(tokens: Tokens, declaration: Span): number[] {
-  const declarators = { from: skipSpecifiers(tokens, declaration), to: declaration.to };
-  return splitList(tokens, declarators).map((span) => readDeclarator(tokens, span).at);
-}
+import { BUILT_IN_TYPES, QUALIFIERS, skipAttribute, skipSpecifiers, startOfQualifiedName } from './syntax.ts';
 
 function attributesIn(tokens: Tokens, span: Span): Span[] {
   return tokens
@@ -44,16 +24,6 @@ function isDeclared(tokens: Tokens, name: number): boolean {
   if (next === '=') return true;
   const isPointer = type === name - 2 && next !== '[';
   return isPointer || (type === name - 1 && !isAfterTemplate);
-}
-
-/** The end of the scope of a name that is declared here. That of a parameter or a loop's variable includes the body. */
-function endOfScope(tokens: Tokens, name: number): number {
-  const opener = tokens.enclosing(name);
-  if (opener < 0) return tokens.words.length;
-  let end = tokens.skip(opener);
-  if (tokens.at(opener) === '{') return end;
-  while (!['', ';', '{', ')', '}'].includes(tokens.at(end))) end = tokens.skip(end);
-  return tokens.skip(end);
 }
 
 /**

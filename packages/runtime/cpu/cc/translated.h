@@ -108,6 +108,32 @@ __attribute__((always_inline)) inline Array& dynamic_shared() noexcept {
   return *reinterpret_cast<Array*>(grid.shared);
 }
 
+// A call of this follows the definition of each __device__ or __constant__ variable. The host may read a const one.
+template <class T>
+bool add_variable(T& variable, const char* name) noexcept {
+  if constexpr (!std::is_const_v<T> && !std::is_function_v<T>)
+    add_device_variable(const_cast<char*>(&reinterpret_cast<volatile char&>(variable)), sizeof variable, name);
+  return true;
+}
+
+// Mentioning this in a function has `Action::run()` called when the program starts.
+template <class Action>
+inline const bool at_start = Action::run();
+
+template <class T>
+__attribute__((always_inline)) inline T* hide_from_optimiser(T* pointer) noexcept {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+// Returns its argument. Under the memory check, host code names a device variable through this function, because
+// AddressSanitizer leaves out the accesses that it can prove to be within a variable.
+template <class T>
+__attribute__((always_inline)) constexpr T&& exposed(T&& variable) noexcept {
+  return static_cast<T&&>(__builtin_is_constant_evaluated() ? variable
+                                                            : *hide_from_optimiser(__builtin_addressof(variable)));
+}
+
 // Takes the place of an asm statement in device code.
 [[noreturn]] inline void inline_ptx(const place& at = place::here()) noexcept {
   stop_program(at, "inline PTX is not supported on the CPU");
@@ -129,11 +155,13 @@ CUDA_ON_CPU_END
 #undef __global__
 #undef __device__
 #undef __host__
+#undef __constant__
 #undef __shared__
 #undef __launch_bounds__
 #define __global__ __global__
 #define __device__ __device__
 #define __host__ __host__
+#define __constant__ __device__
 #define __shared__ __shared__
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 

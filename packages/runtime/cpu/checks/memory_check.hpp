@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "host_addresses.hpp"
 #include "reporter.hpp"
 
 CUDA_ON_CPU_BEGIN
@@ -16,11 +17,17 @@ class memory_check : public reporter {
  public:
   void kernel_accesses(address start, std::size_t bytes, access_kind kind, const void*) {
     if (is_backend_state(start)) return;
-    if (is_local(start)) return check_local(start, bytes, kind);
+    if (is_local(start)) {
+      check_local(start, bytes, kind);
+      if (!code_.is_in_arguments() || is_write(kind)) return;
+      const locked lock(state_lock);
+      return check_function(code_.kernel_reads_local(start, bytes));
+    }
     const locked lock(state_lock);
     const object* const found = memory_.find_for_kernel(start);
     if (!found || !found->holds(start, bytes) || !found->freed.empty() || is_host_variable(*found))
       check_stray(start, bytes, kind, found);
+    if (found && code_.is_in_use()) check_code_address(start, bytes, kind, *found);
   }
 
   void callback_accesses(address start, std::size_t bytes, access_kind kind) { host_accesses(start, bytes, kind); }
@@ -28,10 +35,18 @@ class memory_check : public reporter {
   void host_accesses(address start, std::size_t bytes, access_kind kind) {
     const locked lock(state_lock);
     const object* const found = memory_.find(start);
-    if (!found || found->where != space::device || !found->freed.empty()) return;
-    report("device pointer used on the host")
-        .sentence(format("a %s of %s by host code, which has to copy them with cudaMemcpy", noun(kind),
-                         bytes_text(bytes).c_str()))
+    if (!found || !found->freed.empty()) return;
+    if (found->where != space::device && !found->is_device_variable) {
+      if (found->where != space::variable && found->holds(start, bytes))
+        code_.host_accesses(start, bytes, is_write(kind));
+      return;
+    }
+    const char* const copy = !found->is_device_variable ? "cudaMemcpy"
+                             : is_write(kind)           ? "cudaMemcpyToSymbol"
+                                                        : "cudaMemcpyFromSymbol";
+    report(found->is_device_variable ? "device variable used on the host" : "device pointer used on the host")
+        .sentence(format("a %s of %s by host code, which has to copy them with %s", noun(kind),
+                         bytes_text(bytes).c_str(), copy))
         .row("at", user_lines(current_stack()))
         .row("memory", found->text())
         .finish();
@@ -42,9 +57,31 @@ class memory_check : public reporter {
     memory_.add(address_of(start), bytes, space_of(type));
   }
 
-  void remove_memory(const void* start, std::size_t) noexcept override {
+  void remove_memory(const void* start, std::size_t bytes) noexcept override {
     const locked lock(state_lock);
     memory_.mark_freed(address_of(start));
+    code_.forget(address_of(start), bytes);
+  }
+
+  void begin_work(timeline line, cudaStream_t stream, const char* what) noexcept override {
+    reporter::begin_work(line, stream, what);
+    const locked lock(state_lock);
+    code_.begin_work();
+    has_checked_arguments_ = false;
+  }
+
+  // A copy reads each row just before it writes it, and a memset only writes.
+  void work_reads(const void* start, std::size_t) noexcept override { copy_source_ = start; }
+  void host_reads(const void* start, std::size_t) noexcept override { copy_source_ = start; }
+  void work_writes(const void* start, std::size_t bytes) noexcept override {
+    const locked lock(state_lock);
+    const void* const source = std::exchange(copy_source_, nullptr);
+    source ? code_.copies(start, source, bytes) : code_.forget(address_of(start), bytes);
+  }
+
+  void add_variable(const void* start, std::size_t bytes, const char* name) noexcept override {
+    const locked lock(state_lock);
+    memory_.add_device_variable(address_of(start), bytes, name);
   }
 
   void refuse_pointer(const void* start, const char* reason) noexcept override {
@@ -73,6 +110,7 @@ class memory_check : public reporter {
     // An access before the first shared variable may lie outside its module, and so would not load the variables.
     if (grid.kernel->shared) memory_.find_for_kernel(address_of(grid.kernel->shared->symbol.start));
     memory_.set_dynamic_shared(address_of(grid.shared), grid.shared_bytes);
+    if (!std::exchange(has_checked_arguments_, true)) check_arguments();
   }
 
   void end_grid() noexcept override {
@@ -107,6 +145,51 @@ class memory_check : public reporter {
     if (is_outside) stray("overrun", kind, bytes, "is outside a local variable of the thread").finish();
   }
 
+  // A small argument is passed in registers, so its use cannot be seen. A function's address in one is taken to be
+  // used.
+  void check_arguments() {
+    constexpr std::size_t most_bytes_in_registers = 16;
+    for (std::size_t i = 0; i < grid.kernel->parameter_count; ++i) {
+      const std::size_t bytes = grid.kernel->parameter_bytes[i];
+      for (const address value : code_.add_argument(grid.arguments[i], bytes)) {
+        if (bytes <= most_bytes_in_registers) check_function(value, {address_of(grid.kernel->start)});
+      }
+    }
+  }
+
+  void check_code_address(address start, std::size_t bytes, access_kind kind, const object& found) {
+    if (is_write(kind)) return code_.forget(start, bytes);
+    // A virtual call reads the object's pointer to its table, and then an entry of that table.
+    if (found.holds(code_.last_read(), 1) && found.symbol && std::strncmp(found.symbol, "_ZTV", 4) == 0) {
+      report_in_kernel("host object", "a virtual function is called on an object that the host constructed",
+                       user_lines(current_stack()))
+          .row("memory", demangled(found.symbol))
+          .sentence("A GPU cannot reach the host's virtual table, so construct the object in a kernel.")
+          .finish();
+    }
+    check_function(code_.kernel_reads(start, bytes));
+  }
+
+  // Reports an address that the host took, if it is a function's. `at` is where the kernel came by it.
+  void check_function(address value, const call_stack& at = {}) {
+    if (!is_function(value)) return;
+    if (is_in_managed_variable(value)) return code_.count_as_fetched(value);
+    report_in_kernel("host function pointer", "the host took this function's address, and a GPU cannot call that",
+                     user_lines(at.empty() ? current_stack() : at))
+        .row("defined", user_lines({value}))
+        .sentence("Store the address in a __device__ variable, and fetch it with cudaMemcpyFromSymbol.")
+        .finish();
+  }
+
+  // The host may have fetched an address from such a variable, with a read that is not seen.
+  bool is_in_managed_variable(address value) {
+    for (const auto& segment : code_.segments()) memory_.load_segment(segment.second);
+    return memory_.any([=](const object& each) {
+      return each.symbol && each.where == space::managed &&
+             ::memmem(reinterpret_cast<void*>(each.start), each.bytes, &value, sizeof value);
+    });
+  }
+
   // An address within `memory` that the launch passed, as an argument or inside one. It is null if there is none.
   static const void* argument_in(range memory) noexcept {
     for (std::size_t i = 0; i < grid.kernel->parameter_count; ++i) {
@@ -119,8 +202,8 @@ class memory_check : public reporter {
     return nullptr;
   }
 
-  // A __device__ variable is an ordinary one here. What gives a host variable away is that the launch passed its
-  // address, which it may do for a __device__ variable only after cudaGetSymbolAddress.
+  // Without `cuguard cc`, a __device__ variable looks like any other. What gives a host variable away is that the
+  // launch passed its address, which it may do for a __device__ variable only after cudaGetSymbolAddress.
   static bool is_host_variable(const object& found) noexcept {
     if (found.where != space::variable) return false;
     const void* const passed = argument_in({reinterpret_cast<void*>(found.start), found.bytes});
@@ -167,6 +250,9 @@ class memory_check : public reporter {
   }
 
   memory_map memory_;
+  host_addresses code_;
+  const void* copy_source_ = nullptr;
+  bool has_checked_arguments_ = false;
 };
 
 }  // namespace checking

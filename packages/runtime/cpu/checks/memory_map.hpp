@@ -38,6 +38,7 @@ struct object {
   space where = space::device;
   const char* symbol = nullptr;  // of a variable
   call_stack allocated = {}, freed = {};
+  bool is_device_variable = false;
 };
 
 // A flag for each page that may hold memory of CUDA's. Nearly all of the host's accesses are to other pages, and this
@@ -73,6 +74,11 @@ class memory_map {
     cuda_pages.add(start, bytes);
   }
 
+  void add_device_variable(address start, std::size_t bytes, const char* name) {
+    objects_[start] = {start, bytes, space::variable, name, {}, {}, true};
+    cuda_pages.add(start, bytes);
+  }
+
   // An allocation is remembered after its free, until its addresses are used again.
   void mark_freed(address start) {
     const auto found = objects_.find(start);
@@ -95,12 +101,17 @@ class memory_map {
   // As find, but it first reads the variables of the module that holds the byte.
   const object* find_for_kernel(address byte) {
     if (const object* const known = find(byte)) return known;
+    load_segment(byte);
+    return find(byte);
+  }
+
+  // Reads the variables of the segment that holds a byte, if there is one and they are not known yet.
+  void load_segment(address byte) {
     const os::loaded_file segment = os::file_of(reinterpret_cast<void*>(byte));
-    if (!*segment.path || segments_.find(segment)) return nullptr;
+    if (!*segment.path || segments_.find(segment)) return;
     segments_.add(segment);
     segment.is_writable ? add_variables(segment)
                         : add_object({address_of(segment.start), segment.bytes, space::constant});
-    return find(byte);
   }
 
   // The object that is closest to a byte outside all of them, if that is near enough to have been meant.
@@ -117,6 +128,11 @@ class memory_map {
     if (after != objects_.end()) consider(after->second);
     if (byte - dynamic_shared_.start + 4096 < dynamic_shared_.bytes + 8192) consider(dynamic_shared_);
     return best;
+  }
+
+  template <class Predicate>
+  bool any(Predicate is_wanted) const {
+    return std::any_of(objects_.begin(), objects_.end(), [&](const auto& each) { return is_wanted(each.second); });
   }
 
  private:

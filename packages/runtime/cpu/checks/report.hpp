@@ -18,10 +18,12 @@ class report {
   report& sentence(const std::string& words) { return text_ += "  " + words + "\n", *this; }
   report& row(const char* label, const std::string& value) { return sentence(format("%-9s %s", label, value.c_str())); }
 
+  void print() const { std::fputs(text_.c_str(), stderr); }
+
   // Prints the report. If the program is being checked, that ends it.
   void finish() const {
     std::fflush(stdout);
-    std::fputs(text_.c_str(), stderr);
+    print();
     if (has_check) ::_exit(1);
   }
 

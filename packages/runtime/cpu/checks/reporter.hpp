@@ -80,6 +80,14 @@ class reporter : public observer {
         .finish();
   }
 
+  void warn_of_wait(const void* function, const char* reason) noexcept override {
+    if (!function) return report_in_kernel("possible deadlock", reason, user_lines(current_stack())).print();
+    report("possible deadlock in a host function")
+        .sentence(reason)
+        .row("defined", user_lines({address_of(function)}))
+        .print();
+  }
+
   void work_reads(const void*, std::size_t) noexcept override {}
   void work_writes(const void*, std::size_t) noexcept override {}
   void host_reads(const void*, std::size_t) noexcept override {}
@@ -90,6 +98,7 @@ class reporter : public observer {
   void host_waits_for_device() noexcept override {}
   void add_memory(const void*, std::size_t, cudaMemoryType) noexcept override {}
   void remove_memory(const void*, std::size_t) noexcept override {}
+  void add_variable(const void*, std::size_t, const char*) noexcept override {}
   void refuse_pointer(const void*, const char*) noexcept override {}
   void begin_block() noexcept override {}
   void synchronize_block() noexcept override {}

@@ -85,11 +85,14 @@ inline std::string user_lines(const call_stack& stack) {
   const std::string here = (std::filesystem::current_path(ignored) / "").native();
   std::vector<std::string> found;
   bool was_in_chevrons = false;
+  std::string kernel_line;
   for (std::size_t frame = 0; frame < stack.size() && found.size() < 2;) {
     for (const std::string& line : next_lines(stack, frame)) {
       const std::filesystem::path place = std::filesystem::path(line).lexically_normal();
-      // Chevrons call the kernel, which then launches itself. That frame says nothing of where the launch is.
-      if (std::exchange(was_in_chevrons, line.find("/cc/translated.h:") != line.npos)) continue;
+      // Chevrons call the kernel, which then launches itself. That frame says nothing of where the launch is, and
+      // comes twice if the optimiser has split the kernel.
+      if (std::exchange(was_in_chevrons, line.find("/cc/translated.h:") != line.npos)) kernel_line = line;
+      if (line == kernel_line) continue;
       if (is_library_file(place) || std::atoi(line.c_str() + line.rfind(':') + 1) == 0) continue;
       const std::string shown = place.native().substr(place.native().rfind(here, 0) == 0 ? here.size() : 0);
       if (found.empty() || found.back() != shown) found.push_back(shown);

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <cstddef>
 
@@ -25,8 +24,12 @@ inline long long nanoseconds_now() noexcept {
   return now.tv_sec * 1'000'000'000ll + now.tv_nsec;
 }
 
+// These are declared here because <unistd.h> has short global names, such as `link` and `sync`, that programs also use.
+long physical_pages() noexcept __asm__("get_phys_pages");
+int page_bytes() noexcept __asm__("getpagesize");
+
 inline std::size_t physical_memory() noexcept {
-  return static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  return static_cast<std::size_t>(physical_pages()) * static_cast<std::size_t>(page_bytes());
 }
 
 }  // namespace os

@@ -73,8 +73,11 @@ CUDA_ON_CPU_COLD cudaError_t quiet_call(call_kind kind, call_body body) noexcept
   if (is_in_host_function) return cudaErrorNotPermitted;
   if (device.was_forked) return cudaErrorInitializationError;
   device.turn.lock();
-  if (!device.was_used) os::run_in_forked_children([] { device.was_forked = true; });
-  device.was_used = true;
+  // Kernels and variables are registered before main, and a program may still fork after that.
+  if (!device.was_used && kind != describes) {
+    os::run_in_forked_children([] { device.was_forked = true; });
+    device.was_used = true;
+  }
   const bool is_lost = grid.status != cudaSuccess && kind != describes;
   device.fault_was_noticed |= is_lost && kind == waits;
   cudaError_t code = cudaSuccess;

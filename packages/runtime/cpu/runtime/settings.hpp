@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph_execs.hpp"
+#include "variables.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -21,6 +22,7 @@ CUDA_ON_CPU_COLD void reset_device() noexcept {
     memory_region& region = *device.memory.begin()[i];
     if (region.from != origin::stream_ordered) end_life(region);
   }
+  reset_device_variables();
   device.settings = {};
   device.context_id = ++device.handles;
 }

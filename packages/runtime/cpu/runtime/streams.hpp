@@ -11,23 +11,6 @@ inline work host_function(const char* call, cudaHostNodeParams function) noexcep
   return task;
 }
 
-// The data of the host function that stands for a callback.
-struct stream_callback {
-  static void run(void* data) noexcept {
-    stream_callback own;
-    {
-      const acting_as backend(actor::backend);
-      own = *static_cast<stream_callback*>(data);
-    }
-    own.function(own.stream, own.status, own.data);
-  }
-
-  cudaStreamCallback_t function;
-  cudaStream_t stream;
-  cudaError_t status;
-  void* data;
-};
-
 CUDA_ON_CPU_API_BEGIN
 
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* result, unsigned flags, int priority) noexcept {

@@ -5,6 +5,7 @@
 
 #include "../threads/scheduler.hpp"
 #include "calls.hpp"
+#include "host_functions.hpp"
 #include "regions.hpp"
 
 CUDA_ON_CPU_BEGIN
@@ -72,19 +73,6 @@ CUDA_ON_CPU_COLD void run_fill(const cudaMemsetParams& fill, bool is_observed) n
         __atomic_store_n(reinterpret_cast<unsigned*>(start) + i, fill.value, __ATOMIC_RELEASE);
     }
   }
-}
-
-// On a GPU it runs on a thread of its own, so what fails in it is not pending for the thread that queued it.
-inline void run_host_function(cudaHostFn_t function, void* data) noexcept {
-  const cudaError_t pending = last_error;
-  last_error = cudaSuccess;
-  is_in_host_function = true;
-  {
-    const acting_as callback(actor::callback);
-    function(data);
-  }
-  is_in_host_function = false;
-  last_error = pending;
 }
 
 inline cudaError_t run_kernel(const kernel_work& kernel) noexcept {

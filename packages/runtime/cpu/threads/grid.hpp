@@ -163,6 +163,13 @@ inline void switch_to(os::fiber& next) noexcept {
   leave_grid(found.status);
 }
 
+// Says that a host function, or the running kernel if `function` is null, may never end. It may also just be slow, so
+// the program goes on.
+CUDA_ON_CPU_COLD void warn_of_wait(const void* function, const char* reason) noexcept {
+  if (checks) return checks->warn_of_wait(function, reason);
+  std::fprintf(stderr, "cuguard: possible deadlock: %s\n", reason);
+}
+
 // Returns the calling thread's number in its block. It aborts if device code was called outside a launch.
 inline unsigned current_thread_number(const place& at) noexcept {
   if (is_in_kernel) return grid.current.number;

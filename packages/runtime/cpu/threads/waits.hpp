@@ -77,15 +77,26 @@ CUDA_ON_CPU_COLD void yield_to_block(const place& at = place::here(), const void
   suspend(own);
 }
 
-// Stops a block whose threads only ever poll while other blocks have yet to run, since it would never end.
+// Deals with a block that has long done nothing but poll. If other blocks have yet to run, it is stopped. The last
+// block can only be waiting for the host, where another thread may still release it.
+CUDA_ON_CPU_COLD void report_long_poll() noexcept {
+  const acting_as backend(actor::backend);
+  if (grid.blocks_left == 0) {
+    return warn_of_wait(nullptr,
+                        "the kernel seems to wait for the host, but on the CPU its launch returns only when it ends, "
+                        "and other threads' CUDA calls wait until then");
+  }
+  stop_grid(
+      {cudaErrorLaunchFailure,
+       false,
+       {"", 0, "(unknown)"},
+       "the block seems to wait for another or for the host, and the CPU runs one block at a time, during the launch"});
+}
+
 inline void count_poll(bool has_changed) noexcept {
   constexpr word most_polls = 1 << 25;
   grid.block_polls = has_changed ? 0 : grid.block_polls + 1;
-  if (grid.block_polls < most_polls || grid.blocks_left == 0) return;
-  stop_grid({cudaErrorLaunchFailure,
-             false,
-             {"", 0, "(unknown)"},
-             "the block seems to wait for another, and the CPU runs one block at a time"});
+  if (grid.block_polls == most_polls) report_long_poll();
 }
 
 // Runs after each atomic operation, and yields now and then if a thread's atomics keep changing nothing. That thread

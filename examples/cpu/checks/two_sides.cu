@@ -1,0 +1,150 @@
+// On a GPU, the host and the device each have their own variables and functions. The memory check reports a program
+// that counts on their being the same.
+#include <cstdlib>
+#include <new>
+
+#include "cases.cuh"
+
+void expect(bool is_true) {
+  if (!is_true) std::exit(4);
+}
+
+__device__ int counter = 5, zeroed[4];
+namespace settings {
+__constant__ float scale = 2;
+}
+__device__ const int limit = 7;
+__device__ __managed__ int shared_with_host = 1;
+const void* const address_of_counter = &counter;
+
+__global__ void count_up(int* out) {
+  static int runs = 100;
+  *out = ++runs + ++counter + ++zeroed[3] + int(settings::scale) + limit;
+}
+
+// A reset gives the variables their first values again. It is no access by the host.
+void reset_twice() {
+  for (int round = 0; round < 2; ++round) {
+    int* const out = zeros<int>(1);
+    count_up<<<1, 1>>>(out);
+    expect(first_of(out) == 101 + 6 + 1 + 2 + 7);
+    const float other = 30;
+    cudaMemcpyToSymbol(settings::scale, &other, sizeof other);
+    cudaDeviceReset();
+  }
+}
+
+void write_variable(bool is_wrong) {
+  const int value = 9;
+  if (is_wrong) counter = value;  // @writes
+  cudaMemcpyToSymbol(counter, &value, sizeof counter);
+  cudaMemcpyToSymbol(address_of_counter, &value, sizeof value);
+  expect(limit + shared_with_host == 8);
+}
+
+void read_variable(bool is_wrong) {
+  float value = 3;
+  cudaMemcpyFromSymbol(&value, settings::scale, sizeof value);
+  if (is_wrong) value = value * settings::scale;  // @reads
+  expect(value == 2);
+  reset_twice();
+}
+
+using operation = float (*)(float);
+
+__host__ __device__ float twice(float value) { return 2 * value; }  // @twice
+__device__ operation twice_on_device = twice;
+__managed__ operation managed_twice = twice;
+
+operation fetch_twice() {
+  operation found;
+  cudaMemcpyFromSymbol(&found, twice_on_device, sizeof found);
+  return found;
+}
+
+struct job {
+  int* out;
+  operation apply;
+  operation for_host;
+};
+
+__global__ void apply_argument(operation apply, int* out) { *out = int(apply(4)); }  // @argument
+__global__ void apply_member(job own) { *own.out = int(own.apply(4)); }              // @member
+__global__ void apply_stored(const job* own) { *own->out = int(own->apply(4)); }     // @stored
+
+template <class T>
+T* upload(const T& value) {
+  T* const copy = zeros<T>(1);
+  cudaMemcpy(copy, &value, sizeof value, cudaMemcpyHostToDevice);
+  return copy;
+}
+
+float halve(float value) { return value / 2; }  // @halve
+
+void pass_function(bool is_wrong) {
+  int* const out = zeros<int>(1);
+  apply_argument<<<1, 1>>>(is_wrong ? halve : managed_twice, out);  // @passes
+  expect(first_of(out) == 8);
+}
+
+// The kernels are also given an address of the host's that they never use.
+void pass_in_structure(bool is_wrong) {
+  const job own{zeros<int>(1), is_wrong ? halve : fetch_twice(), halve};
+  apply_member<<<1, 1>>>(own);  // @passes_member
+  expect(first_of(own.out) == 8);
+}
+
+void store_function(bool is_wrong) {
+  const job own{zeros<int>(1), is_wrong ? halve : fetch_twice(), halve};
+  apply_stored<<<1, 1>>>(upload(own));  // @stores
+  expect(first_of(own.out) == 8);
+}
+
+struct shape {
+  __host__ __device__ virtual int corners() const { return 0; }
+  int sides = 3;
+};
+struct triangle : shape {
+  __host__ __device__ int corners() const override { return sides; }
+};
+
+__global__ void construct(triangle* place) { new (place) triangle; }
+__global__ void read_sides(const shape* own, int* out) { *out = own->sides; }
+__global__ void count_corners(const shape* own, int* out) { *out = own->corners(); }  // @virtual
+
+void use_object(triangle* own, bool is_constructed_again) {
+  int* const out = zeros<int>(1);
+  read_sides<<<1, 1>>>(own, out);
+  if (is_constructed_again) construct<<<1, 1>>>(own);
+  count_corners<<<1, 1>>>(own, out);  // @calls
+  expect(first_of(out) == 3);
+}
+
+void managed_object(bool is_wrong) {
+  triangle* own;
+  cudaMallocManaged(&own, sizeof *own);
+  new (own) triangle;
+  use_object(own, !is_wrong);
+}
+
+// An object that a kernel constructed stays valid when its bytes go to the host and back.
+void returned_object(bool is_wrong) {
+  triangle* const first = upload(triangle{});
+  if (!is_wrong) construct<<<1, 1>>>(first);
+  alignas(triangle) char bytes[sizeof(triangle)];
+  cudaMemcpy(bytes, first, sizeof bytes, cudaMemcpyDeviceToHost);
+  use_object(upload(*reinterpret_cast<triangle*>(bytes)), false);
+}
+
+const test_case cases[] = {
+    {"write-variable", write_variable},
+    {"read-variable", read_variable},
+    {"pass-function", pass_function},
+    {"pass-in-structure", pass_in_structure},
+    {"store-function", store_function},
+    {"copied-object", [](bool is_wrong) { use_object(upload(triangle{}), !is_wrong); }},
+    {"managed-object", managed_object},
+    {"returned-object", returned_object},
+};
+
+int main(int, char** arguments) { return run_case(cases, arguments); }
