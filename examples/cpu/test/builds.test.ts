@@ -53,7 +53,7 @@ test.for([
 });
 
 test('the manual lists every function of the backend', () => {
-  const manual = readFileSync(path.join(packageRoot, 'docs/cpu.md'), 'utf8');
+  const manual = readFileSync(path.join(packageRoot, 'docs/cpu-support.md'), 'utf8');
   const header = readFileSync(path.join(headers(), 'cuguard/api/runtime.hpp'), 'utf8');
   const wrapped = header.slice(header.lastIndexOf('\n#else\n')).match(/(?<=MAY_FAIL \w+ )cuda\w+/g);
   expect(wrapped.length).toBeGreaterThan(40);

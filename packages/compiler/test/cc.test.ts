@@ -166,7 +166,7 @@ int main() { int* values; cudaMalloc(&values, 4); k<<<1, 2>>>(values); cudaDevic
 });
 
 test("the manual's example fails its check at the marked line, and passes once it is mended", () => {
-  const [, code] = /^```cpp\n(.*?)^```/ms.exec(readFileSync(path.join(packageRoot, 'docs/cc.md'), 'utf8'));
+  const [, code] = /^```cpp\n(.*?)^```/ms.exec(readFileSync(path.join(packageRoot, 'docs/cpu.md'), 'utf8'));
   const cwd = scratch({ 'scale.cu': code, 'mended.cu': code.replace('i <= count', 'i < count') });
   const line = code.split('\n').findIndex((each) => each.includes('i <= count')) + 1;
   expect(cc(cwd, ['--check', 'memory', 'scale.cu', '-run'])).toMatchObject({
