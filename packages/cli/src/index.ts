@@ -116,7 +116,7 @@ program
 
 program
   .command('audit')
-  .description('find unchecked calls and launches and likely mistakes in kernels, and fix what is safe to')
+  .description('find unchecked calls and launches and likely mistakes in kernels, and apply safe fixes')
   .argument('[path...]', 'files or folders (default: the current folder)')
   .addOption(new Option('--format <format>', 'how to report').choices(['text', 'json', 'sarif']).default('text'))
   .option('--fix', 'wrap unchecked calls and launches in checks')
@@ -146,7 +146,7 @@ program
     (name, earlier: string[] | undefined) => [...(earlier ?? []), name],
   )
   .addOption(
-    new Option('--fence [mode]', 'put an unmapped page after each allocation, or with start before it')
+    new Option('--fence [mode]', 'put an unmapped page after each allocation; the mode start puts it before')
       .choices(FENCE_MODES)
       .argParser((mode) => {
         if (FENCE_MODES.includes(mode)) return mode;
