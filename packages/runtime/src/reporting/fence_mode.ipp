@@ -18,7 +18,8 @@ inline fence_mode read_fence_mode(bool is_for_host = false) noexcept {
   if (mode != cuguard_detail_fence_unknown) return mode;
   static bool has_warned = false;
   if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
-    std::fprintf(stderr, "cuguard: CUGUARD_FENCE is \"%s\", which is not 1, exact, start or 0, so nothing is fenced\n",
+    std::fprintf(stderr,
+                 "cuguard: CUGUARD_FENCE is \"%s\", which is not aligned, exact, start or off, so nothing is fenced\n",
                  value);
   return cuguard_detail_fence_off;
 }
