@@ -79,7 +79,7 @@ describe('the README', () => {
     skipWithoutGpu(context);
     const [withGuards, without] = [guarded, plain].map((block) => build(block, 'nvcc'));
     needGpu(context);
-    expect(run(without, []).output).toBe('no error\n');
+    expect(run(without, [])).toMatchObject({ exit: 0, output: '' });
     expect(run(withGuards, []).output).toContain(report.code);
   });
 

@@ -16,7 +16,7 @@ describe('a call whose failure may be expected', () => {
     'nvrtcCompileProgram(program, 0, 0)',
     'nvmlDeviceGetFanSpeed(device, &n)',
   ])('is left alone: %s', (call) => {
-    expect(declinedFor(/may be an answer/, inFunction(`${call};`))).toBe(1);
+    expect(declinedFor(/can fail in normal use/, inFunction(`${call};`))).toBe(1);
   });
 
   test("is left alone if it is the repository's own", () => {

@@ -143,7 +143,7 @@ describe('a doubtful site is declined, with the reason', () => {
     ['inside a #define', '#define GO(p) k<<<1, 1>>>(p);', /#define/],
     ['whose status is stored', inFunction('auto e = cudaFree(p);'), /stored/],
     ['in a larger expression', inFunction('n ? cudaFree(p) : 0;'), /larger expression/],
-    ['whose failure is an answer', inFunction('cudaStreamQuery(s);'), /cudaStreamQuery may be an answer/],
+    ['whose failure is an answer', inFunction('cudaStreamQuery(s);'), /cudaStreamQuery can fail in normal use/],
     [
       'whose result is tested instead',
       inFunction('cudaMalloc((void**)&p, 4); if (!p) return;'),

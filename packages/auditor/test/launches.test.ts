@@ -116,3 +116,8 @@ test.each([
   expect(findings).toMatchObject([{ line: 2, column: 8, message: `the launch of ${kernel} is not checked` }]);
   expect(findings[0].code).toMatch(/\)$/);
 });
+
+test('a long name is cut with an ellipsis', () => {
+  const [{ message }] = auditOf(inFunction(`${'k'.repeat(101)}<<<1, 1>>>(p);`)).findings;
+  expect(message).toBe(`the launch of ${'k'.repeat(100)}... is not checked`);
+});

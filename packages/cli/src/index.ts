@@ -1,10 +1,12 @@
 #!/usr/bin/env node
+import path from 'node:path';
 import v8 from 'node:v8';
 import {
   ToolError,
   asCuguardError,
   describeKernelTemplates,
   describeProjectTemplates,
+  packageRoot,
   packageVersion,
 } from '@cuguard/core';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
@@ -126,6 +128,7 @@ program
   .option('--exclude <pattern>', 'leave out what matches, as in .gitignore; may be repeated', addOne)
   .option('--disable <a,b>', 'turn these rules off', addNames)
   .option('--dry-run', 'write nothing; with --fix, print a diff')
+  .addHelpText('after', `\nEach rule is explained in ${path.join(packageRoot, 'docs/audit-rules.md')}`)
   .action(async (paths: string[], options: AuditFlags) => {
     process.exitCode = (await import('./commands/audit.ts')).auditCommand(paths, options);
   });

@@ -58,9 +58,7 @@ function doubtAboutCall({ project, source }: Unit, call: Call): string | undefin
     return `${call.name} is a macro that may stand for something else`;
   if (call.library === 'nccl' && hasNonBlockingNccl(project))
     return 'its communicator may be one that does not block, whose calls answer ncclInProgress';
-  return kindOf(call.target)
-    ? undefined
-    : `a failure of ${call.name} may be an answer, or one that the program expects`;
+  return kindOf(call.target) ? undefined : `${call.name} can fail in normal use, so the program may expect that`;
 }
 
 function doubtAboutLaunch({ hasArguments, kernel }: LaunchSite): string | undefined {

@@ -15,7 +15,10 @@ export interface Rule {
 const LONGEST_QUOTE = 100;
 
 /** Some of a unit's code, for a message. */
-export const quote = ({ body }: Unit, span: Span): string => body.tokens.spell(span).slice(0, LONGEST_QUOTE);
+export function quote({ body }: Unit, span: Span): string {
+  const code = body.tokens.spell(span);
+  return code.length > LONGEST_QUOTE ? `${code.slice(0, LONGEST_QUOTE)}...` : code;
+}
 
 export function findingOf({ id, level }: Rule, problem: Problem): Finding {
   const suppressed = problem.suppressions.some((ids) => ids.length === 0 || ids.includes(id));

@@ -3,7 +3,7 @@ import { formsOf, roundingDivisors } from '../analysis/grids.ts';
 import { sitesOf } from '../analysis/sites.ts';
 import type { Problem } from '../finding.ts';
 import type { Unit } from '../project/project.ts';
-import type { Rule } from './rule.ts';
+import { type Rule, quote } from './rule.ts';
 
 export const swappedLaunchConfig: Rule = {
   id: 'swapped-launch-config',
@@ -37,7 +37,7 @@ function checkBody(unit: Unit): Problem[] {
     const isNamedRight = isNamed(body, grid, NAMES_GRID) || isNamed(body, block, NAMES_BLOCK);
     if (!isSwapped && (isNamedRight || !isDividedBy(body, block, grid))) return [];
     if (isDividedBy(body, grid, block)) return [];
-    const [first, second] = [grid, block].map((span) => body.tokens.spell(span).slice(0, 100));
+    const [first, second] = [grid, block].map((span) => quote(unit, span));
     const message = `the grid comes first in a launch, but ${first} looks like a block's size and ${second} like a number of blocks`;
     return [source.problem(body, { from: launch.from, to: block.to }, message)];
   });

@@ -5,7 +5,7 @@ import type { LaunchSite } from '../analysis/sites.ts';
 import type { Outcome } from '../analysis/walk.ts';
 import type { Unit } from '../project/project.ts';
 import { asBrokenChecks } from './broken-check.ts';
-import { type Rule, type Verdict, findingOf } from './rule.ts';
+import { type Rule, type Verdict, findingOf, quote } from './rule.ts';
 
 export const uncheckedLaunch: Rule = {
   id: 'unchecked-launch',
@@ -57,7 +57,7 @@ export function judgeLaunch(unit: Unit, site: LaunchSite): Verdict {
   if (outcome.kind === 'unclear') return { site, findings: [], isUnclear: true };
   const central = outcome.kind === 'open' || outcome.kind === 'optional' ? centralCheckOf(unit, site) : undefined;
   if (central?.isChecked) return { site, findings: asBrokenChecks(central.flaws) };
-  const kernel = body.tokens.spell(site.kernel).slice(0, 100);
+  const kernel = quote(unit, site.kernel);
   const message = `the launch ${kernel && `of ${kernel} `}${explain(unit, outcome, central?.way ?? [])}`;
   return {
     site,

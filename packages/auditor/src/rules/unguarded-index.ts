@@ -7,7 +7,7 @@ import { occurrencesIn } from '../analysis/variables.ts';
 import type { Problem } from '../finding.ts';
 import { isMember, parameterNames } from '../project/declarations.ts';
 import type { Unit } from '../project/project.ts';
-import type { Rule } from './rule.ts';
+import { type Rule, quote } from './rule.ts';
 
 export const unguardedIndex: Rule = {
   id: 'unguarded-index',
@@ -115,7 +115,7 @@ function checkBody(unit: Unit): Problem[] {
   for (const [axis, access] of accesses) {
     const reason = launches && whyTooManyThreads(unit, axis, launches);
     if (!reason) continue;
-    const message = `${tokens.spell(access).slice(0, 100)} uses a global thread index with no bound along ${axis}, and ${reason}`;
+    const message = `${quote(unit, access)} uses a global thread index with no bound along ${axis}, and ${reason}`;
     return [source.problem(body, access, message)];
   }
   return [];

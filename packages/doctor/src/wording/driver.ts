@@ -21,7 +21,7 @@ export const DRIVER_WORDING: Wording<DriverProblem> = {
     ),
     (library ?? smiSaid)
       ? `Load the kernel module with \`modprobe nvidia\`. If that fails, reinstall the driver for this kernel. ${IN_A_CONTAINER}`
-      : `Install the NVIDIA driver. ${IN_A_CONTAINER} With no GPU, run kernels on the CPU backend: -DCUGUARD_CPU.`,
+      : `Install the NVIDIA driver. ${IN_A_CONTAINER} With no GPU, \`cuguard cc\` builds kernels for the CPU.`,
   ],
   'no-driver-library': () => [
     "The loader finds no libcuda.so.1, although a GPU driver's device files or nvidia-smi are there.",
