@@ -92,6 +92,11 @@ __global__ void local_array(int* out, int index) {
   *out = own[threadIdx.x];
 }
 
+__device__ int one() { return 1; }
+__device__ int (*functions[2])() = {one, nullptr};
+
+__global__ void call_function(int* out, int index) { *out = functions[index](); }
+
 template <class Launch>
 void print_result(Launch launch) {
   int* const out = zeros<int>(1);
@@ -125,6 +130,7 @@ const test_case cases[] = {
        values[3 + is_wrong] = 1;  // @host_array
        if (values[is_wrong] != 0) std::puts("wrong");
      }},
+    {"null-function", [](bool is_wrong) { call_function<<<1, 1>>>(zeros<int>(1), is_wrong); }},  // @null_call
     {"vectors", [](bool) { print_result([](int* out) { add_vectors<<<1, 8>>>(zeros<float4>(1), out); }); }},
     {"exited", [](bool) { print_result([](int* out) { barrier_after_exit<<<1, 64>>>(out, false); }); }},
     {"in-step", [](bool) { print_result([](int* out) { scan_in_step<<<1, 64>>>(out); }); }},  // @in_step

@@ -1,5 +1,9 @@
 // The races that `cuguard cc --check races` finds, and idioms that it must let pass.
+#include <unistd.h>
+
 #include <atomic>
+#include <cuda/atomic>
+#include <mutex>
 #include <new>
 #include <thread>
 #include <vector>
@@ -72,6 +76,16 @@ __global__ void under_lock(int* lock_and_total, bool is_block_fence) {
   lock_and_total[1] += 1;  // @locked
   is_block_fence ? __threadfence_block() : __threadfence();
   atomicExch(lock_and_total, 0);
+}
+
+template <cuda::thread_scope Scope>
+__global__ void under_scoped_lock(int* lock_and_total) {
+  const cuda::atomic_ref<int, Scope> lock(*lock_and_total);
+  while (lock.exchange(1) != 0) {  // @take
+  }
+  lock_and_total[1] += 1;
+  __threadfence();
+  lock.store(0);  // @give
 }
 
 enum class slip { none, after_unlock, other_lock, after_fence };
@@ -196,6 +210,18 @@ void produce_and_consume(int* values, cudaStream_t first, cudaStream_t second, b
   consume<<<1, 1, 0, second>>>(values, values + 1);  // @consumer
 }
 
+// Queues a copy and then a host function, and returns the memory that the copy writes.
+const int* download_and_call(cudaHostFn_t function, void* data = nullptr) {
+  const cudaStream_t stream = new_stream();
+  int* result;
+  cudaMallocHost(&result, sizeof(int));                                                 // @downloaded
+  cudaMemcpyAsync(result, zeros<int>(1), sizeof(int), cudaMemcpyDeviceToHost, stream);  // @copy
+  cudaLaunchHostFunc(stream, function, data);
+  return result;
+}
+
+void use(const int* result) { std::printf("%.0d", *result / 2); }  // @use
+
 const test_case cases[] = {
     {"barrier", [](bool is_wrong) { mirror<<<2, 64>>>(zeros<int>(128), !is_wrong); }},                       // @barrier
     {"warp", [](bool is_wrong) { across_lanes<<<1, 32, 128>>>(zeros<int>(8), is_wrong ? 0xff : 0xffff); }},  // @warp
@@ -208,6 +234,12 @@ const test_case cases[] = {
      [](bool is_wrong) { greatest_of_warps<<<1, 128>>>(zeros<int>(1), is_wrong ? 32 : 4); }},     // @unwritten
     {"block-atomic", [](bool is_wrong) { count_in_block<<<2, 2>>>(zeros<int>(2), !is_wrong); }},  // @scope
     {"block-fence", [](bool is_wrong) { under_lock<<<2, 2>>>(zeros<int>(2), is_wrong); }},        // @lock
+    {"scoped-lock",
+     [](bool is_wrong) {
+       const auto kernel =
+           is_wrong ? under_scoped_lock<cuda::thread_scope_block> : under_scoped_lock<cuda::thread_scope_device>;
+       kernel<<<2, 1>>>(zeros<int>(2));  // @scoped_lock
+     }},
     {"after-unlock", [](bool is_wrong) { update_totals_with(slip::after_unlock, is_wrong); }},
     {"other-lock", [](bool is_wrong) { update_totals_with(slip::other_lock, is_wrong); }},
     {"after-fence", [](bool is_wrong) { update_totals_with(slip::after_fence, is_wrong); }},
@@ -271,6 +303,48 @@ const test_case cases[] = {
        }
        const std::vector<int> copy(results, results + 64);  // @vector
        std::printf("%.0d", copy[63]);
+     }},
+    {"unread-flag",
+     [](bool is_wrong) {
+       static std::atomic<int> calls;
+       const int* const result = download_and_call([](void*) { ++calls; });
+       while (!is_wrong && calls == 0) {
+       }
+       use(result);
+     }},
+    {"mutex",
+     [](bool is_wrong) {
+       static std::mutex mutex;
+       static bool is_done;
+       const int* const result = download_and_call([](void*) { std::lock_guard{mutex}, is_done = true; });
+       while (!is_wrong && (std::lock_guard{mutex}, !is_done)) {
+       }
+       use(result);
+     }},
+    {"pipe",
+     [](bool is_wrong) {
+       static int ends[2];
+       char byte;
+       if (pipe(ends) != 0) return;
+       const int* const result = download_and_call(
+           [](void* file) {
+             if (file && write(ends[1], "x", 1) != 1) std::abort();
+           },
+           is_wrong ? nullptr : ends);
+       if (is_wrong || read(ends[0], &byte, 1) == 1) use(result);
+     }},
+    {"woken-thread",
+     [](bool is_wrong) {
+       static int* result;
+       static std::thread reader;
+       const cudaStream_t stream = new_stream();
+       const cudaHostFn_t start_reader = [](void*) { reader = std::thread(use, result); };
+       cudaMallocManaged(&result, sizeof(int));  // @for_reader
+       if (is_wrong) cudaLaunchHostFunc(stream, [](void*) {}, nullptr);
+       produce<<<1, 1, 0, stream>>>(result);  // @before_reader
+       is_wrong ? start_reader(nullptr) : void(cudaLaunchHostFunc(stream, start_reader, nullptr));
+
+       reader.join();
      }},
     {"idle-stream",
      [](bool is_wrong) {

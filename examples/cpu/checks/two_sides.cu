@@ -136,7 +136,34 @@ void returned_object(bool is_wrong) {
   use_object(upload(*reinterpret_cast<triangle*>(bytes)), false);
 }
 
+__device__ int steps[2];
+
+__global__ void clear_first(int* values) { *values = 0; }  // @clear
+
+// A copy to the variable does not make the host's address of it valid.
+void pass_variable(bool is_wrong) {
+  const int values[2] = {1, 2};
+  int* address = steps;
+  cudaMemcpyToSymbol(steps, values, sizeof values);
+  if (!is_wrong) cudaGetSymbolAddress(reinterpret_cast<void**>(&address), steps);
+  clear_first<<<1, 1>>>(address);  // @passes_variable
+}
+
+void copy_too_much(bool is_wrong) {
+  const int values[3] = {};
+  cudaMemcpyToSymbol(steps, values, is_wrong ? sizeof values : sizeof steps);  // @too_much
+}
+
+void copy_by_name(bool is_wrong) {
+  const int value = 1;
+  is_wrong ? cudaMemcpyToSymbol("steps", &value, 4) : cudaMemcpyToSymbol(steps, &value, 4);  // @by_name
+}
+
 const test_case cases[] = {
+    {"pass-variable", pass_variable},
+    {"copy-too-much", copy_too_much},
+    {"copy-by-name", copy_by_name},
+
     {"write-variable", write_variable},
     {"read-variable", read_variable},
     {"pass-function", pass_function},

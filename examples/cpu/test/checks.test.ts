@@ -43,7 +43,7 @@ describe('with no check', () => {
   });
 });
 
-test('--check memory keeps lanes in step, and still finds overruns of local arrays and on the host', async () => {
+test('--check memory keeps lanes in step, and still finds overruns and crashes', async () => {
   const program = await buildChecked('differences', '--check', 'memory');
   expect(await runCase(program, 'in-step', 'right')).toEqual({ exit: 0, output: `${32 * 33}\n` });
   await expectFinding(program, 'differences', 'local');
@@ -51,6 +51,11 @@ test('--check memory keeps lanes in step, and still finds overruns of local arra
   const overflow = expect.stringContaining('AddressSanitizer: heap-buffer-overflow');
   expect(await runWith({}, program, 'pinned', 'wrong')).toMatchObject({ exit: 1, stderr: overflow });
   expect(await runCase(program, 'pinned', 'right')).toEqual(SILENT);
+  const crash = expect.stringMatching(
+    /fault in kernel call_function\n.*launched +\{null_call\}.*AddressSanitizer: SEGV/s,
+  );
+  expect(await runCase(program, 'null-function', 'wrong')).toEqual({ exit: 1, output: crash });
+  expect(await runCase(program, 'null-function', 'right')).toEqual(SILENT);
 });
 
 test('--check races reports lanes that count on being in step, and lets a thread spin', async () => {

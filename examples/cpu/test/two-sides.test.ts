@@ -49,6 +49,13 @@ test('a GPU runs the mended twins, and a reset restores its variables', async (c
   // nvcc warns of the host's uses of device variables.
   const program = await buildForGpu('checks/two_sides.cu', '-w');
   needGpu(context);
-  for (const each of ['write-variable', 'read-variable', 'store-function', 'copied-object', 'returned-object'])
+  for (const each of [
+    'write-variable',
+    'read-variable',
+    'pass-variable',
+    'store-function',
+    'copied-object',
+    'returned-object',
+  ])
     expect(await runCase(program, each, 'right'), each).toEqual(SILENT);
 });

@@ -37,7 +37,14 @@ const THREAD_CALLS = {
 };
 
 const COPIES = ['memcpy', 'memmove', 'memset'];
-const C_FUNCTIONS = [...COPIES, 'memcmp', 'bcmp', 'fwrite', 'fread', 'pthread_mutex_unlock', 'sem_post'];
+const LOCKS = [
+  'pthread_mutex_lock',
+  'pthread_mutex_trylock',
+  'pthread_mutex_unlock',
+  'pthread_rwlock_unlock',
+  'sem_post',
+];
+const C_FUNCTIONS = [...COPIES, 'memcmp', 'bcmp', 'fwrite', 'fread', 'write', ...LOCKS];
 const ADDRESS_FUNCTIONS = [
   ...['load', 'store'].flatMap((kind) => ['1', '2', '4', '8', '16', 'N'].map((bytes) => `__asan_${kind}${bytes}`)),
   ...COPIES.map((name) => `__asan_${name}`),

@@ -81,7 +81,7 @@ export async function prepare(source: string, language: Language, target: string
 
   if (language === 'cu') {
     const { translate } = await import('./translate/index.ts');
-    const flags = [...flagsFor(language, build), ...ARITHMETIC_FLAGS];
+    const flags = [...ARITHMETIC_FLAGS, ...flagsFor(language, build)];
     const { text, needsLockStep } = await translate(
       (more) => preprocess(['-include', 'cc/translated.h', ...flags, ...more, '-x', 'c++', source]),
       { checksMemory: request.check === 'memory' },

@@ -175,3 +175,12 @@ test("the manual's example fails its check at the marked line, and passes once i
   });
   expect(cc(cwd, ['--check', 'memory', 'mended.cu', '-run'])).toMatchObject(CLEAN);
 });
+
+test("the host compiler's flag lets a shift by the type's width pass", () => {
+  const cwd = scratch({
+    'shift.cu': `__global__ void shift(int by, int* out) { *out = 1 << by; }
+int main() { int* out; cudaMalloc(&out, 4); shift<<<1, 1>>>(40, out); return cudaDeviceSynchronize() != 0; }`,
+  });
+  expect(cc(cwd, ['shift.cu', '-run']).exit).toBe(1);
+  expect(cc(cwd, ['-Xcompiler', '-fno-sanitize=shift-exponent', 'shift.cu', '-run'])).toMatchObject(CLEAN);
+});

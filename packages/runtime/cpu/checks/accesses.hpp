@@ -40,9 +40,14 @@ __attribute__((constructor(101))) static void start_checking() {
   the_check().host_accesses(address_of(start), bytes, kind);
 }
 
-// The calling thread does something that another may be waiting for.
-inline void on_signal() {
-  if (current_actor == actor::callback) acting_as{actor::backend}, the_check().callback_signals();
+// The calling thread does something that another may be waiting for. `flag` is the atomic or the mutex, if it has one.
+inline void on_signal(const volatile void* flag = nullptr) {
+  if (current_actor == actor::callback) acting_as{actor::backend}, the_check().callback_signals(address_of(flag));
+}
+
+inline void on_lock(const void* mutex) {
+  if (current_actor == actor::host && checks && cuda_pages.may_have(address_of(mutex), 1))
+    acting_as{actor::backend}, the_check().host_locks(address_of(mutex));
 }
 
 }  // namespace checking

@@ -40,6 +40,10 @@ CUDA_ON_CPU_WRAP_ACCESSES(store, write)
 // A leak is no finding, and the host's locals have to stay on its stack to be told from device memory.
 const char* __asan_default_options() { return "detect_leaks=0:detect_stack_use_after_return=0"; }
 
+void __asan_on_error() {
+  if (current_actor == actor::kernel) acting_as{actor::backend}, the_check().introduce_crash();
+}
+
 // What a kernel allocates with malloc or new is device memory.
 void __sanitizer_malloc_hook(const void* start, std::size_t bytes) {
   if (current_actor == actor::kernel) acting_as{actor::backend}, checks->add_memory(start, bytes, cudaMemoryTypeDevice);

@@ -40,5 +40,10 @@ CUDA_ON_CPU_WRAP(std::size_t, fwrite, (const void* from, std::size_t each, std::
                  (from, each, count, file), CUDA_ON_CPU_READS(from, each* count))
 CUDA_ON_CPU_WRAP(std::size_t, fread, (void* to, std::size_t each, std::size_t count, std::FILE* file),
                  (to, each, count, file), CUDA_ON_CPU_WRITES(to, each* count))
-CUDA_ON_CPU_WRAP(int, pthread_mutex_unlock, (pthread_mutex_t * mutex), (mutex), on_signal())
+CUDA_ON_CPU_WRAP(int, pthread_mutex_unlock, (pthread_mutex_t * mutex), (mutex), on_signal(mutex))
+CUDA_ON_CPU_WRAP(int, pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex), on_lock(mutex))
+CUDA_ON_CPU_WRAP(int, pthread_mutex_trylock, (pthread_mutex_t * mutex), (mutex), on_lock(mutex))
+CUDA_ON_CPU_WRAP(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock), (lock), on_signal())
+CUDA_ON_CPU_WRAP(long, write, (int file, const void* from, std::size_t bytes), (file, from, bytes),
+                 CUDA_ON_CPU_READS(from, bytes), on_signal())
 CUDA_ON_CPU_WRAP(int, sem_post, (sem_t * semaphore), (semaphore), on_signal())

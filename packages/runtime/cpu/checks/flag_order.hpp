@@ -58,7 +58,7 @@ class flag_order {
 
   // Notes an atomic or volatile access of the running thread. Each aligned word that it touches counts as one flag.
   void add(const past_access& own, address start, std::size_t bytes, bool is_shared) {
-    const scope reach = is_shared ? std::min(own.publishes_to, scope::block) : own.publishes_to;
+    const scope reach = is_shared || own.is_block_scoped ? std::min(own.publishes_to, scope::block) : own.publishes_to;
     if (reach == scope::none && flags_.empty()) return;
     for (address at = start / 4; at * 4 < start + bytes; ++at) {
       if (!is_store(own.kind)) acquire(own, at);
@@ -113,7 +113,7 @@ class flag_order {
 
   void acquire(const past_access& own, address at) {
     const auto found = flags_.find(at);
-    if (found == flags_.end()) return;
+    if (found == flags_.end() || (own.is_block_scoped && found->second.block != own.by)) return;
     const flag& source = found->second;
     node_id& known = threads_[own.thread].known;
     known = join(known, source.block == own.by ? source.for_block : source.for_grid);

@@ -128,6 +128,11 @@ class memory_check : public reporter {
     if (is_local(pointer)) report_overrun(actor::kernel, "an access is outside a local variable of the thread");
   }
 
+  // Names the kernel and its launch, ahead of AddressSanitizer's own report.
+  void introduce_crash() {
+    report_in_kernel("fault", "AddressSanitizer gives the cause below", user_lines({})).print();
+  }
+
   // Reports an overrun that the compiler's own test has found.
   void report_overrun(actor who, const char* message) {
     const std::string line = user_lines(current_stack());
@@ -207,7 +212,9 @@ class memory_check : public reporter {
   static bool is_host_variable(const object& found) noexcept {
     if (found.where != space::variable) return false;
     const void* const passed = argument_in({reinterpret_cast<void*>(found.start), found.bytes});
-    return passed && !device.memory.find({passed});
+    if (!passed) return false;
+    const memory_region* const region = device.memory.find({passed});
+    return !region || (region->from == origin::symbol && !region->has_given_address);
   }
 
   void check_stray(address start, std::size_t bytes, access_kind kind, const object* found) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "block_order.hpp"
+#include "callback_order.hpp"
 #include "conflicts.hpp"
 #include "flag_order.hpp"
 #include "race_report.hpp"
@@ -47,13 +48,18 @@ class race_check : public reporter {
     if (memory && memory->freed.empty()) work_accesses(start, bytes, kind);
   }
 
-  // The host's threads are taken to wait for whatever a callback signals.
-  void callback_signals() { locked{state_lock}, order_.finish_current(); }
+  void callback_runs() { locked{state_lock}, signals_.run(); }
+
+  // `flag` is 0 for a signal whose receiver cannot be seen, such as a write to a pipe. The host is taken to get that.
+  void callback_signals(address flag) { locked{state_lock}, flag ? signals_.send(flag) : order_.finish_current(); }
+  void host_locks(address mutex) { locked{state_lock}, signals_.receive(mutex); }
 
   // The host's access is not kept, since all the work that is queued later comes after it.
   void host_accesses(address start, std::size_t bytes, access_kind kind) {
     const locked lock(state_lock);
     if (order_.is_idle()) return;
+    signals_.receive_from_other_threads();
+    if (!is_plain(kind)) signals_.receive(start);
     const past_access own{0, 0, 0, 0, kind, false, scope::none};
     history_.inspect(start, bytes, [&](const cell& past, address byte) {
       for (const past_access& each : past) {
@@ -74,6 +80,7 @@ class race_check : public reporter {
   void begin_work(timeline line, cudaStream_t stream, const char* what) noexcept override {
     reporter::begin_work(line, stream, what);
     const locked lock(state_lock);
+    order_.is_idle() ? signals_.clear() : signals_.receive_from_other_threads();
     order_.begin(line, stream, what);
     serial_ = order_.current_first();
     follows_other_work_ = false;
@@ -234,6 +241,7 @@ class race_check : public reporter {
   call_paths paths_;
   suspects suspects_{paths_};
   work_order order_;
+  callback_order signals_{order_};
   block_order block_;
   flag_order flags_{block_};
   serial serial_ = 0;  // of the running block, or of the current work

@@ -52,7 +52,9 @@ class reporter : public observer {
   void kernel_accesses(address, std::size_t, access_kind, const void*) noexcept {}
   void host_accesses(address, std::size_t, access_kind) noexcept {}
   void callback_accesses(address, std::size_t, access_kind) noexcept {}
-  void callback_signals() noexcept {}
+  void callback_runs() noexcept {}
+  void callback_signals(address) noexcept {}
+  void host_locks(address) noexcept {}
   void fence() noexcept {}
   void enter_function(const void*) noexcept {}
   void leave_function() noexcept {}

@@ -39,7 +39,7 @@ extern "C" void __real___asan_storeN(void*, std::size_t);
 #endif
   }
   on_instrumented_access(start, bytes, kind, code);
-  if (is_write(kind)) on_signal();
+  if (is_write(kind)) on_signal(start);
 }
 
 inline void on_fence(int order) noexcept {
@@ -50,7 +50,7 @@ inline void on_fence(int order) noexcept {
                                              const void* code) {
   if (is_write(kind)) on_fence(order);
   on_instrumented_access(start, bytes, kind, code);
-  if (is_write(kind)) on_signal();
+  if (is_write(kind)) on_signal(start);
 }
 
 #define CUDA_ON_CPU_CALLER __builtin_return_address(0)
@@ -147,6 +147,7 @@ void __tsan_init() {}
 
 void __tsan_func_entry(void* code) {
   if (current_actor == actor::kernel) acting_as{actor::backend}, the_check().enter_function(code);
+  if (current_actor == actor::callback) acting_as{actor::backend}, the_check().callback_runs();
 }
 
 void __tsan_func_exit() {

@@ -50,6 +50,9 @@ struct work {
 // it.
 class work_order {
  public:
+  // For each chain of work, the last piece that is known to have ended.
+  using clock = std::map<serial, serial>;
+
   void begin(timeline name, cudaStream_t stream, const char* what) {
     line& own = lines_[name];
     const serial number = ++last_serial_;
@@ -91,18 +94,21 @@ class work_order {
   void order(timeline later, timeline earlier) {
     const auto source = lines_.find(earlier);
     if (source == lines_.end() || later == earlier) return;
-    const clock& from = source->second.after;
-    clock& to = lines_[later].after;
-    for (const auto& [chain, number] : from) to[chain] = std::max(to[chain], number);
-    drop_finished(to);
+    merge(lines_[later].after, source->second.after);
   }
+
+  // Adds the current work to a clock, with all that it comes after.
+  void add_current_to(clock& known) const { merge(known, current_after_); }
 
   void forget(timeline name) { lines_.erase(name); }
 
   void finish(timeline name) {
     const auto found = lines_.find(name);
-    if (found == lines_.end()) return;
-    for (const auto& [chain, number] : found->second.after) finish_up_to(number);
+    if (found != lines_.end()) finish(found->second.after);
+  }
+
+  void finish(const clock& known) {
+    for (const auto& [chain, number] : known) finish_up_to(number);
   }
 
   // Finishes the work that starts with a serial number, and all that came before it on its timeline.
@@ -113,20 +119,20 @@ class work_order {
     }
   }
 
-  void finish_current() {
-    for (const auto& [chain, number] : current_after_) finish_up_to(number);
-  }
+  void finish_current() { finish(current_after_); }
 
   void finish_all() { unfinished_.clear(); }
 
  private:
-  // For each chain of work, the last piece that is known to have ended.
-  using clock = std::map<serial, serial>;
-
   struct line {
     serial chain = 0;
     clock after;
   };
+
+  void merge(clock& to, const clock& from) const {
+    for (const auto& [chain, number] : from) to[chain] = std::max(to[chain], number);
+    drop_finished(to);
+  }
 
   void drop_finished(clock& known) const {
     for (auto each = known.begin(); each != known.end();)

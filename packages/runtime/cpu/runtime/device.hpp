@@ -36,6 +36,7 @@ struct memory_region : range {
   // that allocates it until it is freed.
   unsigned nodes = 0;
   bool is_live = false;
+  bool has_given_address = false;  // whether cudaGetSymbolAddress was called for a symbol
 };
 
 struct pool_state : range {

@@ -44,12 +44,16 @@ CUDA_ON_CPU_COLD cudaError_t enter_symbol(symbol_ref& symbol, std::size_t offset
                                           bool is_written) noexcept {
   return runtime_call(describes, [&] {
     if (symbol.start && symbol.bytes == 0) symbol.bytes = size_of_variable(symbol.start);
-    if (symbol.bytes == 0) return cudaErrorInvalidSymbol;
     const os::loaded_file file = os::file_of(symbol.start);
-    if (!*file.path || (is_written && !file.is_writable)) return cudaErrorInvalidSymbol;
+    if (symbol.bytes == 0 || !*file.path || (is_written && !file.is_writable)) {
+      if (bytes > 0)
+        refuse_pointer(symbol.start, "a copy needs the variable itself as its symbol, not its address or its name");
+      return cudaErrorInvalidSymbol;
+    }
     if (!device.memory.find({symbol.start, symbol.bytes}))
       device.memory.add({{symbol.start, symbol.bytes}, cudaMemoryTypeDevice, origin::symbol});
-    return valid_if(offset <= symbol.bytes && bytes <= symbol.bytes - offset);
+    return valid_if((offset <= symbol.bytes && bytes <= symbol.bytes - offset) ||
+                    refuse_pointer(symbol.start, "a copy goes past the end of its variable"));
   });
 }
 
@@ -83,7 +87,10 @@ inline cudaError_t cudaMemcpyFromSymbolAsync(void* to, symbol_ref symbol, std::s
 
 inline cudaError_t cudaGetSymbolAddress(void** result, symbol_ref symbol) noexcept {
   if (const cudaError_t code = enter_symbol(symbol, 0, 0, false)) return code;
-  return runtime_call(asks, [=] { return set_result(result, symbol.start); });
+  return runtime_call(asks, [=] {
+    device.memory.find({symbol.start, symbol.bytes})->has_given_address = true;
+    return set_result(result, symbol.start);
+  });
 }
 
 inline cudaError_t cudaGetSymbolSize(std::size_t* result, symbol_ref symbol) noexcept {
