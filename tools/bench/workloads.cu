@@ -14,6 +14,8 @@
 #include "stencil.cuh"
 #include "transpose.cuh"
 
+static_assert(scratch_count >= scan_scratch_size(count) && scratch_count >= reduce_scratch_size);
+
 template <class Kernel, class Queue>
 static workload make(const std::string& name, Kernel* kernel, Queue queue, int batch = 5) {
   return {name, reinterpret_cast<const void*>(kernel), queue, batch};

@@ -12,11 +12,12 @@
 
 // Each array of floats is ten times the size of the GPU's cache.
 constexpr std::size_t rows = 8192, columns = 16384, count = rows * columns;
+constexpr std::size_t scratch_count = count / 512;
 constexpr std::size_t product_side = 2048;
 constexpr std::size_t row_length = 32;  // of the sparse matrix, on average
 
 struct inputs {
-  cuguard::device_buffer<float> a{count}, b{count}, out{count}, scratch{count / 1024};
+  cuguard::device_buffer<float> a{count}, b{count}, out{count}, scratch{scratch_count};
   cuguard::device_buffer<__half> halves{count};
   cuguard::device_buffer<__nv_bfloat16> bfloats{count};
   cuguard::device_buffer<int> permutation{count}, offsets{count / row_length + 1}, band{count};
