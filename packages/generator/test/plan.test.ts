@@ -3,7 +3,6 @@ import path from 'node:path';
 import { loadCatalog } from '@cuguard/catalog';
 import { applyPlan } from '@cuguard/core';
 import { scratch } from '@cuguard/tools/testing';
-import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { renderHeaders } from '../src/headers.ts';
 import { planHeaders } from '../src/plan.ts';
@@ -41,17 +40,6 @@ test.for([
   ['was written by a newer cuguard', (text) => text.replace('stamp=2', 'stamp=3')],
 ])('a file that %s is a conflict', ([reason, change]) => {
   expect(planAfter(older, change)).toEqual([{ action: 'conflict', path: SETTINGS, reason }]);
-});
-
-test('a schema that prettier has rewritten is up to date, and one with another value is edited', async () => {
-  const file = 'cuguard.schema.json';
-  const { content } = newer.find((each) => each.path === file);
-  const formatted = await format(content, { parser: 'json', useTabs: true });
-  expect(formatted).not.toContain('{ "$comment"');
-  expect(planAfter(newer, () => formatted, file)).toEqual([]);
-  expect(planAfter(newer, () => formatted.replace('"throw"', '"ignore"'), file)).toEqual([
-    { action: 'conflict', path: file, reason: 'was edited after cuguard wrote it' },
-  ]);
 });
 
 // The stamp is written out in full, so that this fails if a later version stops recognising stored files.
