@@ -1,12 +1,12 @@
 // The memory and race checks, and what is reported even without one.
 import { needGpu, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { buildChecked, casesOf, expectFinding, expectedReport, runCase } from './checks.ts';
+import { PROGRAMS, buildChecked, casesOf, expectFinding, expectedReport, runCase } from './checks.ts';
 import { SILENT, buildForGpu, once, runWith } from './support.ts';
 
-describe.for(['memory', 'races'])('--check %s', (check) => {
-  const program = once(() => buildChecked(check, '--check', check));
-  test.for(casesOf(check))('%s', async (each) => expectFinding(await program(), check, each));
+describe.for(PROGRAMS)('%s.cu under --check %s', ([name, check]) => {
+  const program = once(() => buildChecked(name, '--check', check));
+  test.for(casesOf(name))('%s', async (each) => expectFinding(await program(), name, each));
 });
 
 const RESULTS = [

@@ -5,6 +5,13 @@ import { CUGUARD, runLater, scratch } from '@cuguard/tools/testing';
 import { expect } from 'vitest';
 import { SILENT, SOURCES, withMarkers } from './support.ts';
 
+/** Each program of mistakes, with the check that finds them. */
+export const PROGRAMS = [
+  ['memory', 'memory'],
+  ['races', 'races'],
+  ['missing_waits', 'races'],
+];
+
 export async function buildChecked(name, ...flags) {
   const program = path.join(scratch(), name);
   const args = [CUGUARD, 'cc', ...flags, '-Xcompiler=-Wall,-Wextra,-Werror', `checks/${name}.cu`, '-o', program];

@@ -1,16 +1,16 @@
 // The memory and race checks with clang++, whose instrumentation differs from that of g++.
 import { CLANG, needProgram } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
-import { buildChecked, casesOf, expectFinding, runCase } from './checks.ts';
+import { PROGRAMS, buildChecked, casesOf, expectFinding, runCase } from './checks.ts';
 import { SILENT, once } from './support.ts';
 
-describe.for(['memory', 'races'])('--check %s', (check) => {
-  const program = once(() => buildChecked(check, '--check', check, '-ccbin', CLANG));
+describe.for(PROGRAMS)('%s.cu under --check %s', ([name, check]) => {
+  const program = once(() => buildChecked(name, '--check', check, '-ccbin', CLANG));
 
   // clang++ does not check the alignment of a structure that is copied whole.
-  test.for(casesOf(check).filter((each) => each !== 'misaligned'))('%s', async (each, context) => {
+  test.for(casesOf(name).filter((each) => each !== 'misaligned'))('%s', async (each, context) => {
     needProgram(context, CLANG);
-    await expectFinding(await program(), check, each);
+    await expectFinding(await program(), name, each);
   });
 });
 
