@@ -67,6 +67,7 @@ __global__ void count_in_block(int* totals, int stride) {
 __global__ void under_lock(int* lock_and_total, bool is_block_fence) {
   while (atomicCAS(lock_and_total, 0, 1) != 0) {
   }
+  __threadfence();
   lock_and_total[1] += 1;  // @locked
   is_block_fence ? __threadfence_block() : __threadfence();
   atomicExch(lock_and_total, 0);
@@ -82,7 +83,7 @@ __global__ void under_scoped_lock(int* lock_and_total) {
   lock.store(0);  // @give
 }
 
-enum class slip { none, after_unlock, other_lock, after_fence };
+enum class slip { none, after_unlock, other_lock, after_fence, before_fence };
 
 // Each thread adds to both totals, which have a lock each.
 __global__ void update_totals(int* locks, int* totals, slip mistake) {
@@ -90,7 +91,8 @@ __global__ void update_totals(int* locks, int* totals, slip mistake) {
     int* const lock = locks + (mistake == slip::other_lock ? blockIdx.x : i);
     while (atomicCAS(lock, 0, 1) != 0) {
     }
-    if (mistake == slip::none || mistake == slip::other_lock) totals[i] += 1;  // @inside
+    if (mistake != slip::before_fence) __threadfence();
+    if (mistake != slip::after_unlock && mistake != slip::after_fence) totals[i] += 1;  // @inside
     __threadfence();
     if (mistake == slip::after_fence) totals[i] += 1;  // @unfenced
     atomicExch(lock, 0);
@@ -203,6 +205,7 @@ const test_case cases[] = {
     {"after-unlock", [](bool is_wrong) { update_totals_with(slip::after_unlock, is_wrong); }},
     {"other-lock", [](bool is_wrong) { update_totals_with(slip::other_lock, is_wrong); }},
     {"after-fence", [](bool is_wrong) { update_totals_with(slip::after_fence, is_wrong); }},
+    {"before-fence", [](bool is_wrong) { update_totals_with(slip::before_fence, is_wrong); }},
     {"last-block",
      [](bool is_wrong) {
        const int blocks = is_wrong ? 2 : 1000;

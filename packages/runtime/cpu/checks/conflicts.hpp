@@ -31,10 +31,17 @@ inline bool conflict_as_volatile(const past_access& a, const past_access& b) noe
          (b.kind == access_kind::volatile_read && a.kind == access_kind::volatile_write);
 }
 
+// Whether a read that follows a write through a flag also needs a fence after the flag. CUDA always asks for that, but
+// it is common to leave it out when a result is read for the first time.
+inline bool needs_fence_after_flag(const past_access& write, const past_access& read) noexcept {
+  return write.may_be_cached && read.kind == access_kind::read && write.by != read.by;
+}
+
 // Two conflicting accesses that nothing orders, and a byte that they share.
 struct race {
   past_access earlier, later;
   address byte;
+  bool lacks_only_fence;  // a lock or a flag would order them, if the later thread had a fence after reading it
 };
 
 // Two idioms race by the letter and are harmless: threads that store the same value, and a plain read that gives

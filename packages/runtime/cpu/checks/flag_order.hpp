@@ -23,6 +23,8 @@ class flag_order {
 
   void begin_block() noexcept {
     fenced_ = scope::none;
+    known_at_fence_ = 0;
+    last_device_fence_ = 0;
     if (std::exchange(is_used_by_block_, false)) std::fill_n(threads_, most_threads, thread_state{});
   }
 
@@ -37,6 +39,9 @@ class flag_order {
   void fence(scope reach) noexcept {
     fenced_ = std::max(fenced_, reach);
     last_fence_ = block_.advance();
+    if (reach != scope::device) return;
+    last_device_fence_ = last_fence_;
+    known_at_fence_ = join(known_at_fence_, threads_[grid.current.number].known);
   }
 
   scope fenced() const noexcept { return fenced_; }
@@ -67,15 +72,12 @@ class flag_order {
   }
 
   // Whether the running thread has acquired an earlier access of its grid.
-  bool follows(const past_access& earlier) const {
-    const node_id known = threads_[grid.current.number].known;
-    if (known == 0) return false;
-    auto first = std::partition_point(releases_.begin(), releases_.end(), [&](const released& each) {
-      return std::tuple(each.by, each.time) < std::tuple(earlier.by, word{earlier.time});
-    });
-    while (first != releases_.end() && first->by == earlier.by && !first->covers(earlier)) ++first;
-    return first != releases_.end() && first->by == earlier.by && reaches(known, earlier, first->node);
+  bool follows(const past_access& earlier, const past_access& own) const {
+    return includes(threads_[own.thread].known, earlier) && (earlier.by == own.by || has_left_block(earlier));
   }
+
+  // Whether a thread of the running block has fenced after it acquired the access.
+  bool has_fence_after(const past_access& earlier) const { return includes(known_at_fence_, earlier); }
 
  private:
   using node_id = unsigned;  // 0 stands for nothing
@@ -97,7 +99,7 @@ class flag_order {
 
     serial by;
     word time : 28, fence : 28, barrier : 28, meeting : 28;
-    unsigned thread;
+    word device_fence : 28, thread : 10;
     node_id node;
   };
 
@@ -110,6 +112,22 @@ class flag_order {
     node_id known;
     word released_at;  // 0 if it has released nothing, since a fence advances the clock
   };
+
+  bool includes(node_id known, const past_access& earlier) const {
+    if (known == 0) return false;
+    auto first = std::partition_point(releases_.begin(), releases_.end(), [&](const released& each) {
+      return std::tuple(each.by, each.time) < std::tuple(serial{earlier.by}, word{earlier.time});
+    });
+    while (first != releases_.end() && first->by == earlier.by && !first->covers(earlier)) ++first;
+    return first != releases_.end() && first->by == earlier.by && reaches(known, earlier, first->node);
+  }
+
+  // Whether an access that was released came before a fence that reaches other blocks.
+  bool has_left_block(const past_access& earlier) const {
+    const auto after = std::partition_point(releases_.begin(), releases_.end(),
+                                            [&](const released& each) { return each.by <= earlier.by; });
+    return !is_plain(earlier.kind) || earlier.time < std::prev(after)->device_fence;
+  }
 
   void acquire(const past_access& own, address at) {
     const auto found = flags_.find(at);
@@ -125,7 +143,7 @@ class flag_order {
     if (std::exchange(state.released_at, own.time) != own.time) {
       const node_id added = add_node({0, 0, static_cast<unsigned>(releases_.size())});
       releases_.push_back({own.by, own.time, last_fence_, block_.last_barrier(), block_.last_meeting(),
-                           static_cast<unsigned>(own.thread), added});
+                           last_device_fence_, own.thread, added});
       state.known = join(state.known, added);
     }
     target.for_block = join(target.block == own.by ? target.for_block : target.for_grid, state.known);
@@ -170,7 +188,8 @@ class flag_order {
   thread_state threads_[most_threads] = {};
   bool is_used_by_block_ = false;  // whether any of `threads_` is set
   scope fenced_ = scope::none;
-  word last_fence_ = 0;
+  word last_fence_ = 0, last_device_fence_ = 0;
+  node_id known_at_fence_ = 0;
 };
 
 }  // namespace checking

@@ -18,9 +18,10 @@ enum class scope : unsigned { none, block, device };
 struct past_access {
   bool is_empty() const noexcept { return by == 0; }
 
-  serial by;       // the block, or the copy
-  word time : 28;  // by the block's clock
-  word from : 20;  // a site
+  serial by : 63;          // the block, or the copy
+  bool may_be_cached : 1;  // of a write: its kernel had read these bytes before, so a cache may hold the old value
+  word time : 28;          // by the block's clock
+  word from : 20;          // a site
   word thread : 10;
   access_kind kind : 3;
   bool is_block_scoped : 1;  // as atomicAdd_block is

@@ -60,7 +60,7 @@ class race_check : public reporter {
     if (order_.is_idle()) return;
     signals_.receive_from_other_threads();
     if (!is_plain(kind)) signals_.receive(start);
-    const past_access own{0, 0, 0, 0, kind, false, scope::none};
+    const past_access own{0, false, 0, 0, 0, kind, false, scope::none};
     history_.inspect(start, bytes, [&](const cell& past, address byte) {
       for (const past_access& each : past) {
         const work* const by = order_.find(each.by);
@@ -157,13 +157,13 @@ class race_check : public reporter {
   past_access running_access(access_kind kind, const void* code) {
     if (kind == access_kind::compare_and_swap && grid.is_emulated_with_swap) kind = access_kind::atomic_write;
     const scope publishes_to = is_write(kind) && !is_plain(kind) ? flags_.fenced() : scope::none;
-    past_access own{serial_, 0, 0, 0, kind, grid.is_block_scoped, publishes_to};
+    past_access own{serial_, false, 0, 0, 0, kind, grid.is_block_scoped, publishes_to};
     own.time = block_.time(), own.from = paths_.site_of(code), own.thread = grid.current.number;
     return own;
   }
 
   void work_accesses(address start, std::size_t bytes, access_kind kind) {
-    const past_access own{serial_, 0, 0, 0, kind, false, scope::none};
+    const past_access own{serial_, false, 0, 0, 0, kind, false, scope::none};
     history_.update(start, bytes, [&](cell& past, address byte) { enter(past, own, byte, {}); });
   }
 
@@ -186,18 +186,26 @@ class race_check : public reporter {
     return earlier.thread / warp_size != own.thread / warp_size ? 3 : 2;
   }
 
+  // Returns whether a lock or a flag orders two accesses that need an order. If not, it reports them or holds them
+  // back.
+  bool check_by_flags(const past_access& earlier, const past_access& own, address byte, range bytes) {
+    const bool is_acquired = flags_.follows(earlier, own);
+    if (is_acquired && (!needs_fence_after_flag(earlier, own) || flags_.has_fence_after(earlier))) return true;
+    const race found{earlier, own, byte, is_acquired};
+    if (is_of_other_work(earlier) || !suspects_.hold(found, bytes)) report_if(found);
+    return false;
+  }
+
   // Checks an access against a cell, and adds it.
-  void enter(cell& past, const past_access& own, address byte, range bytes) {
+  void enter(cell& past, past_access own, address byte, range bytes) {
     past_access* replaced = nullptr;
     int least_worth = INT_MAX;
     for (past_access& each : past) {
       bool is_ordered = each.is_empty() || follows(each);
       const bool needs_order = conflict(each, own) || (needs_volatile_order_ && conflict_as_volatile(each, own));
-      if (!is_ordered && needs_order) is_ordered = flags_.follows(each);
-      if (!is_ordered && needs_order) {
-        const race found{each, own, byte};
-        if (is_of_other_work(each) || !suspects_.hold(found, bytes)) report_if(found);
-      }
+      if (!is_ordered && needs_order) is_ordered = check_by_flags(each, own, byte, bytes);
+      if (is_write(own.kind) && !is_of_other_work(each) && (each.kind == access_kind::read || each.may_be_cached))
+        own.may_be_cached = true;
       // An access stands in for an earlier one if whatever races with that also races with it.
       if (is_ordered && (each.kind == own.kind || own.kind == access_kind::write)) each = {};
       if (const int its = worth(each, own, is_ordered); its < least_worth) least_worth = its, replaced = &each;
@@ -233,7 +241,9 @@ class race_check : public reporter {
     const object* const memory = memory_.find(found->byte);
     const std::string place = memory_text(memory, found->byte);
     if (earlier.by != later.by) return report_stream_race(earlier, later, place);
-    report_thread_race(earlier, later, place, memory->where == space::shared);
+    report_thread_race(
+        earlier, later, place,
+        found->lacks_only_fence ? fence_remedy : thread_remedy(earlier, later, memory->where == space::shared));
   }
 
   memory_map memory_;

@@ -49,14 +49,17 @@ inline std::string thread_remedy(const race_side& first, const race_side& second
                                       : "");
 }
 
+inline constexpr char fence_remedy[] =
+    "The read may get an old value from a cache. A __threadfence() is missing after the lock or the flag is read.";
+
 inline void report_thread_race(const race_side& earlier, const race_side& later, const std::string& memory,
-                               bool is_shared) {
+                               const std::string& remedy) {
   report("race in " + later.by->name())
       .row(access_text(earlier.what.kind), earlier.place())
       .row(access_text(later.what.kind), later.place())
       .row("memory", memory)
       .row("launched", later.by->origin())
-      .sentence(thread_remedy(earlier, later, is_shared))
+      .sentence(remedy)
       .finish();
 }
 
