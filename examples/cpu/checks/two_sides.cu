@@ -1,6 +1,7 @@
 // On a GPU, the host and the device each have their own variables and functions. The memory check reports a program
 // that counts on their being the same.
 #include <cstdlib>
+#include <initializer_list>
 #include <new>
 
 #include "cases.cuh"
@@ -48,6 +49,24 @@ void read_variable(bool is_wrong) {
   if (is_wrong) value = value * settings::scale;  // @reads
   expect(value == 2);
   reset_twice();
+}
+
+template <class T>
+__device__ T greatest = 3;
+
+template <class T>
+__global__ void raise_greatest(int* out) {
+  *out = int(++greatest<T>) + ++shared_with_host;
+}
+
+void read_template(bool is_wrong) {
+  for (int round = 0; round < 2; ++round) {
+    int* const out = zeros<int>(1);
+    raise_greatest<short><<<1, 1>>>(out);
+    const int results[] = {first_of(out), is_wrong ? greatest<short> : 0};  // @reads_template
+    expect(results[0] + results[1] == 4 + 2 && shared_with_host == 2);
+    cudaDeviceReset();
+  }
 }
 
 using operation = float (*)(float);
@@ -149,6 +168,35 @@ void pass_variable(bool is_wrong) {
   clear_first<<<1, 1>>>(address);  // @passes_variable
 }
 
+void clear_variable(bool is_wrong) {
+  const int values[2] = {1, 2};
+  void* address = steps;
+  cudaMemcpyToSymbol(steps, values, sizeof values);
+  if (!is_wrong) cudaGetSymbolAddress(&address, steps);
+  cudaMemset(address, 0, sizeof steps);  // @clears_variable
+}
+
+// The host's address of a __managed__ variable is the device's too.
+void copy_from_variable(bool is_wrong) {
+  int* const out = zeros<int>(1);
+  cudaMemcpy(out, is_wrong ? steps : &shared_with_host, sizeof *out, cudaMemcpyDefault);  // @copies_variable
+  cudaMemset(&shared_with_host, 0, sizeof shared_with_host);
+  expect(first_of(out) == 1 && shared_with_host == 0);
+}
+
+// With no check, these calls answer as on a GPU.
+void print_statuses() {
+  const int value = 1;
+  cudaMemcpyToSymbol(steps, &value, sizeof value);
+  for (int* const address : {&steps[0], &shared_with_host}) {
+    cudaPointerAttributes attributes;
+    cudaPointerGetAttributes(&attributes, address);
+    std::printf("type %d, ", attributes.type);
+    std::printf("%s, ", cudaGetErrorName(cudaMemset(address, 0, sizeof value)));
+    std::puts(cudaGetErrorName(cudaMemcpy(address, &value, sizeof value, cudaMemcpyHostToDevice)));
+  }
+}
+
 void copy_too_much(bool is_wrong) {
   const int values[3] = {};
   cudaMemcpyToSymbol(steps, values, is_wrong ? sizeof values : sizeof steps);  // @too_much
@@ -161,11 +209,14 @@ void copy_by_name(bool is_wrong) {
 
 const test_case cases[] = {
     {"pass-variable", pass_variable},
+    {"clear-variable", clear_variable},
+    {"copy-from-variable", copy_from_variable},
     {"copy-too-much", copy_too_much},
     {"copy-by-name", copy_by_name},
 
     {"write-variable", write_variable},
     {"read-variable", read_variable},
+    {"read-template", read_template},
     {"pass-function", pass_function},
     {"pass-in-structure", pass_in_structure},
     {"store-function", store_function},
@@ -174,4 +225,4 @@ const test_case cases[] = {
     {"returned-object", returned_object},
 };
 
-int main(int, char** arguments) { return run_case(cases, arguments); }
+int main(int count, char** arguments) { return count > 1 ? run_case(cases, arguments) : (print_statuses(), 0); }

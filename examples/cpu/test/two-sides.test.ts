@@ -2,7 +2,7 @@
 // their work.
 import { spawn } from 'node:child_process';
 import { once as onceEmitted } from 'node:events';
-import { needGpu, skipWithoutGpu } from '@cuguard/tools/testing';
+import { needGpu, runLater, skipWithoutGpu } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { buildChecked, casesOf, expectFinding, expectedReport, runCase, withoutNoise } from './checks.ts';
 import { SILENT, SOURCES, buildForGpu, once } from './support.ts';
@@ -10,6 +10,15 @@ import { SILENT, SOURCES, buildForGpu, once } from './support.ts';
 describe('--check memory', () => {
   const program = once(() => buildChecked('two_sides', '--check', 'memory'));
   test.for(casesOf('two_sides'))('%s', async (each) => expectFinding(await program(), 'two_sides', each));
+});
+
+const STATUSES = {
+  exit: 0,
+  output: 'type 0, cudaErrorInvalidValue, cudaErrorInvalidValue\ntype 3, cudaSuccess, cudaSuccess\n',
+};
+
+test("with no check, calls refuse the host's address of a variable unless it is managed", async () => {
+  expect(await runLater(await buildChecked('two_sides'), [])).toMatchObject(STATUSES);
 });
 
 describe('work that waits for the host', { concurrent: true }, () => {
@@ -52,10 +61,14 @@ test('a GPU runs the mended twins, and a reset restores its variables', async (c
   for (const each of [
     'write-variable',
     'read-variable',
+    'read-template',
     'pass-variable',
+    'clear-variable',
+    'copy-from-variable',
     'store-function',
     'copied-object',
     'returned-object',
   ])
     expect(await runCase(program, each, 'right'), each).toEqual(SILENT);
+  expect(await runLater(program, [])).toMatchObject(STATUSES);
 });

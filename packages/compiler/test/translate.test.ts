@@ -6,9 +6,9 @@ import { translate } from '../src/translate/index.ts';
 const PRELUDE = '# 1 "translated.h" 1 3\ncuda_on_cpu_translation_starts(STORAGE)\n';
 
 /** The file does not exist, so it counts as mentioning __CUDA_ARCH__. */
-function run(host: string, device = host) {
+function run(host: string, device = host, options = {}) {
   const wrap = (text: string) => `# 0 "a b.cu"\n${PRELUDE}# 1 "a b.cu" 2\n${text}\n`;
-  return translate((flags) => Promise.resolve(wrap(flags.length > 0 ? device : host)));
+  return translate((flags) => Promise.resolve(wrap(flags.length > 0 ? device : host)), options);
 }
 
 function words(text: string): string {
@@ -125,4 +125,41 @@ describe('__CUDA_ARCH__', () => {
   ])('refuses %s against %s', async (host, device, message) => {
     await expect(run(`\n${host}`, `\n${device}`)).rejects.toThrow(`a b.cu:2: ${message}`);
   });
+});
+
+describe("the host's uses of device variables", () => {
+  const VARIABLES = '__device__ int n; namespace ns { template <class T> __device__ T v; }';
+  async function exposedIn(code: string) {
+    const { text } = await run(`${VARIABLES} ${code}`, undefined, { checksMemory: true });
+    return Array.from(text.matchAll(/exposed\((.*?)\)/g), ([, use]) => use);
+  }
+
+  test.each([
+    ['int a[] = {1, n};', ['n']],
+    ['pair p{{n, 2 * n}, a * n};', ['n', 'n', 'n']],
+    ['return {a, n};', ['n']],
+    ['g({a, n}); n = 1;', ['n', 'n']],
+    ['printf("%d", a * n);', ['n']],
+    ['if (a * n == 2) x = a & n;', ['n', 'n']],
+    ['x = a ? n : 0;', ['n']],
+    ['x.g(a && n);', ['n']],
+    ['ns::v<int> = 1;', ['ns::v<int>']],
+    ['g(v<a<b>> + 1);', ['v<a<b>>']],
+  ])('%s is exposed', async (code, uses) => expect(await exposedIn(`void f() { ${code} }`)).toEqual(uses));
+
+  test.each([
+    'void f() { int a, n; n = 1; }',
+    'void f() { goto n; n: g(); }',
+    'void f() { T * n; g(n); }',
+    'void f() { void g(T * n); }',
+    'void f() { enum e : int { a, n }; }',
+    'void f() { S s{.n = 1}; g(&n, (void*)&n); }',
+    'void f() { g([](T * n) { return n; }); }',
+    'void f() { list<other::v<int>> all; }',
+    'void f() { try { g(); } catch (T & n) { g(n); } }',
+    'struct S { S(T * n); };',
+    'struct S : B<int> { S(); S(T & n); };',
+    'S::S(T * n) : a(n) { g(n); }',
+    'int* all[] = {&a, &n};',
+  ])('%s is left alone', async (code) => expect(await exposedIn(code)).toEqual([]));
 });

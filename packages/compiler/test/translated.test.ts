@@ -21,7 +21,7 @@ test("code under __CUDA_ARCH__ gives the GPU's result", () => {
 });
 
 test('a reset restores device variables of every form, and their names stay free for other things', () => {
-  const stdout = '2 10 4 4 9\n54\n54\n';
+  const stdout = '2 10 4 4 9\n194 92\n194 92\n';
   expect(run(build('variables', '--check', 'memory'), [])).toMatchObject({ exit: 0, stdout, stderr: '' });
 });
 

@@ -54,9 +54,9 @@ export async function translate(preprocess: Preprocess, { checksMemory = false }
   translateKernels(source, functions);
   translateAssembly(source, functions);
   translateShared(source, functions);
+  source.erase({ from: 0, to: source.program.from });
   const variables = translateVariables(source, functions);
   if (checksMemory) exposeHostUses(source, functions, variables);
   translateChevrons(source);
-  source.erase({ from: 0, to: source.program.from });
   return { text: source.render(nvccPragmas(source)), needsLockStep: usesVolatileInDeviceCode(source, functions) };
 }

@@ -4,20 +4,34 @@ import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, functionAround, namespacesAround, readShape } from './functions.ts';
 import { declarationAround, namesIn } from './names.ts';
 import { HELPERS, type Source } from './source.ts';
-import { skipQualifiedName } from './syntax.ts';
+import { skipGroup, skipQualifiedName } from './syntax.ts';
 
-const NOT_IN_DEVICE_MEMORY = ['__shared__', 'template', 'typedef', 'operator', 'constexpr'];
-/** What __managed__ expands to. The host may use such a variable. */
+const NOT_IN_DEVICE_MEMORY = ['__shared__', 'typedef', 'operator', 'constexpr'];
+/** The ABI tag that __managed__ expands to. The host may use such a variable. */
 const MANAGED = '"managed"';
+
+export interface DeviceVariable {
+  /** Where its name is declared. */
+  at: number;
+  isTemplate: boolean;
+}
+
+interface Declared {
+  declaration: Span;
+  names: [Span, ...Span[]];
+  isGlobal: boolean;
+  isManaged: boolean;
+  isTemplate: boolean;
+}
 
 /** The names of the variables that a declaration declares. It has none if it declares a function. */
 function variablesOf(tokens: Tokens, declaration: Span, keyword: number): Span[] {
   if (readShape(tokens, declaration.from).body >= 0 || tokens.at(declaration.to) !== ';') return [];
   const words = tokens.outermost(declaration).map((index) => tokens.at(index));
   if (NOT_IN_DEVICE_MEMORY.some((word) => words.includes(word))) return [];
-  if (tokens.slice(declaration).includes(MANAGED)) return [];
+  const start = tokens.at(declaration.from) === 'template' ? skipGroup(tokens, declaration.from + 1) : declaration.from;
   return (
-    namesIn(tokens, declaration)
+    namesIn(tokens, { from: start, to: declaration.to })
       // A keyword that follows the name belongs to a lambda in the initialiser.
       .filter((from) => from > keyword && isName(tokens.at(from)))
       .map((from) => ({ from, to: skipQualifiedName(tokens, from) }))
@@ -40,34 +54,65 @@ function registration(tokens: Tokens, names: Span[]): string {
   return calls.join(' && ');
 }
 
-/** Returns where the names of the variables at namespace scope are declared. */
-export function translateVariables(source: Source, functions: MarkedFunction[]): number[] {
+function register(source: Source, { declaration, names, isGlobal }: Declared): void {
+  const calls = registration(source.tokens, names);
+  const own = `__cuguard_add_${isGlobal ? declaration.to : source.tokens.at(names[0].from)}`;
+  source.append(
+    declaration.to,
+    isGlobal
+      ? ` __attribute__((unused)) static const bool ${own} = ${calls};`
+      : ` struct ${own} { static bool run() { return ${calls}; } }; (void)&${HELPERS}::at_start<${own}>;`,
+  );
+}
+
+/** The instances of a template are found in the symbol table, by the name of an inline namespace around it. */
+function markTemplate(source: Source, { declaration, names: [name], isManaged }: Declared): void {
+  if (name.to > name.from + 1) return; // a specialisation, or the definition of a template that has been declared
+  const marker = `__cuguard_${isManaged ? 'managed' : 'device'}_${source.tokens.at(name.from)}`;
+  source.prepend(declaration.from, `inline namespace ${marker} { `);
+  source.append(declaration.to, ' }');
+}
+
+/** The first token of `__attribute__((abi_tag("managed")))`, or any other keyword itself. */
+function startOfKeyword(tokens: Tokens, index: number): number {
+  return tokens.at(index) === MANAGED && tokens.at(index - 2) === 'abi_tag' ? index - 5 : index;
+}
+
+function declaredVariables(source: Source, functions: MarkedFunction[]): Declared[] {
   const { tokens } = source;
-  const ends = new Set<number>();
-  const globals: number[] = [];
-  for (const keyword of source.find('__device__', 'static')) {
+  const byEnd = new Map<number, Declared>();
+  for (const index of source.find('__device__', MANAGED, 'static')) {
+    const keyword = startOfKeyword(tokens, index);
+    if (tokens.at(keyword) === MANAGED) continue;
     const isGlobal = namespacesAround(tokens, keyword) !== undefined;
-    if (isGlobal !== (tokens.at(keyword) === '__device__')) continue;
+    if (isGlobal === (tokens.at(keyword) === 'static')) continue;
     // A static variable of device code is in device memory without saying so.
     if (!isGlobal && !isInDeviceStatement(tokens, functions, keyword)) continue;
     const declaration = declarationAround(tokens, keyword);
-    const names = ends.has(declaration.to) ? [] : variablesOf(tokens, declaration, keyword);
-    const [first] = names;
+    const [first, ...more] = variablesOf(tokens, declaration, keyword);
     if (!first) continue;
-    ends.add(declaration.to);
-    if (isGlobal) globals.push(...names.map(({ to }) => to - 1));
-    if (!isDefinition(tokens, declaration)) continue;
-
-    const calls = registration(tokens, names);
-    const own = `__cuguard_add_${isGlobal ? keyword : tokens.at(first.from)}`;
-    source.append(
-      declaration.to,
-      isGlobal
-        ? ` __attribute__((unused)) static const bool ${own} = ${calls};`
-        : ` struct ${own} { static bool run() { return ${calls}; } }; (void)&${HELPERS}::at_start<${own}>;`,
-    );
+    const isManaged = tokens.slice({ from: declaration.from, to: first.from }).includes(MANAGED);
+    const isTemplate = tokens.at(declaration.from) === 'template';
+    byEnd.set(declaration.to, { declaration, names: [first, ...more], isGlobal, isManaged, isTemplate });
   }
-  return globals;
+  return [...byEnd.values()];
+}
+
+/** Returns the variables at namespace scope that the host may not use. */
+export function translateVariables(source: Source, functions: MarkedFunction[]): DeviceVariable[] {
+  const all = declaredVariables(source, functions);
+  for (const each of all) {
+    if (each.isTemplate) markTemplate(source, each);
+    else if (!each.isManaged && isDefinition(source.tokens, each.declaration)) register(source, each);
+  }
+  if (all.some(({ isTemplate, isManaged }) => isTemplate || isManaged)) {
+    const call = `__attribute__((unused)) static const bool __cuguard_add = ${HELPERS}::add_variables_of_module();`;
+    source.append(source.program.from - 1, call);
+  }
+  return all
+    .filter(({ isGlobal, isManaged }) => isGlobal && !isManaged)
+    .flatMap(({ names, isTemplate }) => names.map(({ to }) => ({ at: to - 1, isTemplate })))
+    .filter(({ at }) => isName(source.tokens.at(at)));
 }
 
 function isInDeviceStatement(tokens: Tokens, functions: MarkedFunction[], index: number): boolean {

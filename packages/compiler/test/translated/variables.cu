@@ -1,4 +1,5 @@
 // Every way to declare a device variable, and host code that uses the same names for other things.
+#include <array>
 #include <cstdio>
 #include <utility>
 #include <vector>
@@ -30,6 +31,17 @@ __device__ int (*function)(int) = one;
 __device__ int one(int) { return 1; }
 template <class T>
 __device__ T of_type;
+template <>
+__device__ char of_type<char> = 20;
+namespace inner {
+template <int Count>
+static __device__ int array[Count] = {30};
+}
+template <class T>
+__device__ const T* const constant = &of_type<T>;
+__managed__ int managed = 40;
+template <class T>
+__device__ __managed__ T managed_of_type = 50;
 
 template <int First>
 __device__ int next() {
@@ -39,7 +51,10 @@ __device__ int next() {
 
 __global__ void add_and_change(int* out) {
   *out = ::count++ + table[1]++ + int(weight) + plain++ + unnamed.member++ + inner::n + n++ + later++ + function(0) +
-         next<10>() + (pointer != nullptr) + of_type<int>;
+         next<10>() + (pointer != nullptr);
+  for (int* each : {&of_type<int>, inner::array<2>, &managed, &managed_of_type<int>}) *out += (*each)++;
+  *out += *constant<char>;
+  of_type<char> = 0;
   pointer = out;
   function = nullptr;
 }
@@ -58,13 +73,14 @@ int in_lists() {
 
 int after_types() {
   vector<int> n(1);
+  vector<std::array<int, 2>> of_type;
   holder** plain = nullptr;
   struct {
     int member = 1;
   } later;
   decltype(n) table;
   int(*pointer)[2] = nullptr;
-  return int(n.size() + table.size()) + !plain + later.member + !pointer;
+  return int(n.size() + table.size() + of_type.size()) + !plain + later.member + !pointer;
 }
 
 int unevaluated() {
@@ -86,7 +102,7 @@ int main() {
     cudaMalloc(&out, sizeof sum);
     add_and_change<<<1, 1>>>(out);
     cudaMemcpy(&sum, out, sizeof sum, cudaMemcpyDeviceToHost);
-    std::printf("%d\n", sum);
+    std::printf("%d %d\n", sum, managed + managed_of_type<int>);
     cudaDeviceReset();
   }
 }

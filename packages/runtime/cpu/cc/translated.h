@@ -111,8 +111,17 @@ __attribute__((always_inline)) inline Array& dynamic_shared() noexcept {
 // A call of this follows the definition of each __device__ or __constant__ variable. The host may read a const one.
 template <class T>
 bool add_variable(T& variable, const char* name) noexcept {
-  if constexpr (!std::is_const_v<T> && !std::is_function_v<T>)
-    add_device_variable(const_cast<char*>(&reinterpret_cast<volatile char&>(variable)), sizeof variable, name);
+  if constexpr (!std::is_const_v<T> && !std::is_function_v<T>) {
+    char* const start = const_cast<char*>(&reinterpret_cast<volatile char&>(variable));
+    (void)quiet_call(describes, [=] { return add_device_variable(start, sizeof(T), name, false), cudaSuccess; });
+  }
+  return true;
+}
+
+// A call of this starts a file that has a __managed__ variable, or a template of a variable in device memory.
+static inline bool add_variables_of_module() noexcept {
+  static char in_module;
+  (void)quiet_call(describes, [] { return add_variables_by_symbol(os::file_of(&in_module)), cudaSuccess; });
   return true;
 }
 

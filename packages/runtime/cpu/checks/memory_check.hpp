@@ -212,9 +212,7 @@ class memory_check : public reporter {
   static bool is_host_variable(const object& found) noexcept {
     if (found.where != space::variable) return false;
     const void* const passed = argument_in({reinterpret_cast<void*>(found.start), found.bytes});
-    if (!passed) return false;
-    const memory_region* const region = device.memory.find({passed});
-    return !region || (region->from == origin::symbol && !region->has_given_address);
+    return passed && !region_of_pointer(passed);
   }
 
   void check_stray(address start, std::size_t bytes, access_kind kind, const object* found) {

@@ -143,9 +143,9 @@ class memory_map {
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       const os::symbol each = symbols[i];
       if (!each.is_writable_variable || each.bytes == 0 || !segment.overlaps({each.start})) continue;
-      const space where = kernel_table::is_shared(each.name)    ? space::shared
-                          : std::strstr(each.name, "B7managed") ? space::managed
-                                                                : space::variable;
+      const space where = kernel_table::is_shared(each.name) ? space::shared
+                          : is_managed_variable(each)        ? space::managed
+                                                             : space::variable;
       add_object({address_of(each.start), os::usable_bytes(each.start, each.bytes), where, each.name});
     }
   }

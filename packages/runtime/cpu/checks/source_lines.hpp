@@ -126,8 +126,11 @@ inline std::string kernel_name(const char* symbol) {
 
 // "tile", for the symbol of `sort(int*)::tile[abi:shared]`.
 inline std::string variable_name(const char* symbol) {
-  const std::string name = demangled(symbol),
-                    last = name.substr(name.rfind("::") == name.npos ? 0 : name.rfind("::") + 2);
+  const std::string name = demangled(symbol);
+  std::size_t start = name.size();
+  for (int angles = 0; start > 1 && (angles > 0 || name.compare(start - 2, 2, "::") != 0); --start)
+    angles += (name[start - 1] == '>') - (name[start - 1] == '<');
+  const std::string last = start > 1 ? name.substr(start) : name;
   return last.substr(0, last.find('['));
 }
 

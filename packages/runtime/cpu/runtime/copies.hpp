@@ -4,18 +4,28 @@
 #include <cstddef>
 
 #include "nodes.hpp"
+#include "variables.hpp"
 
 CUDA_ON_CPU_BEGIN
 
-// Whether one side of a copy is valid. In memory that the runtime knows, the box must fit its allocation. Any other
-// address passes only if it is not null and need not be on the device.
+// Whether an address in no region passes. A GPU copies the host's own instance of a __device__ variable without a word,
+// so only the checks object to that.
+inline bool can_reach_on_host(const void* start, bool is_on_device) noexcept {
+  const bool is_possible = start && !is_on_device;
+  if (device_variables.find({start})) {
+    refuse_pointer(start, "a copy or a memset needs the address from cudaGetSymbolAddress, and is given the host's");
+  } else if (!is_possible) {
+    refuse_pointer(start, "a copy or a memset is given an address that is in no allocation");
+  }
+  return is_possible;
+}
+
+// Whether one side of a copy is valid. In memory that the runtime knows, the box must fit its allocation.
 CUDA_ON_CPU_COLD bool can_reach(const cudaPitchedPtr& side, const cudaPos& at, cudaExtent size,
                                 bool is_on_device) noexcept {
   if (size.depth > 1 && (at.y > side.ysize || size.height > side.ysize - at.y)) return false;
-  const memory_region* const region = device.memory.find({side.ptr});
-  if (!region)
-    return (side.ptr && !is_on_device) ||
-           refuse_pointer(side.ptr, "a copy or a memset is given an address that is in no allocation");
+  const memory_region* const region = region_of_pointer(side.ptr);
+  if (!region) return can_reach_on_host(side.ptr, is_on_device);
   std::size_t end = 0;
   const bool overflows = __builtin_mul_overflow(at.z + size.depth - 1, side.ysize, &end) ||
                          __builtin_add_overflow(end, at.y + size.height - 1, &end) ||
@@ -27,7 +37,11 @@ CUDA_ON_CPU_COLD bool can_reach(const cudaPitchedPtr& side, const cudaPos& at, c
 
 inline bool is_empty(cudaExtent size) noexcept { return size.width == 0 || size.height == 0 || size.depth == 0; }
 
-CUDA_ON_CPU_COLD cudaError_t check_copy(const cudaMemcpy3DParms& copy) noexcept {
+// The side of a copy that the program named as a symbol, and that has been checked as one.
+enum class symbol_side { none, to, from };
+
+CUDA_ON_CPU_COLD cudaError_t check_copy(const cudaMemcpy3DParms& copy,
+                                        symbol_side symbol = symbol_side::none) noexcept {
   const cudaMemcpyKind kind = copy.kind;
   const cudaExtent size = copy.extent;
   if (kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
@@ -35,8 +49,10 @@ CUDA_ON_CPU_COLD cudaError_t check_copy(const cudaMemcpy3DParms& copy) noexcept 
   if (copy.srcArray || copy.dstArray) return cudaErrorInvalidResourceHandle;
   if (size.width > copy.dstPtr.pitch || size.width > copy.srcPtr.pitch) return cudaErrorInvalidPitchValue;
   const bool is_within = kind == cudaMemcpyDeviceToDevice;
-  return valid_if(can_reach(copy.dstPtr, copy.dstPos, size, is_within || kind == cudaMemcpyHostToDevice) &&
-                  can_reach(copy.srcPtr, copy.srcPos, size, is_within || kind == cudaMemcpyDeviceToHost));
+  const bool is_to_device = is_within || kind == cudaMemcpyHostToDevice;
+  const bool is_from_device = is_within || kind == cudaMemcpyDeviceToHost;
+  return valid_if((symbol == symbol_side::to || can_reach(copy.dstPtr, copy.dstPos, size, is_to_device)) &&
+                  (symbol == symbol_side::from || can_reach(copy.srcPtr, copy.srcPos, size, is_from_device)));
 }
 
 inline cudaMemcpy3DParms copy_of_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -81,13 +97,13 @@ inline bool returns_when_complete(form how, cudaMemoryType to, cudaMemoryType fr
   return to != cudaMemoryTypeDevice || from == cudaMemoryTypeHost || from == cudaMemoryTypeManaged;
 }
 
-CUDA_ON_CPU_COLD cudaError_t queue_copy(const char* call, form how, named_stream stream,
-                                        const cudaMemcpy3DParms& copy) noexcept {
+CUDA_ON_CPU_COLD cudaError_t queue_copy(const char* call, form how, named_stream stream, const cudaMemcpy3DParms& copy,
+                                        symbol_side symbol = symbol_side::none) noexcept {
   return stream_call(how == form::plain ? waits : queues, stream, [&] {
     if (how == form::plain) order_implicitly(*active_stream);
     stream_state& own = *active_stream;
     if (own.capture && how == form::plain) return cudaErrorStreamCaptureUnsupported;
-    if (const cudaError_t code = check_copy(copy)) return code;
+    if (const cudaError_t code = check_copy(copy, symbol)) return code;
     if (is_empty(copy.extent)) return cudaSuccess;
     if (own.capture) return submit(own, copy_work(call, copy));
 

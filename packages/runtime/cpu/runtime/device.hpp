@@ -25,8 +25,8 @@ constexpr int cache_bytes = 50 << 20;
 constexpr int highest_priority = -5;
 constexpr int cycles_per_nanosecond = 4;
 
-// Where a region of memory came from.
-enum class origin { allocated, stream_ordered, registered, mapped, symbol };
+// Where a region of memory came from. The last two are a __device__ or __constant__ variable, and a __managed__ one.
+enum class origin { allocated, stream_ordered, registered, mapped, symbol, managed };
 
 struct memory_region : range {
   cudaMemoryType type;
@@ -86,6 +86,7 @@ struct device_state {
   std::uintptr_t handles = 1;
   unsigned long long context_id = 1;  // also the id of the legacy stream; it is drawn from `handles`
   table<memory_region> memory;
+  table<range> searched_segments;  // for __managed__ variables
   table<stream_state> streams;
   table<pool_state> pools;
   table<event_state> events;

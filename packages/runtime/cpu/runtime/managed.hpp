@@ -6,11 +6,9 @@
 
 CUDA_ON_CPU_BEGIN
 
-// A __managed__ variable is in no region, so any writable variable of the program passes.
 inline cudaError_t check_managed(const void* start, std::size_t bytes) noexcept {
-  const memory_region* const region = device.memory.find({start});
-  if (!region || region->from == origin::symbol) return valid_if(os::file_of(start).is_writable);
-  return valid_if(region->type == cudaMemoryTypeManaged && bytes <= bytes_from(start, *region));
+  const memory_region* const region = region_of_pointer(start);
+  return valid_if(region && region->type == cudaMemoryTypeManaged && bytes <= bytes_from(start, *region));
 }
 
 inline cudaError_t check_location(cudaMemLocation location) noexcept {

@@ -128,7 +128,7 @@ inline cudaError_t cudaHostGetDevicePointer(pointer_to_set result, void* host, u
 
 inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* result, const void* address) noexcept {
   return runtime_call(asks, [=] {
-    const cudaMemoryType type = type_of(address);
+    const cudaMemoryType type = region_of_pointer(address) ? type_of(address) : cudaMemoryTypeUnregistered;
     void* const same = const_cast<void*>(address);
     const bool is_known = type != cudaMemoryTypeUnregistered;
     return set_result(result, cudaPointerAttributes{type, is_known ? 0 : -2, is_known ? same : nullptr,

@@ -29,7 +29,7 @@ struct symbol_ref {
 // Finds the size of the variable at an address, from the symbol table. Returns 0 if none starts there.
 CUDA_ON_CPU_COLD std::size_t size_of_variable(char* start) noexcept {
   if (const memory_region* const known = region_starting_at(start))
-    return known->from == origin::symbol ? known->bytes : 0;
+    return known->from == origin::symbol || known->from == origin::managed ? known->bytes : 0;
   const os::symbol_table symbols(os::file_of(start));
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     const os::symbol each = symbols[i];
@@ -50,6 +50,7 @@ CUDA_ON_CPU_COLD cudaError_t enter_symbol(symbol_ref& symbol, std::size_t offset
         refuse_pointer(symbol.start, "a copy needs the variable itself as its symbol, not its address or its name");
       return cudaErrorInvalidSymbol;
     }
+    add_managed_regions(symbol.start);
     if (!device.memory.find({symbol.start, symbol.bytes}))
       device.memory.add({{symbol.start, symbol.bytes}, cudaMemoryTypeDevice, origin::symbol});
     return valid_if((offset <= symbol.bytes && bytes <= symbol.bytes - offset) ||
@@ -57,32 +58,40 @@ CUDA_ON_CPU_COLD cudaError_t enter_symbol(symbol_ref& symbol, std::size_t offset
   });
 }
 
+inline cudaError_t copy_to_symbol(const char* call, form how, named_stream stream, symbol_ref symbol, const void* from,
+                                  std::size_t bytes, std::size_t offset, cudaMemcpyKind kind) noexcept {
+  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, true)) return code;
+  return queue_copy(call, how, stream, copy_of_bytes(symbol.start + offset, from, bytes, kind), symbol_side::to);
+}
+
+inline cudaError_t copy_from_symbol(const char* call, form how, named_stream stream, void* to, symbol_ref symbol,
+                                    std::size_t bytes, std::size_t offset, cudaMemcpyKind kind) noexcept {
+  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, false)) return code;
+  return queue_copy(call, how, stream, copy_of_bytes(to, symbol.start + offset, bytes, kind), symbol_side::from);
+}
+
 CUDA_ON_CPU_API_BEGIN
 
 inline cudaError_t cudaMemcpyToSymbol(symbol_ref symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
                                       cudaMemcpyKind kind = cudaMemcpyHostToDevice) noexcept {
-  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, true)) return code;
-  return queue_copy(__func__, form::plain, nullptr, copy_of_bytes(symbol.start + offset, from, bytes, kind));
+  return copy_to_symbol(__func__, form::plain, nullptr, symbol, from, bytes, offset, kind);
 }
 
 inline cudaError_t cudaMemcpyToSymbolAsync(symbol_ref symbol, const void* from, std::size_t bytes,
                                            std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                            cudaStream_t stream = nullptr) noexcept {
-  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, true)) return code;
-  return queue_copy(__func__, form::async, stream, copy_of_bytes(symbol.start + offset, from, bytes, kind));
+  return copy_to_symbol(__func__, form::async, stream, symbol, from, bytes, offset, kind);
 }
 
 inline cudaError_t cudaMemcpyFromSymbol(void* to, symbol_ref symbol, std::size_t bytes, std::size_t offset = 0,
                                         cudaMemcpyKind kind = cudaMemcpyDeviceToHost) noexcept {
-  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, false)) return code;
-  return queue_copy(__func__, form::plain, nullptr, copy_of_bytes(to, symbol.start + offset, bytes, kind));
+  return copy_from_symbol(__func__, form::plain, nullptr, to, symbol, bytes, offset, kind);
 }
 
 inline cudaError_t cudaMemcpyFromSymbolAsync(void* to, symbol_ref symbol, std::size_t bytes, std::size_t offset = 0,
                                              cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
                                              cudaStream_t stream = nullptr) noexcept {
-  if (const cudaError_t code = enter_symbol(symbol, offset, bytes, false)) return code;
-  return queue_copy(__func__, form::async, stream, copy_of_bytes(to, symbol.start + offset, bytes, kind));
+  return copy_from_symbol(__func__, form::async, stream, to, symbol, bytes, offset, kind);
 }
 
 inline cudaError_t cudaGetSymbolAddress(void** result, symbol_ref symbol) noexcept {

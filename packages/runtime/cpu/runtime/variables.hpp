@@ -1,11 +1,12 @@
-// The program's __device__ and __constant__ variables, with the values that a reset gives them again. Only `cuguard cc`
-// can tell them from the host's variables, and it registers each one when the program starts.
+// The program's variables in device memory, with the values that a reset gives them again. Only `cuguard cc` can tell
+// them all from the host's variables, and it registers them when the program starts.
 #pragma once
 
 #include <cstdlib>
 #include <cstring>
 
 #include "calls.hpp"
+#include "regions.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -14,21 +15,38 @@ struct device_variable : range {
 };
 
 inline table<device_variable> device_variables;
+inline table<range> modules_with_added_variables;
 
-CUDA_ON_CPU_COLD void add_device_variable(char* start, std::size_t bytes, const char* name) noexcept {
-  (void)quiet_call(describes, [=] {
-    if (bytes == 0 || device_variables.find({start, bytes})) return cudaSuccess;  // each file adds an inline variable
-    os::keep_loaded(os::file_of(start));
-    const bool is_zero = *start == 0 && std::memcmp(start, start + 1, bytes - 1) == 0;
-    device_variables.add({{start, bytes}, is_zero ? nullptr : std::memcpy(new char[bytes], start, bytes)});
-    if (checks) checks->add_variable(start, bytes, name);
-    return cudaSuccess;
-  });
+inline bool is_all_zero(const char* start, std::size_t bytes) noexcept {
+  return *start == 0 && std::memcmp(start, start + 1, bytes - 1) == 0;
 }
 
+CUDA_ON_CPU_COLD void add_device_variable(char* start, std::size_t bytes, const char* name, bool is_managed) noexcept {
+  if (bytes == 0 || device_variables.find({start, bytes})) return;  // each file adds an inline variable
+  os::keep_loaded(os::file_of(start));
+  const void* const initial = is_all_zero(start, bytes) ? nullptr : std::memcpy(new char[bytes], start, bytes);
+  device_variables.add({{start, bytes}, initial});
+  if (checks && !is_managed) checks->add_variable(start, bytes, name);
+}
+
+// Adds the variables that a module's symbol table shows to be in device memory. Those are the __managed__ ones, and the
+// instances of variable templates, which the translation cannot list.
+CUDA_ON_CPU_COLD void add_variables_by_symbol(const os::loaded_file& module) noexcept {
+  if (modules_with_added_variables.find(module)) return;
+  modules_with_added_variables.add(module);
+  const os::symbol_table symbols(module);
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    const os::symbol each = symbols[i];
+    if (is_managed_variable(each) || has_marker(each, "__cuguard_device_"))
+      add_device_variable(each.start, os::usable_bytes(each.start, each.bytes), each.name, is_managed_variable(each));
+  }
+}
+
+// An unchanged variable is not written, because a constant instance of a template may be in read-only memory.
 CUDA_ON_CPU_COLD void reset_device_variables() noexcept {
   for (const device_variable* const each : device_variables) {
-    void* const start = const_cast<void*>(each->start);
+    char* const start = static_cast<char*>(const_cast<void*>(each->start));
+    if (each->initial ? std::memcmp(start, each->initial, each->bytes) == 0 : is_all_zero(start, each->bytes)) continue;
     each->initial ? std::memcpy(start, each->initial, each->bytes) : std::memset(start, 0, each->bytes);
   }
 }
