@@ -97,6 +97,16 @@ static void forms() {
   time_rounds(ways, 300, batch / 2, settle);
 }
 
+// Each ptr is stored where the compiler must keep it.
+static void lookup() {
+  cuguard::device_buffer<float> buffer(32);
+  float* const raw = buffer.data();
+  const auto keep = [](cuguard::ptr<float> made) { asm volatile("" : : "m"(made)); };
+  time_rounds({make_way("ptr with a count", [&] { keep({raw, buffer.size()}); }),
+               make_way("ptr from a bare pointer", [&] { keep(raw); })},
+              50, 20'000, settle);
+}
+
 // Here the wait is timed too, since marks also hold the GPU up.
 static void long_kernel() {
   cuguard::stream stream;
@@ -160,9 +170,9 @@ int main(int, char** argv) {
     return 0;
   }
   std::printf("%s\n", device.name);
-  const std::pair<std::string, void (*)()> tables[] = {{"empty", empty}, {"eight", eight_threads},
-                                                       {"forms", forms}, {"long", long_kernel},
-                                                       {"blame", blame}, {"memory", memory}};
+  const std::pair<std::string, void (*)()> tables[] = {
+      {"empty", empty}, {"eight", eight_threads}, {"forms", forms},  {"long", long_kernel},
+      {"blame", blame}, {"lookup", lookup},       {"memory", memory}};
   for (const auto& [name, measure] : tables) {
     if (argv[1] && name == argv[1]) measure();
   }

@@ -6,6 +6,7 @@ const TABLES: [title: string, table: string, trace: string, target: number | und
   ['An empty kernel', 'empty', 'off', 1.02],
   ['An empty kernel from eight threads', 'eight', 'off', 1.05],
   ['Each form of launch, with arguments', 'forms', 'off', 1.02],
+  ['Looking up the bounds of a bare pointer', 'lookup', 'off', undefined],
   ['An empty kernel, with marks', 'empty', 'marks', 1.6],
   ['A kernel of 100 µs, with marks', 'long', 'marks', 1.03],
   ['An empty kernel, with sync', 'empty', 'sync', undefined],
