@@ -118,6 +118,14 @@ __global__ void sum_all_parts(int* parts, unsigned* done, bool waits) {
   *done = 0;
 }
 
+// Volatile data needs the fence too. A volatile flag needs none, although its threads also share an atomic.
+__global__ void sum_volatile_parts(volatile int* parts, volatile int* has_started, unsigned* done, bool fences) {
+  if (!*has_started) *has_started = 1;
+  parts[blockIdx.x] = 1;  // @volatile_part
+  if (fences) __threadfence();
+  if (atomicAdd(done, 1) == 1) parts[2] = parts[0] + parts[1];  // @volatile_sum
+}
+
 // Each block passes the first one's value on through a flag of its own, in the order in which the blocks start.
 __global__ void relay(int* value, unsigned* tickets, volatile int* flags, bool waits) {
   const unsigned own = atomicAdd(tickets, 1);
@@ -210,6 +218,10 @@ const test_case cases[] = {
      [](bool is_wrong) {
        const int blocks = is_wrong ? 2 : 1000;
        sum_all_parts<<<blocks, 4>>>(zeros<int>(blocks * 4), zeros<unsigned>(1), !is_wrong);  // @last_block
+     }},
+    {"volatile-data",
+     [](bool is_wrong) {
+       sum_volatile_parts<<<2, 1>>>(zeros<int>(3), zeros<int>(1), zeros<unsigned>(1), !is_wrong);  // @volatile
      }},
     {"relay",
      [](bool is_wrong) { relay<<<8, 1>>>(zeros<int>(1), zeros<unsigned>(1), zeros<int>(8), !is_wrong); }},  // @relay

@@ -9,6 +9,7 @@
 #include "callback_order.hpp"
 #include "conflicts.hpp"
 #include "flag_order.hpp"
+#include "intended_order.hpp"
 #include "race_report.hpp"
 
 CUDA_ON_CPU_BEGIN
@@ -27,7 +28,7 @@ class race_check : public reporter {
     needs_volatile_order_ = is_shared && flags_.fenced() == scope::none;
     if (suspects_.has_stored_before(own)) report_if(suspects_.judge_store());
 
-    if (!is_plain(own.kind)) flags_.add(own, start, bytes, is_shared);
+    if (!is_plain(own.kind)) flags_.add(own, start, bytes, is_shared), intended_.add(own, start, bytes, is_shared);
 
     bool reads_unwritten = is_shared && !is_store(kind) && kind != access_kind::exchange;
     history_.update(start, bytes, [&](cell& past, address byte) {
@@ -124,6 +125,7 @@ class race_check : public reporter {
     is_grid_running_ = true;
     block_.begin();
     flags_.begin_block();
+    intended_.begin_block();
   }
 
   void synchronize_block() noexcept override {
@@ -131,6 +133,7 @@ class race_check : public reporter {
     judge_block();
     block_.synchronize_block();
     flags_.synchronize_block();
+    intended_.synchronize_block();
   }
 
   void synchronize_lanes(unsigned warp, unsigned lanes, bool is_syncwarp) noexcept override {
@@ -145,6 +148,7 @@ class race_check : public reporter {
     memory_.set_dynamic_shared(0, 0);
     history_.clear(address_of(grid.shared), grid.shared_bytes);
     flags_.end_grid();
+    intended_.end_grid();
     is_grid_running_ = false;
   }
 
@@ -202,7 +206,8 @@ class race_check : public reporter {
     int least_worth = INT_MAX;
     for (past_access& each : past) {
       bool is_ordered = each.is_empty() || follows(each);
-      const bool needs_order = conflict(each, own) || (needs_volatile_order_ && conflict_as_volatile(each, own));
+      const bool needs_order = conflict(each, own) || (conflict_as_volatile(each, own) &&
+                                                       (needs_volatile_order_ || intended_.includes(each, own)));
       if (!is_ordered && needs_order) is_ordered = check_by_flags(each, own, byte, bytes);
       if (is_write(own.kind) && !is_of_other_work(each) && (each.kind == access_kind::read || each.may_be_cached))
         own.may_be_cached = true;
@@ -254,6 +259,7 @@ class race_check : public reporter {
   callback_order signals_{order_};
   block_order block_;
   flag_order flags_{block_};
+  intended_order intended_{block_};
   serial serial_ = 0;  // of the running block, or of the current work
   bool is_grid_running_ = false;
   bool follows_other_work_ = false;    // the kernel has read a flag that another stream's kernel released

@@ -33,10 +33,10 @@ inline std::string thread_remedy(const race_side& first, const race_side& second
   const past_access &earlier = first.what, &later = second.what;
   if (earlier.by != later.by) {
     if (earlier.is_block_scoped || later.is_block_scoped)
-      return "An atomic with _block is not atomic for other blocks.";
+      return "An atomic with block scope is not atomic for other blocks.";
     return "No barrier orders two blocks, so make both accesses atomic, or use two launches.\n"
-           "  A lock or a counter that both use can order them: first the access, then __threadfence(), then the "
-           "atomic.";
+           "  If a lock or a flag is meant to order them, its release needs a __threadfence() after the first access,\n"
+           "  and a __syncthreads() too if another thread releases it.";
   }
   const bool has_atomic = earlier.kind >= access_kind::atomic_read || later.kind >= access_kind::atomic_read;
   const bool is_update = has_atomic || !is_shared || user_lines(first.stack) == user_lines(second.stack);
@@ -50,7 +50,7 @@ inline std::string thread_remedy(const race_side& first, const race_side& second
 }
 
 inline constexpr char fence_remedy[] =
-    "The read may get an old value from a cache. A __threadfence() is missing after the lock or the flag is read.";
+    "A __threadfence() is missing after the lock or the flag is read, so this read may get an old value.";
 
 inline void report_thread_race(const race_side& earlier, const race_side& later, const std::string& memory,
                                const std::string& remedy) {
