@@ -184,6 +184,42 @@ void copy_from_variable(bool is_wrong) {
   expect(first_of(out) == 1 && shared_with_host == 0);
 }
 
+__device__ int pool[2], other_pool[2], *cursor;
+
+__global__ void give_addresses(int** managed) { cursor = pool, *managed = other_pool; }
+
+// A kernel can also give the host the device's address, through a copy or in managed memory.
+void use_given_addresses(bool is_wrong) {
+  int **managed, *copied;
+  cudaMallocManaged(&managed, sizeof *managed);
+  give_addresses<<<1, 1>>>(managed);
+  cudaMemcpyFromSymbol(&copied, cursor, sizeof copied);
+  for (int* const address : {copied, *managed, is_wrong ? steps : copied}) {
+    cudaMemset(address, 1, sizeof pool);  // @given
+    clear_first<<<1, 1>>>(address + 1);
+    expect(first_of(address) == 0x01010101 && first_of(address + 1) == 0);
+  }
+}
+
+int* host_cursor;
+
+void allocate_for_variable(bool is_wrong) {
+  cudaMalloc(is_wrong ? &cursor : &host_cursor, sizeof(int));  // @allocates_variable
+  cudaMemcpyToSymbol(cursor, &host_cursor, sizeof cursor);
+}
+
+void copy_to_host_variable(bool is_wrong) {
+  const int* const value = nullptr;
+  cudaMemcpyToSymbol(is_wrong ? host_cursor : cursor, &value, sizeof value);  // @host_symbol
+}
+
+template <class T>
+__device__ T scratch[4];
+
+__global__ void write_scratch(int index) { scratch<int>[index] = 1; }  // @scratch
+
+void overrun_template(bool is_wrong) { write_scratch<<<1, 1>>>(is_wrong ? 4 : 3); }  // @overruns_template
+
 // With no check, these calls answer as on a GPU.
 void print_statuses() {
   const int value = 1;
@@ -195,6 +231,7 @@ void print_statuses() {
     std::printf("%s, ", cudaGetErrorName(cudaMemset(address, 0, sizeof value)));
     std::puts(cudaGetErrorName(cudaMemcpy(address, &value, sizeof value, cudaMemcpyHostToDevice)));
   }
+  std::puts(cudaGetErrorName(cudaMemcpyToSymbol(host_cursor, &value, sizeof value)));
 }
 
 void copy_too_much(bool is_wrong) {
@@ -211,6 +248,10 @@ const test_case cases[] = {
     {"pass-variable", pass_variable},
     {"clear-variable", clear_variable},
     {"copy-from-variable", copy_from_variable},
+    {"given-addresses", use_given_addresses},
+    {"allocate-for-variable", allocate_for_variable},
+    {"host-symbol", copy_to_host_variable},
+    {"template-overrun", overrun_template},
     {"copy-too-much", copy_too_much},
     {"copy-by-name", copy_by_name},
 

@@ -1,5 +1,5 @@
 // The CPU backend under clang's sanitizers, and under valgrind.
-import { CLANG, needProgram } from '@cuguard/tools/testing';
+import { CLANG, cuguard, needProgram, scratch } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { check, scenarios } from './portable.ts';
 import { SILENT, buildForCpu, once, runWith, withMarkers } from './support.ts';
@@ -20,6 +20,22 @@ test('transpose passes its test under valgrind', async (context) => {
   needProgram(context, 'valgrind');
   const program = await buildForCpu('g++', together([['transpose', 'transpose']]), '-O1');
   expect(await runWith({}, 'valgrind', ...VALGRIND, program, 'transpose')).toMatchObject(SILENT);
+});
+
+test('valgrind says nothing when unwritten memory is only copied, or reset', async (context) => {
+  needProgram(context, 'valgrind');
+  const cwd = scratch({
+    'main.cu': `__device__ int kept;
+      __global__ void keep(const int* values) { kept = *values; }
+      int main() {
+        int *values, copy[4];
+        cudaMalloc(&values, sizeof copy);
+        keep<<<1, 1>>>(values);
+        return cudaMemcpy(copy, values, sizeof copy, cudaMemcpyDeviceToHost) + cudaDeviceReset();
+      }`,
+  });
+  expect(cuguard(['cc', 'main.cu', '-o', 'main'], { cwd })).toMatchObject(SILENT);
+  expect(await runWith({}, 'valgrind', ...VALGRIND, `${cwd}/main`)).toMatchObject(SILENT);
 });
 
 describe('a raw pointer', () => {

@@ -14,7 +14,8 @@ describe('--check memory', () => {
 
 const STATUSES = {
   exit: 0,
-  output: 'type 0, cudaErrorInvalidValue, cudaErrorInvalidValue\ntype 3, cudaSuccess, cudaSuccess\n',
+  output:
+    'type 0, cudaErrorInvalidValue, cudaErrorInvalidValue\ntype 3, cudaSuccess, cudaSuccess\ncudaErrorInvalidSymbol\n',
 };
 
 test("with no check, calls refuse the host's address of a variable unless it is managed", async () => {
@@ -65,6 +66,8 @@ test('a GPU runs the mended twins, and a reset restores its variables', async (c
     'pass-variable',
     'clear-variable',
     'copy-from-variable',
+    'given-addresses',
+    'allocate-for-variable',
     'store-function',
     'copied-object',
     'returned-object',

@@ -150,6 +150,7 @@ describe("the host's uses of device variables", () => {
   test.each([
     'void f() { int a, n; n = 1; }',
     'void f() { goto n; n: g(); }',
+    'void f() { g(__builtin_offsetof(S, n), sizeof...(n)); }',
     'void f() { T * n; g(n); }',
     'void f() { void g(T * n); }',
     'void f() { enum e : int { a, n }; }',

@@ -94,7 +94,8 @@ function isValue(tokens: Tokens, start: number, last: number): boolean {
   const [before, after] = [tokens.at(start - 1), tokens.at(last + 1)];
   const isLabel = after === ':' && /^(?:[;{}):]|else)$/.test(before);
   if (!(followsAnd || BEFORE_VALUE.test(before)) || !AFTER_VALUE.test(after) || isLabel) return false;
-  return !TYPE_OPERATORS.has(tokens.at(start - 2)) && isInStatement(tokens, start);
+  const takesName = ['...', '__builtin_offsetof'].includes(tokens.at(tokens.enclosing(start) - 1));
+  return !takesName && !TYPE_OPERATORS.has(tokens.at(start - 2)) && isInStatement(tokens, start);
 }
 
 /** Whether `a::name<T>` can mean a variable template, and not a namesake such as `std::array<T, 2>`. */

@@ -55,7 +55,7 @@ export async function translate(preprocess: Preprocess, { checksMemory = false }
   translateAssembly(source, functions);
   translateShared(source, functions);
   source.erase({ from: 0, to: source.program.from });
-  const variables = translateVariables(source, functions);
+  const variables = translateVariables(source, functions, checksMemory);
   if (checksMemory) exposeHostUses(source, functions, variables);
   translateChevrons(source);
   return { text: source.render(nvccPragmas(source)), needsLockStep: usesVolatileInDeviceCode(source, functions) };

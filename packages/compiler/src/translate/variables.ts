@@ -18,6 +18,7 @@ export interface DeviceVariable {
 
 interface Declared {
   declaration: Span;
+  keyword: number;
   names: [Span, ...Span[]];
   isGlobal: boolean;
   isManaged: boolean;
@@ -73,6 +74,16 @@ function markTemplate(source: Source, { declaration, names: [name], isManaged }:
   source.append(declaration.to, ' }');
 }
 
+/**
+ * AddressSanitizer puts no red zone after a variable that several files may define. The memory check spreads those out
+ * as it does shared variables.
+ */
+function spreadOut(source: Source, { declaration, keyword, names, isGlobal, isTemplate }: Declared): void {
+  const words = source.tokens.slice({ from: declaration.from, to: names[0].from });
+  if (isGlobal ? isTemplate || words.includes('inline') : !words.includes('const'))
+    source.prepend(keyword, '__attribute__((aligned(65536))) ');
+}
+
 /** The first token of `__attribute__((abi_tag("managed")))`, or any other keyword itself. */
 function startOfKeyword(tokens: Tokens, index: number): number {
   return tokens.at(index) === MANAGED && tokens.at(index - 2) === 'abi_tag' ? index - 5 : index;
@@ -93,15 +104,20 @@ function declaredVariables(source: Source, functions: MarkedFunction[]): Declare
     if (!first) continue;
     const isManaged = tokens.slice({ from: declaration.from, to: first.from }).includes(MANAGED);
     const isTemplate = tokens.at(declaration.from) === 'template';
-    byEnd.set(declaration.to, { declaration, names: [first, ...more], isGlobal, isManaged, isTemplate });
+    byEnd.set(declaration.to, { declaration, keyword, names: [first, ...more], isGlobal, isManaged, isTemplate });
   }
   return [...byEnd.values()];
 }
 
 /** Returns the variables at namespace scope that the host may not use. */
-export function translateVariables(source: Source, functions: MarkedFunction[]): DeviceVariable[] {
+export function translateVariables(
+  source: Source,
+  functions: MarkedFunction[],
+  checksMemory: boolean,
+): DeviceVariable[] {
   const all = declaredVariables(source, functions);
   for (const each of all) {
+    if (checksMemory) spreadOut(source, each);
     if (each.isTemplate) markTemplate(source, each);
     else if (!each.isManaged && isDefinition(source.tokens, each.declaration)) register(source, each);
   }

@@ -3,6 +3,7 @@
 #pragma once
 #pragma GCC system_header
 
+#define CUDA_ON_CPU_REGISTERS_VARIABLES true
 #include "../cuda_runtime.h"
 
 CUDA_ON_CPU_BEGIN

@@ -10,8 +10,9 @@
 CUDA_ON_CPU_BEGIN
 namespace checking {
 
-// This is linked after the program's __shared__ variables, so that the last of them is followed by a gap too.
-alignas(CUDA_ON_CPU_SHARED_ALIGNMENT) __attribute__((used)) static char end_of_shared_variables;
+// These are linked after the variables that are spread out by their alignment, so that a gap follows the last one too.
+alignas(CUDA_ON_CPU_SHARED_ALIGNMENT) __attribute__((used)) static char end_of_zeroed_variables;
+alignas(CUDA_ON_CPU_SHARED_ALIGNMENT) __attribute__((used)) static char end_of_initialised_variables = 1;
 
 class memory_check : public reporter {
  public:
@@ -240,8 +241,9 @@ class memory_check : public reporter {
     if (!near) return stray("illegal address", kind, bytes, format("at 0x%zx is in no allocation", start)).finish();
 
     // What lies between two variables, and is no red zone, the compiler has put there without a name.
-    if (!found && near->where == space::variable && !os::first_poisoned_byte(reinterpret_cast<void*>(start), bytes))
-      return;
+    const bool is_spread_out = near->is_device_variable && near->start % CUDA_ON_CPU_SHARED_ALIGNMENT == 0;
+    const bool may_be_unnamed = !found && near->where == space::variable && !is_spread_out;
+    if (may_be_unnamed && !os::first_poisoned_byte(reinterpret_cast<void*>(start), bytes)) return;
     const auto offset = static_cast<long long>(start - near->start);
     stray("overrun", kind, bytes,
           format("at offset %lld is %s", offset, offset < 0 ? "before the start" : "past the end"))

@@ -41,7 +41,12 @@ CUDA_ON_CPU_COLD range heap_object_at(std::uintptr_t byte) noexcept {
   return std::strcmp(kind, "heap") == 0 && !first_poisoned_byte(reinterpret_cast<void*>(byte), 1) ? found : range{};
 }
 
-enum valgrind_request : std::uintptr_t { register_stack = 0x1501, mark_undefined = 0x4d430001, mark_defined };
+enum valgrind_request : std::uintptr_t {
+  register_stack = 0x1501,
+  disable_errors = 0x1801,
+  mark_undefined = 0x4d430001,
+  mark_defined
+};
 
 // Makes a client request. valgrind recognises this sequence of rotations, which has no effect on a real processor.
 inline void tell_valgrind(valgrind_request request, const void* start, std::uintptr_t operand) noexcept {
@@ -59,6 +64,12 @@ inline void tell_valgrind(valgrind_request request, const void* start, std::uint
       : "x3", "x4", "cc", "memory");
 #endif
 }
+
+// While this exists, valgrind does not report the thread's uses of uninitialised memory.
+struct unchecked_reads {
+  unchecked_reads() noexcept { tell_valgrind(disable_errors, reinterpret_cast<void*>(1), 0); }
+  ~unchecked_reads() { tell_valgrind(disable_errors, reinterpret_cast<void*>(-1), 0); }
+};
 
 // Marks memory as uninitialised. It sets every bit, which reads as NaN in a floating-point number, and as an index that
 // no guard lets through. valgrind is told too, and reports a use of the values.

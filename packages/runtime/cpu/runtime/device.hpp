@@ -36,7 +36,7 @@ struct memory_region : range {
   // that allocates it until it is freed.
   unsigned nodes = 0;
   bool is_live = false;
-  bool has_given_address = false;  // whether cudaGetSymbolAddress was called for a symbol
+  bool has_given_address = false;  // of a symbol: whether the host may have the device's address of it
 };
 
 struct pool_state : range {
@@ -86,7 +86,8 @@ struct device_state {
   std::uintptr_t handles = 1;
   unsigned long long context_id = 1;  // also the id of the legacy stream; it is drawn from `handles`
   table<memory_region> memory;
-  table<range> searched_segments;  // for __managed__ variables
+  std::uintptr_t start_of_symbols = ~std::uintptr_t{0}, end_of_symbols = 0;  // around every region of a symbol
+  table<range> searched_segments;                                            // for __managed__ variables
   table<stream_state> streams;
   table<pool_state> pools;
   table<event_state> events;

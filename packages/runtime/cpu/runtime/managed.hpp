@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ordering.hpp"
-#include "regions.hpp"
+#include "variable_regions.hpp"
 
 CUDA_ON_CPU_BEGIN
 

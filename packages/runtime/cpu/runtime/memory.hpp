@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "ordering.hpp"
-#include "regions.hpp"
+#include "variable_regions.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -16,6 +16,8 @@ struct pointer_to_set {
   pointer_to_set(std::nullptr_t) noexcept {}
 
   cudaError_t set(const void* value) const noexcept {
+    if (checks && type_of(target) == cudaMemoryTypeDevice)
+      refuse_pointer(target, "a call is to store a pointer in device memory, which the host cannot write");
     if (target) std::memcpy(target, &value, sizeof value);
     return valid_if(target);
   }

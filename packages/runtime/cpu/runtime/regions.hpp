@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdlib>
-#include <cstring>
 
 #include "device.hpp"
 
@@ -22,36 +21,8 @@ inline cudaMemoryType type_of(const void* address) noexcept {
   return region ? region->type : cudaMemoryTypeUnregistered;
 }
 
-// Whether a symbol is a variable with a marker in its name. A guard variable repeats the name of the one it guards.
-inline bool has_marker(const os::symbol& symbol, const char* marker) noexcept {
-  const bool is_mangled = std::strncmp(symbol.name, "_Z", 2) == 0;
-  return symbol.is_writable_variable && is_mangled && symbol.name[2] != 'G' && std::strstr(symbol.name, marker);
-}
-
-// __managed__ is an ABI tag. A variable template can lose that, so `cuguard cc` gives it a namespace instead.
-inline bool is_managed_variable(const os::symbol& symbol) noexcept {
-  return has_marker(symbol, "B7managed") || has_marker(symbol, "__cuguard_managed_");
-}
-
-// Adds a region for each __managed__ variable in the segment of a module that holds an address.
-CUDA_ON_CPU_COLD void add_managed_regions(const void* address) noexcept {
-  const os::loaded_file segment = os::file_of(address);
-  if (!segment.is_writable || device.searched_segments.find(segment)) return;
-  os::keep_loaded(segment);
-  device.searched_segments.add(segment);
-  const os::symbol_table symbols(segment);
-  for (std::size_t i = 0; i < symbols.size(); ++i) {
-    const os::symbol each = symbols[i];
-    if (!is_managed_variable(each) || !segment.overlaps({each.start}) || device.memory.find({each.start})) continue;
-    device.memory.add({{each.start, os::usable_bytes(each.start, each.bytes)}, cudaMemoryTypeManaged, origin::managed});
-  }
-}
-
-// The region of a pointer that the program passes, or null. The host's address of a __device__ variable is in none.
-CUDA_ON_CPU_COLD const memory_region* region_of_pointer(const void* pointer) noexcept {
-  if (!device.memory.find({pointer})) add_managed_regions(pointer);
-  const memory_region* const region = device.memory.find({pointer});
-  return region && (region->from != origin::symbol || region->has_given_address) ? region : nullptr;
+inline bool is_variable(const memory_region& region) noexcept {
+  return region.from == origin::symbol || region.from == origin::managed;
 }
 
 // Returns the region that starts exactly at `start`, or null.
@@ -76,7 +47,7 @@ inline void begin_life(memory_region& region) noexcept {
 // Removes a region, and frees its memory, unless it is live or a graph's node refers to it.
 CUDA_ON_CPU_COLD void remove_if_unused(memory_region& region) noexcept {
   if (region.is_live || region.nodes > 0) return;
-  if (region.from != origin::registered && region.from != origin::symbol) device.used_bytes -= region.bytes;
+  if (region.from != origin::registered) device.used_bytes -= region.bytes;
   if (pool_state* const pool = device.pools.find({region.pool})) pool->used -= region.bytes;
   if (region.from == origin::allocated || region.from == origin::stream_ordered)
     std::free(const_cast<void*>(region.start));

@@ -11,7 +11,7 @@ inline std::size_t* find_limit(cudaLimit which) noexcept {
   return which >= 0 && which <= cudaLimitPersistingL2CacheSize ? device.settings.limits + which : nullptr;
 }
 
-// As on a GPU, stream-ordered memory survives, and __managed__ variables stay usable.
+// As on a GPU, stream-ordered memory survives, and so do variables.
 CUDA_ON_CPU_COLD void reset_device() noexcept {
   (void)wait_for_device();
   while (capture_state* const capture = device.captures.any()) remove_graph(close_capture(*capture));
@@ -20,7 +20,8 @@ CUDA_ON_CPU_COLD void reset_device() noexcept {
   while (stream_state* const stream = device.streams.any()) remove_stream(*stream);
   for (std::ptrdiff_t i = device.memory.end() - device.memory.begin(); i-- > 0;) {
     memory_region& region = *device.memory.begin()[i];
-    if (region.from != origin::stream_ordered && region.from != origin::managed) end_life(region);
+    region.has_given_address = false;
+    if (region.from != origin::stream_ordered && !is_variable(region)) end_life(region);
   }
   reset_device_variables();
   device.settings = {};

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "calls.hpp"
-#include "regions.hpp"
+#include "variable_regions.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -26,6 +26,7 @@ CUDA_ON_CPU_COLD void add_device_variable(char* start, std::size_t bytes, const 
   os::keep_loaded(os::file_of(start));
   const void* const initial = is_all_zero(start, bytes) ? nullptr : std::memcpy(new char[bytes], start, bytes);
   device_variables.add({{start, bytes}, initial});
+  is_managed ? add_managed_regions(start) : add_symbol_region({start, bytes});
   if (checks && !is_managed) checks->add_variable(start, bytes, name);
 }
 
@@ -44,6 +45,7 @@ CUDA_ON_CPU_COLD void add_variables_by_symbol(const os::loaded_file& module) noe
 
 // An unchanged variable is not written, because a constant instance of a template may be in read-only memory.
 CUDA_ON_CPU_COLD void reset_device_variables() noexcept {
+  const os::unchecked_reads of_padding;
   for (const device_variable* const each : device_variables) {
     char* const start = static_cast<char*>(const_cast<void*>(each->start));
     if (each->initial ? std::memcmp(start, each->initial, each->bytes) == 0 : is_all_zero(start, each->bytes)) continue;

@@ -6,7 +6,7 @@
 #include "../threads/scheduler.hpp"
 #include "calls.hpp"
 #include "host_functions.hpp"
-#include "regions.hpp"
+#include "variable_regions.hpp"
 
 CUDA_ON_CPU_BEGIN
 
@@ -55,6 +55,7 @@ CUDA_ON_CPU_COLD void run_copy(const cudaMemcpy3DParms& copy, bool is_staged) no
       if (checks) is_staged ? checks->host_reads(from, bytes) : checks->work_reads(from, bytes);
       if (checks) checks->work_writes(to, bytes);
       std::memmove(to, from, bytes);
+      if (type_of(to) == cudaMemoryTypeUnregistered) note_given_addresses({to, bytes});
     }
   }
 }
