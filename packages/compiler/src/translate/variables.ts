@@ -25,8 +25,18 @@ interface Declared {
   isTemplate: boolean;
 }
 
+/** Whether `name(...)` initialises a variable. `name(x)` may also declare a function, but that would be called. */
+function isInitialised(source: Source, { from, to }: Span): boolean {
+  const { tokens } = source;
+  if (/^(?:[-+&'"]|\.?\d|true$|false$|nullptr$|sizeof$)/.test(tokens.at(to + 1))) return true;
+  if (!isName(tokens.at(to + 1)) || isName(tokens.at(to + 2)) || to > from + 1) return false;
+  const uses = source.find(tokens.at(from)).filter((index) => index !== from);
+  return uses.length > 0 && uses.every((index) => !['(', '<'].includes(tokens.at(index + 1)));
+}
+
 /** The names of the variables that a declaration declares. It has none if it declares a function. */
-function variablesOf(tokens: Tokens, declaration: Span, keyword: number): Span[] {
+function variablesOf(source: Source, declaration: Span, keyword: number): Span[] {
+  const { tokens } = source;
   if (readShape(tokens, declaration.from).body >= 0 || tokens.at(declaration.to) !== ';') return [];
   const words = tokens.outermost(declaration).map((index) => tokens.at(index));
   if (NOT_IN_DEVICE_MEMORY.some((word) => words.includes(word))) return [];
@@ -36,7 +46,7 @@ function variablesOf(tokens: Tokens, declaration: Span, keyword: number): Span[]
       // A keyword that follows the name belongs to a lambda in the initialiser.
       .filter((from) => from > keyword && isName(tokens.at(from)))
       .map((from) => ({ from, to: skipQualifiedName(tokens, from) }))
-      .filter(({ to }) => tokens.at(to) !== '(' || /^(?:-|\.?\d)/.test(tokens.at(to + 1)))
+      .filter((name) => tokens.at(name.to) !== '(' || isInitialised(source, name))
   );
 }
 
@@ -100,7 +110,7 @@ function declaredVariables(source: Source, functions: MarkedFunction[]): Declare
     // A static variable of device code is in device memory without saying so.
     if (!isGlobal && !isInDeviceStatement(tokens, functions, keyword)) continue;
     const declaration = declarationAround(tokens, keyword);
-    const [first, ...more] = variablesOf(tokens, declaration, keyword);
+    const [first, ...more] = variablesOf(source, declaration, keyword);
     if (!first) continue;
     const isManaged = tokens.slice({ from: declaration.from, to: first.from }).includes(MANAGED);
     const isTemplate = tokens.at(declaration.from) === 'template';

@@ -26,6 +26,9 @@ extern __constant__ int n;
 __constant__ int inner::n = 7;
 static inline __device__ int n = 8;
 __device__ int later = 9;
+constexpr int none = 0;
+__constant__ int from_constant(none), from_keyword(false);
+__device__ int never_defined(size_t);
 __device__ int one(int);
 __device__ int (*function)(int) = one;
 __device__ int one(int) { return 1; }
@@ -100,6 +103,8 @@ int main() {
   for (int round = 0; round < 2; ++round) {
     int *out, sum;
     cudaMalloc(&out, sizeof sum);
+    if (cudaMemcpyToSymbol(from_constant, &none, sizeof none) || cudaMemcpyToSymbol(from_keyword, &none, sizeof none))
+      return 1;
     add_and_change<<<1, 1>>>(out);
     cudaMemcpy(&sum, out, sizeof sum, cudaMemcpyDeviceToHost);
     std::printf("%d %d\n", sum, managed + managed_of_type<int>);
