@@ -59,12 +59,13 @@ __global__ void raise_greatest(int* out) {
   *out = int(++greatest<T>) + ++shared_with_host;
 }
 
+// A reset restores the instance of a template, but not a __managed__ variable.
 void read_template(bool is_wrong) {
   for (int round = 0; round < 2; ++round) {
     int* const out = zeros<int>(1);
     raise_greatest<short><<<1, 1>>>(out);
     const int results[] = {first_of(out), is_wrong ? greatest<short> : 0};  // @reads_template
-    expect(results[0] + results[1] == 4 + 2 && shared_with_host == 2);
+    expect(results[0] + results[1] == 4 + 2 + round && shared_with_host == 2 + round);
     cudaDeviceReset();
   }
 }

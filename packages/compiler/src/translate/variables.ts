@@ -131,8 +131,8 @@ export function translateVariables(
     if (each.isTemplate) markTemplate(source, each);
     else if (!each.isManaged && isDefinition(source.tokens, each.declaration)) register(source, each);
   }
-  if (all.some(({ isTemplate, isManaged }) => isTemplate || isManaged)) {
-    const call = `__attribute__((unused)) static const bool __cuguard_add = ${HELPERS}::add_variables_of_module();`;
+  if (all.some(({ isTemplate, isManaged }) => isTemplate && !isManaged)) {
+    const call = `__attribute__((unused)) static const bool __cuguard_add = ${HELPERS}::add_instances_of_module();`;
     source.append(source.program.from - 1, call);
   }
   return all

@@ -105,6 +105,7 @@ int main() {
     cudaMalloc(&out, sizeof sum);
     if (cudaMemcpyToSymbol(from_constant, &none, sizeof none) || cudaMemcpyToSymbol(from_keyword, &none, sizeof none))
       return 1;
+    if (cudaMemcpyFromSymbol(&sum, managed_of_type<int>, sizeof sum)) return 1;
     add_and_change<<<1, 1>>>(out);
     cudaMemcpy(&sum, out, sizeof sum, cudaMemcpyDeviceToHost);
     std::printf("%d %d\n", sum, managed + managed_of_type<int>);

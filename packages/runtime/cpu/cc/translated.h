@@ -114,15 +114,15 @@ template <class T>
 bool add_variable(T& variable, const char* name) noexcept {
   if constexpr (!std::is_const_v<T> && !std::is_function_v<T>) {
     char* const start = const_cast<char*>(&reinterpret_cast<volatile char&>(variable));
-    (void)quiet_call(describes, [=] { return add_device_variable(start, sizeof(T), name, false), cudaSuccess; });
+    (void)quiet_call(describes, [=] { return add_device_variable(start, sizeof(T), name), cudaSuccess; });
   }
   return true;
 }
 
-// A call of this starts a file that has a __managed__ variable, or a template of a variable in device memory.
-static inline bool add_variables_of_module() noexcept {
+// A call of this starts a file that has a template of a __device__ or __constant__ variable.
+static inline bool add_instances_of_module() noexcept {
   static char in_module;
-  (void)quiet_call(describes, [] { return add_variables_by_symbol(os::file_of(&in_module)), cudaSuccess; });
+  (void)quiet_call(describes, [] { return add_template_instances(os::file_of(&in_module)), cudaSuccess; });
   return true;
 }
 

@@ -51,6 +51,7 @@ CUDA_ON_CPU_COLD std::size_t size_of_variable(char* start, bool needs_region) no
 CUDA_ON_CPU_COLD cudaError_t enter_symbol(symbol_ref& symbol, std::size_t offset, std::size_t bytes,
                                           bool is_written) noexcept {
   return runtime_call(describes, [&] {
+    add_managed_regions(symbol.start);
     if (symbol.start && symbol.bytes == 0) symbol.bytes = size_of_variable(symbol.start, symbol.needs_region);
     const os::loaded_file file = os::file_of(symbol.start);
     if (symbol.bytes == 0 || !*file.path || (is_written && !file.is_writable)) {
@@ -60,7 +61,6 @@ CUDA_ON_CPU_COLD cudaError_t enter_symbol(symbol_ref& symbol, std::size_t offset
                                                            "address or its name, and cannot write a const one");
       return cudaErrorInvalidSymbol;
     }
-    add_managed_regions(symbol.start);
     add_symbol_region({symbol.start, symbol.bytes});
     return valid_if((offset <= symbol.bytes && bytes <= symbol.bytes - offset) ||
                     refuse_pointer(symbol.start, "a copy goes past the end of its variable"));

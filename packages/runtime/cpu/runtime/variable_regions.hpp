@@ -58,9 +58,10 @@ CUDA_ON_CPU_COLD void note_given_addresses(range memory) noexcept {
 
 // The region of a pointer that the program passes, or null. The host's address of a __device__ variable is in none.
 CUDA_ON_CPU_COLD const memory_region* region_of_pointer(const void* pointer) noexcept {
-  if (!device.memory.find({pointer})) add_managed_regions(pointer);
   const memory_region* const region = device.memory.find({pointer});
-  if (!region || region->from != origin::symbol) return region;
+  if (region && region->from != origin::symbol) return region;
+  add_managed_regions(pointer);
+  if (!region) return device.memory.find({pointer});
   for (const memory_region* const each : device.memory) {
     if (!region->has_given_address && each->type != cudaMemoryTypeDevice) note_given_addresses(*each);
   }

@@ -1,5 +1,6 @@
-// The program's variables in device memory, with the values that a reset gives them again. Only `cuguard cc` can tell
-// them all from the host's variables, and it registers them when the program starts.
+// The program's __device__ and __constant__ variables, with the values that a reset gives them again. Only `cuguard cc`
+// can tell them from the host's variables, and it registers each one when the program starts. As on a GPU, a
+// __managed__ variable keeps its value through a reset.
 #pragma once
 
 #include <cstdlib>
@@ -15,31 +16,30 @@ struct device_variable : range {
 };
 
 inline table<device_variable> device_variables;
-inline table<range> modules_with_added_variables;
+inline table<range> modules_with_instances;
 
 inline bool is_all_zero(const char* start, std::size_t bytes) noexcept {
   return *start == 0 && std::memcmp(start, start + 1, bytes - 1) == 0;
 }
 
-CUDA_ON_CPU_COLD void add_device_variable(char* start, std::size_t bytes, const char* name, bool is_managed) noexcept {
+CUDA_ON_CPU_COLD void add_device_variable(char* start, std::size_t bytes, const char* name) noexcept {
   if (bytes == 0 || device_variables.find({start, bytes})) return;  // each file adds an inline variable
   os::keep_loaded(os::file_of(start));
   const void* const initial = is_all_zero(start, bytes) ? nullptr : std::memcpy(new char[bytes], start, bytes);
   device_variables.add({{start, bytes}, initial});
-  is_managed ? add_managed_regions(start) : add_symbol_region({start, bytes});
-  if (checks && !is_managed) checks->add_variable(start, bytes, name);
+  add_symbol_region({start, bytes});
+  if (checks) checks->add_variable(start, bytes, name);
 }
 
-// Adds the variables that a module's symbol table shows to be in device memory. Those are the __managed__ ones, and the
-// instances of variable templates, which the translation cannot list.
-CUDA_ON_CPU_COLD void add_variables_by_symbol(const os::loaded_file& module) noexcept {
-  if (modules_with_added_variables.find(module)) return;
-  modules_with_added_variables.add(module);
+// Adds the instances of a module's variable templates. The translation cannot list them, so it marks their symbols.
+CUDA_ON_CPU_COLD void add_template_instances(const os::loaded_file& module) noexcept {
+  if (modules_with_instances.find(module)) return;
+  modules_with_instances.add(module);
   const os::symbol_table symbols(module);
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     const os::symbol each = symbols[i];
-    if (is_managed_variable(each) || has_marker(each, "__cuguard_device_"))
-      add_device_variable(each.start, os::usable_bytes(each.start, each.bytes), each.name, is_managed_variable(each));
+    if (has_marker(each, "__cuguard_device_"))
+      add_device_variable(each.start, os::usable_bytes(each.start, each.bytes), each.name);
   }
 }
 
