@@ -147,6 +147,11 @@ describe("the host's uses of device variables", () => {
     ['g(v<a<b>> + 1);', ['v<a<b>>']],
   ])('%s is exposed', async (code, uses) => expect(await exposedIn(`void f() { ${code} }`)).toEqual(uses));
 
+  test('a variable that is declared in parentheses is exposed', async () => {
+    const variables = '__device__ int (m); namespace in { template <class T> __device__ T (w); }';
+    expect(await exposedIn(`${variables} void f() { m = in::w<int>; }`)).toEqual(['m', 'in::w<int>']);
+  });
+
   test.each([
     'void f() { int a, n; n = 1; }',
     'void f() { goto n; n: g(); }',

@@ -25,6 +25,11 @@ test('a reset restores every form of device variable but the managed, and their 
   expect(run(build('variables', '--check', 'memory'), [])).toMatchObject({ exit: 0, stdout, stderr: '' });
 });
 
+test('a variable or a parameter may be declared with its name in parentheses', () => {
+  const program = build('parentheses', '--check', 'memory', '-Xcompiler', '-Wno-parentheses');
+  expect(run(program, [])).toMatchObject({ exit: 0, stdout: '0 53\n0 53\n', stderr: '' });
+});
+
 test('a compiler error after translated code has its own file and line', () => {
   const cwd = scratch({
     'a b.cuh': '__global__ void k(int) {\r\n  extern __shared__ int words[];\r\n  words[0] = in_kernel;\r\n}\r\n',

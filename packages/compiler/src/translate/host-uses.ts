@@ -101,7 +101,7 @@ function isValue(tokens: Tokens, start: number, last: number): boolean {
 /** Whether `a::name<T>` can mean a variable template, and not a namesake such as `std::array<T, 2>`. */
 function hasScopeOf(tokens: Tokens, name: number, variable: DeviceVariable): boolean {
   const scope = tokens.at(name - 1) === '::' ? tokens.at(name - 2) : '';
-  return !isName(scope) || !!namespacesAround(tokens, variable.at)?.includes(scope);
+  return !isName(scope) || !!namespacesAround(tokens, variable.keyword)?.includes(scope);
 }
 
 export function exposeHostUses(source: Source, functions: MarkedFunction[], variables: DeviceVariable[]): void {

@@ -1,6 +1,7 @@
 // Gives each kernel a first statement that launches it, when the host calls it.
 import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, namespacesAround } from './functions.ts';
+import { readVariable } from './names.ts';
 import { HELPERS, type Source } from './source.ts';
 import {
   type Declarator,
@@ -18,7 +19,7 @@ interface Parameter extends Declarator {
 }
 
 function readParameter(tokens: Tokens, span: Span): Parameter {
-  return { span, ...readDeclarator(tokens, { from: skipSpecifiers(tokens, span), to: span.to }) };
+  return { span, ...readVariable(tokens, { from: skipSpecifiers(tokens, span), to: span.to }) };
 }
 
 function readTemplateParameter(tokens: Tokens, span: Span): Parameter {

@@ -1,9 +1,12 @@
 // Translates the declarations of shared memory.
 import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, functionAround, namespacesAround } from './functions.ts';
-import { declarationAround, endOfScope, namesIn } from './names.ts';
+import { afterName, declarationAround, endOfScope, namesIn } from './names.ts';
 import { HELPERS, type Source, only } from './source.ts';
 import { BUILT_IN_TYPES, QUALIFIERS, skipAttribute, skipSpecifiers, startOfQualifiedName } from './syntax.ts';
+
+/** Where the names of dynamic arrays are declared, each with the place of its `__shared__`. */
+type Arrays = Map<number, number>;
 
 function attributesIn(tokens: Tokens, span: Span): Span[] {
   return tokens
@@ -30,10 +33,11 @@ function isDeclared(tokens: Tokens, name: number): boolean {
  * Makes an array's name a type, and each use of it an expression for the launch's memory. A reference would be simpler,
  * but a lambda would have to capture it, and at namespace scope it would be bound before any launch.
  */
-function redirectUses(source: Source, functions: MarkedFunction[], name: number, arrays: Set<number>): void {
+function redirectUses(source: Source, functions: MarkedFunction[], name: number, arrays: Arrays): void {
   const { tokens } = source;
-  const isLocal = !namespacesAround(tokens, name);
-  const end = isLocal ? endOfScope(tokens, name) : tokens.words.length;
+  const keyword = arrays.get(name) ?? name;
+  const isLocal = !namespacesAround(tokens, keyword);
+  const end = isLocal ? endOfScope(tokens, keyword) : tokens.words.length;
   let hiddenUntil = 0;
   for (let index = name + 1; index < end; index++) {
     if (tokens.at(index) !== tokens.at(name) || arrays.has(index) || source.current(index) !== tokens.at(name))
@@ -66,7 +70,7 @@ function nameUnion(source: Source, closingBrace: number): void {
 export function translateShared(source: Source, functions: MarkedFunction[]): void {
   const { tokens } = source;
   const storage = source.spell(tokens.inside(1));
-  const arrays = new Set<number>();
+  const arrays: Arrays = new Map();
   for (const keyword of source.find('__shared__')) {
     const declaration = declarationAround(tokens, keyword);
     const specifiers = { from: declaration.from, to: skipSpecifiers(tokens, declaration) };
@@ -75,7 +79,8 @@ export function translateShared(source: Source, functions: MarkedFunction[]): vo
     const words = tokens.outermost(declaration);
     // nvcc takes an extern array that has a size for an ordinary one.
     const isDynamic =
-      words.some((index) => tokens.at(index) === 'extern') && names.some((name) => tokens.match(name + 1, '[', ']'));
+      words.some((index) => tokens.at(index) === 'extern') &&
+      names.some((from) => tokens.match(afterName(tokens, { from, to: from + 1 }), '[', ']'));
     for (const index of words) {
       if (['__shared__', 'static', 'extern'].includes(tokens.at(index)) || tokens.match(index - 1, 'extern', '"C"'))
         source.erase(only(index));
@@ -88,7 +93,7 @@ export function translateShared(source: Source, functions: MarkedFunction[]): vo
     const leading = attributes.map((span) => `${source.spell(span)} `).join('');
     for (const span of attributes) source.erase(span);
     source.prepend(declaration.from, isDynamic ? '__attribute__((unused)) typedef ' : `${leading}${storage} `);
-    if (isDynamic) for (const name of names) arrays.add(name);
+    if (isDynamic) for (const name of names) arrays.set(name, keyword);
   }
-  for (const name of arrays) redirectUses(source, functions, name, arrays);
+  for (const name of arrays.keys()) redirectUses(source, functions, name, arrays);
 }

@@ -2,9 +2,9 @@
 // translated.h has already turned __constant__ into __device__.
 import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, functionAround, namespacesAround, readShape } from './functions.ts';
-import { declarationAround, namesIn } from './names.ts';
+import { afterName, declarationAround, namesIn } from './names.ts';
 import { HELPERS, type Source } from './source.ts';
-import { skipGroup, skipQualifiedName } from './syntax.ts';
+import { endsCondition, skipGroup, skipQualifiedName } from './syntax.ts';
 
 const NOT_IN_DEVICE_MEMORY = ['__shared__', 'typedef', 'operator', 'constexpr'];
 /** The ABI tag that __managed__ expands to. The host may use such a variable. */
@@ -13,6 +13,8 @@ const MANAGED = '"managed"';
 export interface DeviceVariable {
   /** Where its name is declared. */
   at: number;
+  /** Where its `__device__` is. */
+  keyword: number;
   isTemplate: boolean;
 }
 
@@ -25,13 +27,19 @@ interface Declared {
   isTemplate: boolean;
 }
 
+function isCalled(tokens: Tokens, name: number): boolean {
+  const next = afterName(tokens, { from: name, to: name + 1 });
+  return tokens.at(name + 1) === '<' || (tokens.at(next) === '(' && !endsCondition(tokens, next - 1));
+}
+
 /** Whether `name(...)` initialises a variable. `name(x)` may also declare a function, but that would be called. */
 function isInitialised(source: Source, { from, to }: Span): boolean {
   const { tokens } = source;
-  if (/^(?:[-+&'"]|\.?\d|true$|false$|nullptr$|sizeof$)/.test(tokens.at(to + 1))) return true;
-  if (!isName(tokens.at(to + 1)) || isName(tokens.at(to + 2)) || to > from + 1) return false;
+  const first = afterName(tokens, { from, to }) + 1;
+  if (/^(?:[-+&'"]|\.?\d|true$|false$|nullptr$|sizeof$)/.test(tokens.at(first))) return true;
+  if (!isName(tokens.at(first)) || isName(tokens.at(first + 1)) || to > from + 1) return false;
   const uses = source.find(tokens.at(from)).filter((index) => index !== from);
-  return uses.length > 0 && uses.every((index) => !['(', '<'].includes(tokens.at(index + 1)));
+  return uses.length > 0 && !uses.some((index) => isCalled(tokens, index));
 }
 
 /** The names of the variables that a declaration declares. It has none if it declares a function. */
@@ -46,7 +54,7 @@ function variablesOf(source: Source, declaration: Span, keyword: number): Span[]
       // A keyword that follows the name belongs to a lambda in the initialiser.
       .filter((from) => from > keyword && isName(tokens.at(from)))
       .map((from) => ({ from, to: skipQualifiedName(tokens, from) }))
-      .filter((name) => tokens.at(name.to) !== '(' || isInitialised(source, name))
+      .filter((name) => tokens.at(afterName(tokens, name)) !== '(' || isInitialised(source, name))
   );
 }
 
@@ -55,18 +63,19 @@ function isDefinition(tokens: Tokens, declaration: Span): boolean {
   return !words.includes('extern') || words.includes('=');
 }
 
-function registration(tokens: Tokens, names: Span[]): string {
+function registration(tokens: Tokens, { keyword, names }: Declared): string {
   const calls = names.map((span) => {
     const name = tokens.slice(span).join('');
     // A using-directive could make the plain name of a global ambiguous.
-    const scope = tokens.enclosing(span.from) < 0 ? '::' : '';
+    const scope = tokens.enclosing(keyword) < 0 ? '::' : '';
     return `${HELPERS}::add_variable(${scope}${name}, "${name}")`;
   });
   return calls.join(' && ');
 }
 
-function register(source: Source, { declaration, names, isGlobal }: Declared): void {
-  const calls = registration(source.tokens, names);
+function register(source: Source, declared: Declared): void {
+  const { declaration, names, isGlobal } = declared;
+  const calls = registration(source.tokens, declared);
   const own = `__cuguard_add_${isGlobal ? declaration.to : source.tokens.at(names[0].from)}`;
   source.append(
     declaration.to,
@@ -137,7 +146,7 @@ export function translateVariables(
   }
   return all
     .filter(({ isGlobal, isManaged }) => isGlobal && !isManaged)
-    .flatMap(({ names, isTemplate }) => names.map(({ to }) => ({ at: to - 1, isTemplate })))
+    .flatMap(({ names, keyword, isTemplate }) => names.map(({ to }) => ({ at: to - 1, keyword, isTemplate })))
     .filter(({ at }) => isName(source.tokens.at(at)));
 }
 
