@@ -30,6 +30,22 @@ test('a variable or a parameter may be declared with its name in parentheses', (
   expect(run(program, [])).toMatchObject({ exit: 0, stdout: '0 53\n0 53\n', stderr: '' });
 });
 
+test('a parenthesis in a parameter may hold a type, and does not hide the bounds of a declaration', () => {
+  const cwd = scratch({
+    'main.cu': `namespace in { struct item {}; }
+struct item {};
+typedef int count;
+__global__ void __launch_bounds__(32) k(int, float(item), float(in::item), float(count));
+__global__ void k(int (n), float(item), float(in::item), float(count)) { printf("%d\\n", n); }
+int main() {
+  k<<<1, 1>>>(1, nullptr, nullptr, nullptr);
+  k<<<1, 33>>>(2, nullptr, nullptr, nullptr);
+  return cudaGetLastError() == cudaSuccess;
+}`,
+  });
+  expect(cuguard(['cc', 'main.cu', '-run'], { cwd })).toMatchObject({ exit: 0, stdout: '1\n' });
+});
+
 test('a compiler error after translated code has its own file and line', () => {
   const cwd = scratch({
     'a b.cuh': '__global__ void k(int) {\r\n  extern __shared__ int words[];\r\n  words[0] = in_kernel;\r\n}\r\n',

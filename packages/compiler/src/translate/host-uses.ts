@@ -11,6 +11,7 @@ import { HELPERS, type Source } from './source.ts';
 import {
   BUILT_IN_TYPES,
   QUALIFIERS,
+  TYPE_KEYWORDS,
   TYPE_OPERATORS,
   closingAngle,
   skipAttribute,
@@ -23,7 +24,6 @@ import type { DeviceVariable } from './variables.ts';
 const BEFORE_VALUE = /^(?:[-+*/%^|!~?:<>=,;([{})]|[-+*/%^|&!<>=]=|\+\+|--|&&|\|\||<<=|>>=|return|else)$/;
 const AFTER_VALUE = /^(?:[-+*/%^|&?:<>=,;.[\])}]|[-+*/%^|&!<>=]=|\+\+|--|&&|\|\||<<=|>>=|->)$/;
 const BEFORE_CALL = /^(?:[-+/=,;({}).]|[-+*/!=]=|->|return|else)$/;
-const TYPE_KEYWORDS = ['class', 'struct', 'union', 'enum', 'typename', 'using'];
 
 /** Whether a brace opens the body of a class or an enumeration. Its head may have a colon and a base. */
 function opensType(tokens: Tokens, brace: number): boolean {

@@ -1,10 +1,11 @@
 // Gives each kernel a first statement that launches it, when the host calls it.
 import { type Span, type Tokens, isName } from '@cuguard/cuda-source';
 import { type MarkedFunction, namespacesAround } from './functions.ts';
-import { readVariable } from './names.ts';
+import { readNestedDeclarator } from './names.ts';
 import { HELPERS, type Source } from './source.ts';
 import {
   type Declarator,
+  TYPE_KEYWORDS,
   closingAngle,
   readDeclarator,
   skipQualifiedName,
@@ -18,8 +19,19 @@ interface Parameter extends Declarator {
   span: Span;
 }
 
+/** Whether this name is qualified, or is declared as a type anywhere in the file. */
+function mayBeType(tokens: Tokens, name: number): boolean {
+  const declaresType = (index: number) =>
+    TYPE_KEYWORDS.includes(tokens.at(index - 1)) || tokens.at(startOfDeclaration(tokens, index)) === 'typedef';
+  if (skipQualifiedName(tokens, name) > name + 1) return true;
+  return tokens.words.some((word, index) => word === tokens.at(name) && declaresType(index));
+}
+
+/** `float(x)` names a parameter, unless `x` is a type. Then it is a function that takes an `x`, and has no name. */
 function readParameter(tokens: Tokens, span: Span): Parameter {
-  return { span, ...readVariable(tokens, { from: skipSpecifiers(tokens, span), to: span.to }) };
+  const declarator = { from: skipSpecifiers(tokens, span), to: span.to };
+  const [outer, inner] = [readDeclarator(tokens, declarator), readNestedDeclarator(tokens, declarator)];
+  return { span, ...(inner.at > outer.at && mayBeType(tokens, inner.at) ? outer : inner) };
 }
 
 function readTemplateParameter(tokens: Tokens, span: Span): Parameter {
@@ -87,7 +99,7 @@ function selfOf(source: Source, kernel: Kernel, names: string[]): string {
 
 /** The same for a kernel's declaration and its definition, whatever they call their parameters. */
 function signatureOf(tokens: Tokens, { name, parameters }: Kernel): string {
-  const types = parameters.map(({ span, at }) => tokens.spell({ from: span.from, to: at }));
+  const types = parameters.map(({ span, at }) => tokens.spell({ from: span.from, to: at }).replace(/[\s(]+$/, ''));
   return `${[...(namespacesAround(tokens, name.from) ?? []), tokens.spell(name)].join('::')}(${types.join()})`;
 }
 

@@ -25,13 +25,14 @@ function followsConstructor(tokens: Tokens, opener: number): boolean {
   return scopes.some((index) => tokens.at(index) === tokens.at(last));
 }
 
-/** Like `readDeclarator`, but also finds a name in parentheses, as in `int (name)`, unless they hold parameters. */
-export function readVariable(tokens: Tokens, declarator: Span): Declarator {
+/** Like `readDeclarator`, but also finds a name in parentheses, as in `int (name)`. */
+export function readNestedDeclarator(tokens: Tokens, declarator: Span): Declarator {
   const outer = readDeclarator(tokens, declarator);
   const { at } = outer;
   if (tokens.at(at) !== '(' || QUALIFIERS.has(tokens.at(at + 1))) return outer;
+  // A constructor and a deduction guide have no return type, so their parameters come where a name would.
   if (followsConstructor(tokens, at) || tokens.at(tokens.skip(at)) === '->') return outer;
-  const inner = readVariable(tokens, tokens.inside(at));
+  const inner = readNestedDeclarator(tokens, tokens.inside(at));
   const isWhole = inner.isNamed && [')', '['].includes(tokens.at(skipQualifiedName(tokens, inner.at)));
   return isWhole ? inner : outer;
 }
@@ -44,7 +45,7 @@ export function afterName(tokens: Tokens, { from, to }: Span): number {
 /** Where the names are that a declaration declares. */
 export function namesIn(tokens: Tokens, declaration: Span): number[] {
   const declarators = { from: skipSpecifiers(tokens, declaration), to: declaration.to };
-  return splitList(tokens, declarators).map((span) => readVariable(tokens, span).at);
+  return splitList(tokens, declarators).map((span) => readNestedDeclarator(tokens, span).at);
 }
 
 /** The end of the scope of a name that is declared here. That of a parameter or a loop's variable includes the body. */

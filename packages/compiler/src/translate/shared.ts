@@ -5,9 +5,6 @@ import { afterName, declarationAround, endOfScope, namesIn } from './names.ts';
 import { HELPERS, type Source, only } from './source.ts';
 import { BUILT_IN_TYPES, QUALIFIERS, skipAttribute, skipSpecifiers, startOfQualifiedName } from './syntax.ts';
 
-/** Where the names of dynamic arrays are declared, each with the place of its `__shared__`. */
-type Arrays = Map<number, number>;
-
 function attributesIn(tokens: Tokens, span: Span): Span[] {
   return tokens
     .outermost(span)
@@ -33,9 +30,14 @@ function isDeclared(tokens: Tokens, name: number): boolean {
  * Makes an array's name a type, and each use of it an expression for the launch's memory. A reference would be simpler,
  * but a lambda would have to capture it, and at namespace scope it would be bound before any launch.
  */
-function redirectUses(source: Source, functions: MarkedFunction[], name: number, arrays: Arrays): void {
+function redirectUses(
+  source: Source,
+  functions: MarkedFunction[],
+  name: number,
+  keyword: number,
+  arrays: Map<number, number>,
+): void {
   const { tokens } = source;
-  const keyword = arrays.get(name) ?? name;
   const isLocal = !namespacesAround(tokens, keyword);
   const end = isLocal ? endOfScope(tokens, keyword) : tokens.words.length;
   let hiddenUntil = 0;
@@ -70,7 +72,8 @@ function nameUnion(source: Source, closingBrace: number): void {
 export function translateShared(source: Source, functions: MarkedFunction[]): void {
   const { tokens } = source;
   const storage = source.spell(tokens.inside(1));
-  const arrays: Arrays = new Map();
+  /** Maps the name of each dynamic array to its `__shared__`. */
+  const arrays = new Map<number, number>();
   for (const keyword of source.find('__shared__')) {
     const declaration = declarationAround(tokens, keyword);
     const specifiers = { from: declaration.from, to: skipSpecifiers(tokens, declaration) };
@@ -95,5 +98,5 @@ export function translateShared(source: Source, functions: MarkedFunction[]): vo
     source.prepend(declaration.from, isDynamic ? '__attribute__((unused)) typedef ' : `${leading}${storage} `);
     if (isDynamic) for (const name of names) arrays.set(name, keyword);
   }
-  for (const name of arrays.keys()) redirectUses(source, functions, name, arrays);
+  for (const [name, keyword] of arrays) redirectUses(source, functions, name, keyword, arrays);
 }

@@ -5,6 +5,7 @@ export const EXECUTION_SPACES = ['__global__', '__device__', '__host__'];
 
 /** Words whose parentheses add something to a declaration, and are no part of its declarator. */
 const ATTRIBUTES = new Set(['__attribute__', '__attribute', '__declspec', 'alignas', '__launch_bounds__']);
+export const TYPE_KEYWORDS = ['class', 'struct', 'union', 'enum', 'typename', 'using'];
 export const TYPE_OPERATORS = new Set(['decltype', '__decltype', 'typeof', '__typeof', '__typeof__']);
 export const QUALIFIERS = new Set(['const', 'volatile', '__restrict', '__restrict__', '__volatile__', '__const']);
 export const BUILT_IN_TYPES = new Set(
