@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '@cuguard/core';
-import { CUGUARD, needGpu, run, scratch, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
+import { CUGUARD, needGpu, run, scratch, skipOrFail, skipWithoutGpu, succeed } from '@cuguard/tools/testing';
 import { describe, expect, test } from 'vitest';
 import { CPU_FLAGS, headers, once } from './support.ts';
 
@@ -68,8 +68,8 @@ describe.for([
   });
 
   function link(context, built) {
-    if (run('g++', ['-E', '-xc++', '-'], { input: `#if !__has_include(<${header}>)\n#error\n#endif` }).exit !== 0)
-      context.skip(`${name} is not installed`);
+    const found = run('g++', ['-E', '-xc++', '-'], { input: `#if !__has_include(<${header}>)\n#error\n#endif` });
+    skipOrFail(context, found.exit === 0 ? '' : `${name} is not installed`);
     const program = path.join(scratch(), 'my tests');
     const [linker, ...command] = built();
     succeed(linker, [...command, tests(), ...libraries, '-lpthread', '-o', program]);
