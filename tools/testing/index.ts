@@ -132,7 +132,7 @@ export function skipOrFail(context, reason) {
 export const CLANG = findProgram('clang++-19') ?? 'clang++';
 
 export function needProgram(context, name) {
-  if (!findProgram(name)) context.skip(`${name} is not on PATH`);
+  skipOrFail(context, findProgram(name) ? '' : `${name} is not on PATH`);
 }
 
 // Processes that fault together can hang the GPU until it is reset, so tests take turns, across checkouts too.

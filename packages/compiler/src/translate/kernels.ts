@@ -27,7 +27,7 @@ function mayBeType(tokens: Tokens, name: number): boolean {
   return tokens.words.some((word, index) => word === tokens.at(name) && declaresType(index));
 }
 
-/** `float(x)` names a parameter, unless `x` is a type. Then it is a function that takes an `x`, and has no name. */
+/** `float(x)` is a float named `x`. If `x` is a type, it is instead an unnamed parameter of function type. */
 function readParameter(tokens: Tokens, span: Span): Parameter {
   const declarator = { from: skipSpecifiers(tokens, span), to: span.to };
   const [outer, inner] = [readDeclarator(tokens, declarator), readNestedDeclarator(tokens, declarator)];

@@ -72,7 +72,7 @@ function nameUnion(source: Source, closingBrace: number): void {
 export function translateShared(source: Source, functions: MarkedFunction[]): void {
   const { tokens } = source;
   const storage = source.spell(tokens.inside(1));
-  /** Maps the name of each dynamic array to its `__shared__`. */
+  /** Maps the token index of each dynamic array's name to that of its `__shared__`. */
   const arrays = new Map<number, number>();
   for (const keyword of source.find('__shared__')) {
     const declaration = declarationAround(tokens, keyword);
